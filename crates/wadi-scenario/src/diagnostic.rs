@@ -1,0 +1,114 @@
+//! A typed problem, with its place and its fixes.
+
+use serde::{Deserialize, Serialize};
+
+/// One problem in a scenario.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// A stable name for this kind of problem.
+    pub code: String,
+    pub severity: Severity,
+    /// What is wrong, in one line. Code stands between backticks.
+    pub title: String,
+    /// The cause and the cure. Code stands between backticks.
+    pub help: String,
+    /// Where the problem is, in a file that the person edits.
+    #[serde(flatten)]
+    pub place: Option<Place>,
+    /// A JSON Pointer to the store entry or option concerned.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pointer: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub types: Option<TypeMismatch>,
+    /// What the real tool says of this problem.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// `message` before Nomad replaced secret values with `[redacted]`, where that changed it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unredacted: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
+    /// The `destination` of the template concerned, as written.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub template: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub related: Vec<Related>,
+    /// The best fix comes first.
+    #[serde(default)]
+    pub fixes: Vec<Fix>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// The scenario does not render.
+    #[default]
+    Error,
+    /// It renders, but almost surely not as meant.
+    Warning,
+    Hint,
+}
+
+/// A stretch of a scenario's file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    pub file: String,
+    /// Counts from 1.
+    pub line: usize,
+    /// Counts characters from 1.
+    pub column: usize,
+    /// A UTF-8 byte offset.
+    pub start: usize,
+    /// A UTF-8 byte offset, past the last byte.
+    pub end: usize,
+}
+
+/// The type that was needed beside the one that came.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TypeMismatch {
+    pub expected: String,
+    pub actual: String,
+}
+
+/// Another place that has a part in a problem.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Related {
+    pub title: String,
+    #[serde(flatten)]
+    pub place: Option<Place>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pointer: Option<String>,
+}
+
+/// A change to the scenario that ends a problem.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Fix {
+    pub title: String,
+    /// Changes to files. They do not overlap, and all offsets are those before any is made.
+    #[serde(default)]
+    pub edits: Vec<Edit>,
+    /// A JSON Patch for the rest of the scenario.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub patch: Vec<PatchOperation>,
+}
+
+/// Replaces the UTF-8 bytes from `start` to `end` of a file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Edit {
+    pub file: String,
+    pub start: usize,
+    pub end: usize,
+    pub text: String,
+}
+
+/// One step of a JSON Patch (RFC 6902).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "op", rename_all = "lowercase")]
+pub enum PatchOperation {
+    Add { path: String, value: serde_json::Value },
+    Replace { path: String, value: serde_json::Value },
+    Remove { path: String },
+}
