@@ -2,11 +2,18 @@
 
 pub mod assist;
 mod diagnostic;
+mod fix;
 mod job;
+pub mod permalink;
 mod placement;
 mod report;
+mod scenario;
 
 pub use diagnostic::{Diagnostic, Edit, Fix, PatchOperation, Place, Related, Severity, TypeMismatch};
+pub use fix::FixError;
 pub use job::{EnvOrigin, EnvVariable, JobReport, JobVariable, TaskPath, TaskReport, TemplateReport};
 pub use placement::Placement;
 pub use report::{Content, Report, Status};
+pub use scenario::{
+    JOB_FILE, MAX_SCENARIO_BYTES, Mode, Options, Scenario, ScenarioError, TEMPLATE_FILE, UnknownField, Version,
+};

@@ -1,0 +1,287 @@
+//! Consul's keys, catalog and service mesh.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::record::Walk;
+use crate::{or_default, record};
+
+record! {
+    /// Consul's data. A mock that is absent makes its read `unknown`; an empty one says that there is nothing.
+    pub struct Consul {
+        required {}
+        optional {
+            /// Values by key.
+            kv: BTreeMap<String, ConsulValue>,
+            services: Vec<ConsulService>,
+            /// What `caRoots` gives.
+            ca_roots: Option<Vec<CaRoot>>,
+            /// What `caLeaf` gives, by service name.
+            ca_leaves: BTreeMap<String, CaLeaf>,
+            /// What `partitions` gives.
+            partitions: Option<Vec<Partition>>,
+            /// What `peerings` gives.
+            peerings: Option<Vec<Peering>>,
+            /// What `exportedServices` gives.
+            exported_services: Option<Vec<ExportedService>>,
+            /// What `importedServices` gives.
+            imported_services: Option<Vec<ImportedService>>,
+        }
+    }
+}
+
+/// The bytes of a key. In JSON they are text, or `{"base64": …}` where they are not UTF-8.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ConsulValue(pub Vec<u8>);
+
+impl ConsulValue {
+    /// The value, if it is UTF-8.
+    pub fn as_text(&self) -> Option<&str> {
+        str::from_utf8(&self.0).ok()
+    }
+
+    pub fn to_base64(&self) -> String {
+        BASE64_STANDARD.encode(&self.0)
+    }
+
+    /// Like Go's decoder, this passes over line ends.
+    pub fn from_base64(text: &str) -> Result<Self, base64::DecodeError> {
+        BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).map(Self)
+    }
+}
+
+impl From<&str> for ConsulValue {
+    fn from(text: &str) -> Self {
+        Self(text.into())
+    }
+}
+
+impl From<String> for ConsulValue {
+    fn from(text: String) -> Self {
+        Self(text.into())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+struct Binary {
+    base64: String,
+}
+
+impl Serialize for ConsulValue {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.as_text() {
+            Some(text) => serializer.serialize_str(text),
+            None => Binary { base64: self.to_base64() }.serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for ConsulValue {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ValueVisitor)
+    }
+}
+
+struct ValueVisitor;
+
+impl<'de> de::Visitor<'de> for ValueVisitor {
+    type Value = ConsulValue;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(r#"a Consul value: text in quotes, or {"base64": "…"}"#)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<ConsulValue, E> {
+        Ok(text.into())
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, object: A) -> Result<ConsulValue, A::Error> {
+        let Binary { base64 } = Binary::deserialize(de::value::MapAccessDeserializer::new(object))?;
+        ConsulValue::from_base64(&base64).map_err(|error| de::Error::custom(format_args!("bad base64 ({error})")))
+    }
+}
+
+impl Walk for ConsulValue {}
+
+#[cfg(feature = "schema")]
+impl schemars::JsonSchema for ConsulValue {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "ConsulValue".into()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "anyOf": [{ "type": "string" }, generator.subschema_for::<Binary>()] })
+    }
+}
+
+record! {
+    /// One instance of a service in Consul's catalog.
+    pub struct ConsulService {
+        required {
+            name: String,
+            port: u16,
+        }
+        optional {
+            /// The name, when empty.
+            id: String,
+            /// `node1`, when empty.
+            node: String,
+            /// `192.0.2.1`, when empty.
+            node_address: String,
+            /// When empty, templates see the node's address.
+            address: String,
+            tags: Vec<String>,
+            meta: BTreeMap<String, String>,
+            node_meta: BTreeMap<String, String>,
+            status: Health,
+            /// Whether the instance is in the service mesh, so that `connect` finds it.
+            connect: bool,
+        }
+    }
+}
+
+impl ConsulService {
+    pub fn id(&self) -> &str {
+        or_default(&self.id, &self.name)
+    }
+
+    pub fn node(&self) -> &str {
+        or_default(&self.node, "node1")
+    }
+
+    pub fn node_address(&self) -> &str {
+        or_default(&self.node_address, "192.0.2.1")
+    }
+}
+
+/// The state of a service's health check.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Health {
+    #[default]
+    Passing,
+    Warning,
+    Critical,
+    Maintenance,
+}
+
+impl Health {
+    /// From best to worst.
+    pub const ALL: [Self; 4] = [Self::Passing, Self::Warning, Self::Critical, Self::Maintenance];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Passing => "passing",
+            Self::Warning => "warning",
+            Self::Critical => "critical",
+            Self::Maintenance => "maintenance",
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|health| health.name() == name)
+    }
+}
+
+impl Walk for Health {}
+
+record! {
+    /// A root certificate of the service mesh.
+    pub struct CaRoot {
+        required {}
+        optional {
+            id: String,
+            name: String,
+            root_cert_pem: String,
+            active: bool,
+        }
+    }
+}
+
+record! {
+    /// A service's certificate in the service mesh.
+    pub struct CaLeaf {
+        required {}
+        optional {
+            serial_number: String,
+            cert_pem: String,
+            private_key_pem: String,
+            service_uri: String,
+            /// An RFC 3339 time.
+            valid_after: String,
+            /// An RFC 3339 time.
+            valid_before: String,
+        }
+    }
+}
+
+record! {
+    /// An admin partition.
+    pub struct Partition {
+        required {
+            name: String,
+        }
+        optional {
+            description: String,
+        }
+    }
+}
+
+record! {
+    /// A peering with another Consul cluster.
+    pub struct Peering {
+        required {
+            name: String,
+        }
+        optional {
+            id: String,
+            partition: String,
+            meta: BTreeMap<String, String>,
+            /// Such as `ACTIVE`.
+            state: String,
+            peer_id: String,
+            peer_server_name: String,
+            peer_server_addresses: Vec<String>,
+            imported_services: Vec<String>,
+            exported_services: Vec<String>,
+            remote_partition: String,
+            remote_datacenter: String,
+        }
+    }
+}
+
+record! {
+    /// A service that a partition offers to others.
+    pub struct ExportedService {
+        required {
+            service: String,
+        }
+        optional {
+            /// The partition that exports it: `default`, when empty.
+            partition: String,
+            consumer_peers: Vec<String>,
+            consumer_partitions: Vec<String>,
+        }
+    }
+}
+
+record! {
+    /// A service that a partition gets from another.
+    pub struct ImportedService {
+        required {
+            service: String,
+        }
+        optional {
+            /// The partition that imports it: `default`, when empty.
+            partition: String,
+            namespace: String,
+            source_partition: String,
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! JSON objects that keep the fields they do not know, so that an older Wadi loses nothing of a newer scenario.
+//!
+//! serde's `flatten` would do the same, but it buffers every value first.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use crate::pointer::Token;
+
+/// A field that this version of Wadi does not know.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StrayField<'a> {
+    pub pointer: String,
+    pub name: &'a str,
+    /// The fields that its object may have.
+    pub known: &'static [&'static str],
+}
+
+/// A value that may hold records. The provided method suits a value that holds none.
+pub trait Walk {
+    /// Appends the unknown fields within this value, whose own pointer is `at`.
+    fn find_strays<'a>(&'a self, _at: &dyn Display, _found: &mut Vec<StrayField<'a>>) {}
+}
+
+impl Walk for String {}
+impl Walk for bool {}
+impl Walk for u16 {}
+impl Walk for u32 {}
+impl Walk for u64 {}
+
+impl<T: Walk> Walk for Option<T> {
+    fn find_strays<'a>(&'a self, at: &dyn Display, found: &mut Vec<StrayField<'a>>) {
+        if let Some(value) = self {
+            value.find_strays(at, found);
+        }
+    }
+}
+
+impl<T: Walk> Walk for Arc<T> {
+    fn find_strays<'a>(&'a self, at: &dyn Display, found: &mut Vec<StrayField<'a>>) {
+        T::find_strays(self, at, found);
+    }
+}
+
+impl<T: Walk> Walk for Vec<T> {
+    fn find_strays<'a>(&'a self, at: &dyn Display, found: &mut Vec<StrayField<'a>>) {
+        for (index, value) in self.iter().enumerate() {
+            value.find_strays(&format_args!("{at}/{index}"), found);
+        }
+    }
+}
+
+impl<T: Walk> Walk for BTreeMap<String, T> {
+    fn find_strays<'a>(&'a self, at: &dyn Display, found: &mut Vec<StrayField<'a>>) {
+        for (name, value) in self {
+            value.find_strays(&format_args!("{at}/{}", Token(name)), found);
+        }
+    }
+}
+
+/// An object's key, borrowed from the input where it has no escapes.
+#[doc(hidden)]
+#[derive(Deserialize)]
+pub struct Key<'a>(#[serde(borrow)] pub Cow<'a, str>);
+
+#[doc(hidden)]
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// A field's name in JSON, given its name in Rust.
+#[doc(hidden)]
+pub const fn json_name(identifier: &str) -> &str {
+    match identifier.as_bytes() {
+        [b'r', b'#', ..] => identifier.split_at(2).1,
+        _ => identifier,
+    }
+}
+
+/// Declares a struct of public fields that is a JSON object, with one more field, `unknown`, for all other keys.
+///
+/// An optional field that is absent or `null` has its type's default, and is not written while it has it.
+/// Each field's type implements [`Walk`]. The calling crate depends on serde and has a `schema` feature.
+#[macro_export]
+macro_rules! record {
+    (
+        $(#[$meta:meta])*
+        pub struct $name:ident {
+            required { $($(#[$required_meta:meta])* $required:ident: $required_type:ty,)* }
+            optional { $($(#[$optional_meta:meta])* $optional:ident: $optional_type:ty,)* }
+        }
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, Default, PartialEq)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        pub struct $name {
+            $($(#[$required_meta])* pub $required: $required_type,)*
+            $(
+                $(#[$optional_meta])*
+                #[cfg_attr(feature = "schema", schemars(default))]
+                pub $optional: $optional_type,
+            )*
+            /// The fields that this version of Wadi does not know.
+            #[cfg_attr(feature = "schema", schemars(skip))]
+            pub unknown: $crate::Fields,
+        }
+
+        const _: () = {
+            use serde::de::{MapAccess, Visitor};
+            use serde::ser::SerializeMap;
+            use $crate::record::{Key, StrayField, Walk, json_name};
+
+            impl serde::Serialize for $name {
+                fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                    let mut object = serializer.serialize_map(None)?;
+                    $(object.serialize_entry(json_name(stringify!($required)), &self.$required)?;)*
+                    $(if !$crate::record::is_default(&self.$optional) {
+                        object.serialize_entry(json_name(stringify!($optional)), &self.$optional)?;
+                    })*
+                    for (name, value) in &self.unknown {
+                        object.serialize_entry(name, value)?;
+                    }
+                    object.end()
+                }
+            }
+
+            struct ObjectVisitor;
+
+            impl<'de> Visitor<'de> for ObjectVisitor {
+                type Value = $name;
+
+                fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                    f.write_str("an object")
+                }
+
+                fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<$name, A::Error> {
+                    $(let mut $required = None;)*
+                    let mut record = $name::default();
+                    while let Some(Key(key)) = object.next_key()? {
+                        match &*key {
+                            $(key if key == const { json_name(stringify!($required)) } => {
+                                $required = Some(object.next_value()?);
+                            })*
+                            $(key if key == const { json_name(stringify!($optional)) } => {
+                                record.$optional = object.next_value::<Option<_>>()?.unwrap_or_default();
+                            })*
+                            key => {
+                                record.unknown.insert(key.to_owned(), object.next_value()?);
+                            }
+                        }
+                    }
+                    $(record.$required =
+                        $required.ok_or_else(|| serde::de::Error::missing_field(json_name(stringify!($required))))?;)*
+                    Ok(record)
+                }
+            }
+
+            impl<'de> serde::Deserialize<'de> for $name {
+                fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                    deserializer.deserialize_map(ObjectVisitor)
+                }
+            }
+
+            impl Walk for $name {
+                fn find_strays<'a>(&'a self, at: &dyn std::fmt::Display, found: &mut Vec<StrayField<'a>>) {
+                    let known = const { &[$(json_name(stringify!($required)),)* $(json_name(stringify!($optional)),)*] };
+                    for name in self.unknown.keys() {
+                        found.push(StrayField { pointer: format!("{at}/{}", $crate::pointer::Token(name)), name, known });
+                    }
+                    $(self.$required.find_strays(&format_args!("{at}/{}", json_name(stringify!($required))), found);)*
+                    $(self.$optional.find_strays(&format_args!("{at}/{}", json_name(stringify!($optional))), found);)*
+                }
+            }
+        };
+    };
+}
