@@ -1,0 +1,152 @@
+//! Go's `fmt`, over [`Value`]s.
+
+mod directive;
+mod printer;
+mod scalar;
+
+pub use directive::{Directive, Flags, Operand, Piece, Pieces};
+use printer::Printer;
+
+use crate::limits::MAX_TEXT;
+use crate::{Limit, Value};
+
+/// Why `printf` wrote one of its `%!` complaints.
+#[derive(Clone, Debug)]
+pub enum Misprint {
+    /// The verb, at this byte of the format, does not suit the value.
+    WrongVerb {
+        verb: char,
+        offset: usize,
+        argument: usize,
+        value: Value,
+    },
+    TooFewArguments,
+    TooManyArguments,
+    /// A bad width, precision or index, or a `%` with no verb.
+    Malformed,
+}
+
+/// `fmt.Sprintf`.
+pub fn sprintf(format: &[u8], arguments: &[Value]) -> Result<Vec<u8>, Limit> {
+    Ok(sprintf_checked(format, arguments)?.0)
+}
+
+/// `fmt.Sprintf`, with the first thing that it complained of.
+pub(crate) fn sprintf_checked(format: &[u8], arguments: &[Value]) -> Result<(Vec<u8>, Option<Misprint>), Limit> {
+    let mut out = Vec::with_capacity(format.len() + 16 * arguments.len());
+    let mut misprint = None;
+    for piece in Pieces::new(format, arguments) {
+        let complaint = match piece {
+            Piece::Text(text) => {
+                out.extend_from_slice(text);
+                continue;
+            }
+            Piece::Complaint(text) => {
+                out.extend_from_slice(text.as_bytes());
+                Some(Misprint::Malformed)
+            }
+            Piece::Directive(directive) => write_directive(&mut out, &directive, arguments)?,
+            Piece::Extra(extra) => {
+                write_extra(&mut out, extra)?;
+                Some(Misprint::TooManyArguments)
+            }
+        };
+        misprint = misprint.or(complaint);
+    }
+    Ok((out, misprint))
+}
+
+fn write_directive(out: &mut Vec<u8>, directive: &Directive, arguments: &[Value]) -> Result<Option<Misprint>, Limit> {
+    let &Directive { verb, offset, flags, operand } = directive;
+    let (word, misprint) = match operand {
+        Operand::Argument(argument) => {
+            let mut printer = Printer::new(out, flags, MAX_TEXT);
+            printer.argument(&arguments[argument], verb)?;
+            return Ok(printer.rejected.map(|value| Misprint::WrongVerb { verb, offset, argument, value }));
+        }
+        Operand::Missing => ("MISSING", Misprint::TooFewArguments),
+        Operand::BadIndex => ("BADINDEX", Misprint::Malformed),
+    };
+    out.extend_from_slice(format!("%!{verb}({word})").as_bytes());
+    Ok(Some(misprint))
+}
+
+fn write_extra(out: &mut Vec<u8>, extra: &[Value]) -> Result<(), Limit> {
+    for (index, value) in extra.iter().enumerate() {
+        out.extend_from_slice(if index == 0 { b"%!(EXTRA " } else { b", " });
+        if let Some(ty) = value.ty() {
+            out.extend_from_slice(ty.name.as_bytes());
+            out.push(b'=');
+        }
+        write_value(out, value)?;
+    }
+    out.push(b')');
+    Ok(())
+}
+
+/// `fmt.Sprint`: a space stands between two operands when neither is a string.
+pub fn sprint(arguments: &[Value]) -> Result<Vec<u8>, Limit> {
+    let mut out = Vec::new();
+    for (index, value) in arguments.iter().enumerate() {
+        if index > 0 && value.as_str().is_none() && arguments[index - 1].as_str().is_none() {
+            out.push(b' ');
+        }
+        write_value(&mut out, value)?;
+    }
+    Ok(out)
+}
+
+/// `fmt.Sprintln`.
+pub fn sprintln(arguments: &[Value]) -> Result<Vec<u8>, Limit> {
+    let mut out = Vec::new();
+    for (index, value) in arguments.iter().enumerate() {
+        if index > 0 {
+            out.push(b' ');
+        }
+        write_value(&mut out, value)?;
+    }
+    out.push(b'\n');
+    Ok(out)
+}
+
+/// Appends the value as `%v` prints it.
+#[inline]
+pub fn write_value(out: &mut Vec<u8>, value: &Value) -> Result<(), Limit> {
+    match value {
+        Value::String(text, ty) if ty.stringer.is_none() => out.extend_from_slice(text),
+        Value::Int(number, ty) if ty.stringer.is_none() => {
+            out.extend_from_slice(itoa::Buffer::new().format(*number).as_bytes());
+        }
+        _ => return write_with(out, value, 'v', Flags::default()),
+    }
+    if out.len() <= MAX_TEXT { Ok(()) } else { Err(Limit::Text) }
+}
+
+/// Appends the value as one directive of a format prints it.
+pub fn write_with(out: &mut Vec<u8>, value: &Value, verb: char, flags: Flags) -> Result<(), Limit> {
+    Printer::new(out, flags, MAX_TEXT).argument(value, verb)
+}
+
+/// The value under one verb, for an error message.
+pub fn show(value: &Value, verb: char) -> Result<String, Limit> {
+    let mut out = Vec::new();
+    write_with(&mut out, value, verb, Flags::default())?;
+    Ok(String::from_utf8_lossy(&out).into_owned())
+}
+
+/// The value as an action would print it, but with a string in quotes, and cut short after about `length` bytes.
+pub fn preview(value: &Value, length: usize) -> String {
+    let (value, verb) = match value.indirect() {
+        Value::String(text, ty) if ty.stringer.is_none() => (&text[..text.len().min(length + 4)].into(), 'q'),
+        _ if value.stringer().is_some() => (value, 'v'),
+        target => (target, 'v'),
+    };
+    let mut out = Vec::new();
+    let whole = Printer::new(&mut out, Flags::default(), length).argument(value, verb).is_ok();
+    let mut text = String::from_utf8_lossy(&out).into_owned();
+    if !whole {
+        text.truncate(text.floor_char_boundary(length));
+        text.push('…');
+    }
+    text
+}
