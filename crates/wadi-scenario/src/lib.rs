@@ -1,17 +1,21 @@
 //! The plain data that the engine, the page and the command line share.
 
 pub mod assist;
+mod bug_report;
 mod diagnostic;
 mod fix;
 mod job;
+mod mask;
 pub mod permalink;
 mod placement;
 mod report;
 mod scenario;
 
+pub use bug_report::{MODELLED, MODELLED_PACK, bug_report};
 pub use diagnostic::{Diagnostic, Edit, Fix, PatchOperation, Place, Related, Severity, TypeMismatch};
 pub use fix::FixError;
 pub use job::{EnvOrigin, EnvVariable, JobReport, JobVariable, TaskPath, TaskReport, TemplateReport};
+pub use mask::Masking;
 pub use placement::Placement;
 pub use report::{Content, Report, Status};
 pub use scenario::{

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use wadi_stores::record::Walk;
-use wadi_stores::{Stores, record};
+use wadi_stores::{Stores, json_error_reason, record};
 
 /// The file that template mode renders.
 pub const TEMPLATE_FILE: &str = "main.tpl";
@@ -136,9 +136,7 @@ impl std::error::Error for ScenarioError {}
 
 impl From<serde_json::Error> for ScenarioError {
     fn from(error: serde_json::Error) -> Self {
-        let (line, column) = (error.line(), error.column());
-        let reason = error.to_string().trim_end_matches(&format!(" at line {line} column {column}")).to_owned();
-        Self::Malformed { reason, line, column: column.max(1) }
+        Self::Malformed { reason: json_error_reason(&error), line: error.line(), column: error.column().max(1) }
     }
 }
 

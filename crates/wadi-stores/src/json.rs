@@ -49,6 +49,10 @@ impl Json {
         if let Self::Object(fields) = self { Some(fields) } else { None }
     }
 
+    pub(crate) fn object<const N: usize>(fields: [(&str, Self); N]) -> Self {
+        Self::Object(self::fields(fields))
+    }
+
     fn from_raw(raw: &RawValue, depth: usize) -> serde_json::Result<Self> {
         let text = raw.get();
         let inner = |raw| Self::from_raw(raw, depth + 1);
@@ -76,9 +80,19 @@ impl Json {
     }
 }
 
+pub(crate) fn fields<const N: usize>(fields: [(&str, Json); N]) -> Fields {
+    fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+}
+
+/// What an error of serde_json says, without the place that it appends.
+pub fn reason(error: &serde_json::Error) -> String {
+    error.to_string().trim_end_matches(&format!(" at line {} column {}", error.line(), error.column())).to_owned()
+}
+
 impl<'de> Deserialize<'de> for Json {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::from_raw(&Box::<RawValue>::deserialize(deserializer)?, 0).map_err(de::Error::custom)
+        Self::from_raw(&Box::<RawValue>::deserialize(deserializer)?, 0)
+            .map_err(|error| de::Error::custom(reason(&error)))
     }
 }
 

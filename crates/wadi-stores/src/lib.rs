@@ -1,19 +1,31 @@
 //! The mock Consul, Vault and Nomad stores. Values are kept as a person types them, and each store's wire encoding is
 //! derived. This crate knows nothing of templates.
 
+mod commands;
 mod consul;
+mod entry;
+pub mod export;
+mod format;
+pub mod import;
 mod json;
 mod nomad;
 pub mod pointer;
 pub mod record;
 mod vault;
+pub mod wire;
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
 
 pub use consul::{
-    CaLeaf, CaRoot, Consul, ConsulService, ConsulValue, ExportedService, Health, ImportedService, Partition, Peering,
+    CaLeaf, CaRoot, Catalog, Check, Consul, ConsulService, ConsulValue, ExportedService, Health, ImportedService,
+    Instance, Node, Partition, Peering,
 };
-pub use json::{Fields, Json};
+pub use entry::{Entry, Store};
+pub use format::Format;
+pub use json::{Fields, Json, reason as json_error_reason};
 pub use nomad::{Nomad, NomadService, NomadVariable};
-pub use vault::{Mount, MountType, Secret, Vault, VaultReply};
+pub use vault::{Mount, MountType, Mounted, ReadOptions, Secret, Vault, VaultReply};
 
 /// The one datacenter of the mock cluster.
 pub const DATACENTER: &str = "dc1";
@@ -38,4 +50,8 @@ record! {
 
 fn or_default<'a>(given: &'a str, default: &'a str) -> &'a str {
     if given.is_empty() { default } else { given }
+}
+
+fn with_prefix<'a, T>(map: &'a BTreeMap<String, T>, prefix: &'a str) -> impl Iterator<Item = (&'a String, &'a T)> {
+    map.range::<str, _>((Bound::Included(prefix), Bound::Unbounded)).take_while(move |(key, _)| key.starts_with(prefix))
 }

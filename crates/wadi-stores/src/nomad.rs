@@ -16,6 +16,13 @@ record! {
     }
 }
 
+impl Nomad {
+    /// The position in `variables` of the variable at a path.
+    pub fn position(&self, namespace: &str, path: &str) -> Option<usize> {
+        self.variables.iter().rposition(|variable| variable.path == path && variable.namespace() == namespace)
+    }
+}
+
 record! {
     /// A Nomad variable. Of two with the same namespace and path, the later one counts.
     pub struct NomadVariable {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use crate::Fields;
 use crate::pointer::Token;
 
 /// A field that this version of Wadi does not know.
@@ -20,10 +21,13 @@ pub struct StrayField<'a> {
     pub known: &'static [&'static str],
 }
 
-/// A value that may hold records. The provided method suits a value that holds none.
+/// A value that may hold records. The provided methods suit a value that holds none.
 pub trait Walk {
     /// Appends the unknown fields within this value, whose own pointer is `at`.
     fn find_strays<'a>(&'a self, _at: &dyn Display, _found: &mut Vec<StrayField<'a>>) {}
+
+    /// Calls `edit` on the unknown fields of each record within this value.
+    fn edit_unknown(&mut self, _edit: fn(&mut Fields)) {}
 }
 
 impl Walk for String {}
@@ -38,11 +42,19 @@ impl<T: Walk> Walk for Option<T> {
             value.find_strays(at, found);
         }
     }
+
+    fn edit_unknown(&mut self, edit: fn(&mut Fields)) {
+        self.iter_mut().for_each(|value| value.edit_unknown(edit));
+    }
 }
 
-impl<T: Walk> Walk for Arc<T> {
+impl<T: Walk + Clone> Walk for Arc<T> {
     fn find_strays<'a>(&'a self, at: &dyn Display, found: &mut Vec<StrayField<'a>>) {
         T::find_strays(self, at, found);
+    }
+
+    fn edit_unknown(&mut self, edit: fn(&mut Fields)) {
+        Arc::make_mut(self).edit_unknown(edit);
     }
 }
 
@@ -52,6 +64,10 @@ impl<T: Walk> Walk for Vec<T> {
             value.find_strays(&format_args!("{at}/{index}"), found);
         }
     }
+
+    fn edit_unknown(&mut self, edit: fn(&mut Fields)) {
+        self.iter_mut().for_each(|value| value.edit_unknown(edit));
+    }
 }
 
 impl<T: Walk> Walk for BTreeMap<String, T> {
@@ -59,6 +75,10 @@ impl<T: Walk> Walk for BTreeMap<String, T> {
         for (name, value) in self {
             value.find_strays(&format_args!("{at}/{}", Token(name)), found);
         }
+    }
+
+    fn edit_unknown(&mut self, edit: fn(&mut Fields)) {
+        self.values_mut().for_each(|value| value.edit_unknown(edit));
     }
 }
 
@@ -173,6 +193,12 @@ macro_rules! record {
                     }
                     $(self.$required.find_strays(&format_args!("{at}/{}", json_name(stringify!($required))), found);)*
                     $(self.$optional.find_strays(&format_args!("{at}/{}", json_name(stringify!($optional))), found);)*
+                }
+
+                fn edit_unknown(&mut self, edit: fn(&mut $crate::Fields)) {
+                    edit(&mut self.unknown);
+                    $(self.$required.edit_unknown(edit);)*
+                    $(self.$optional.edit_unknown(edit);)*
                 }
             }
         };

@@ -1,11 +1,14 @@
 //! Vault's key-value mounts, and mocked replies for its other engines.
 
+mod api;
+
 use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+pub use self::api::{Mounted, ReadOptions};
 use crate::record::Walk;
 use crate::{Fields, record};
 

@@ -1,11 +1,16 @@
 //! Consul's keys, catalog and service mesh.
 
+mod catalog;
+mod mesh;
+
 use std::collections::BTreeMap;
 use std::fmt;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+pub use self::catalog::{Catalog, Check, Instance, Node};
+pub use self::mesh::{CaLeaf, CaRoot, ExportedService, ImportedService, Partition, Peering};
 use crate::record::Walk;
 use crate::{or_default, record};
 
@@ -30,6 +35,13 @@ record! {
             /// What `importedServices` gives.
             imported_services: Option<Vec<ImportedService>>,
         }
+    }
+}
+
+impl Consul {
+    /// The keys that start with `prefix`, in order, with their values.
+    pub fn keys_under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = (&'a String, &'a ConsulValue)> {
+        crate::with_prefix(&self.kv, prefix)
     }
 }
 
@@ -190,98 +202,3 @@ impl Health {
 }
 
 impl Walk for Health {}
-
-record! {
-    /// A root certificate of the service mesh.
-    pub struct CaRoot {
-        required {}
-        optional {
-            id: String,
-            name: String,
-            root_cert_pem: String,
-            active: bool,
-        }
-    }
-}
-
-record! {
-    /// A service's certificate in the service mesh.
-    pub struct CaLeaf {
-        required {}
-        optional {
-            serial_number: String,
-            cert_pem: String,
-            private_key_pem: String,
-            service_uri: String,
-            /// An RFC 3339 time.
-            valid_after: String,
-            /// An RFC 3339 time.
-            valid_before: String,
-        }
-    }
-}
-
-record! {
-    /// An admin partition.
-    pub struct Partition {
-        required {
-            name: String,
-        }
-        optional {
-            description: String,
-        }
-    }
-}
-
-record! {
-    /// A peering with another Consul cluster.
-    pub struct Peering {
-        required {
-            name: String,
-        }
-        optional {
-            id: String,
-            partition: String,
-            meta: BTreeMap<String, String>,
-            /// Such as `ACTIVE`.
-            state: String,
-            peer_id: String,
-            peer_server_name: String,
-            peer_server_addresses: Vec<String>,
-            imported_services: Vec<String>,
-            exported_services: Vec<String>,
-            remote_partition: String,
-            remote_datacenter: String,
-        }
-    }
-}
-
-record! {
-    /// A service that a partition offers to others.
-    pub struct ExportedService {
-        required {
-            service: String,
-        }
-        optional {
-            /// The partition that exports it: `default`, when empty.
-            partition: String,
-            consumer_peers: Vec<String>,
-            consumer_partitions: Vec<String>,
-        }
-    }
-}
-
-record! {
-    /// A service that a partition gets from another.
-    pub struct ImportedService {
-        required {
-            service: String,
-        }
-        optional {
-            /// The partition that imports it: `default`, when empty.
-            partition: String,
-            namespace: String,
-            source_partition: String,
-        }
-    }
-}

@@ -1,0 +1,70 @@
+//! A reproduction in Markdown. Whatever a person typed stands in code spans or fences that it cannot close.
+
+use crate::{Content, Mode, Report, Scenario, Severity, Status};
+
+/// The releases whose behaviour Wadi reproduces.
+pub const MODELLED: &str = "Nomad 1.11.3 (consul-template 0.41.4, Go 1.26)";
+/// The nomad-pack whose behaviour pack mode reproduces.
+pub const MODELLED_PACK: &str = "nomad-pack at commit 027bb9c";
+
+/// The link, the source and the outcome. Pass the scenario that the link holds and its own report, so that masked
+/// values stay out of the output too.
+pub fn bug_report(scenario: &Scenario, report: &Report, link: &str) -> String {
+    let escape =
+        |c: char| if c.is_control() || " <>\\".contains(c) { format!("%{:02X}", u32::from(c)) } else { c.into() };
+    let link: String = link.chars().map(escape).collect();
+    let pack = if scenario.mode == Mode::Pack { format!(" and {MODELLED_PACK}") } else { String::new() };
+    let mut blocks = vec![format!("[Open this reproduction in Wadi](<{link}>)"), "### Source".to_owned()];
+    for (name, text) in &scenario.files {
+        blocks.extend([span(name), fenced(text)]);
+    }
+    outcome("### Outcome", report, &mut blocks);
+    for (name, job) in &report.jobs {
+        outcome(&format!("### Outcome of {}", span(name)), job, &mut blocks);
+    }
+    blocks.push(format!("Rendered by Wadi {}, which models {MODELLED}{pack}.", env!("CARGO_PKG_VERSION")));
+    blocks.join("\n\n") + "\n"
+}
+
+fn outcome(heading: &str, report: &Report, blocks: &mut Vec<String>) {
+    let summary = match report.status {
+        Status::Rendered => "It renders.",
+        Status::Failed => "It fails.",
+        Status::Blocked => "It waits for ever for:",
+        Status::Invalid => "It is rejected before any template runs.",
+        Status::Unknown => "Wadi cannot tell.",
+    };
+    blocks.extend([heading.to_owned(), summary.to_owned()]);
+    blocks.extend((!report.missing.is_empty()).then(|| fenced(&report.missing.join("\n"))));
+    blocks.extend(report.message.as_deref().map(fenced));
+    for (name, content) in &report.files {
+        blocks.extend(match content {
+            Content::Text(text) => [span(name), fenced(text)],
+            Content::Binary { base64 } => [format!("{}, in base64", span(name)), fenced(base64)],
+        });
+    }
+    let problems = report.diagnostics.iter().filter(|problem| problem.severity != Severity::Hint).map(|problem| {
+        let place = problem.place.as_ref().map(|place| format!("{}:{}:{}: ", place.file, place.line, place.column));
+        format!("{}{} [{}]\n", place.unwrap_or_default(), problem.title, problem.code)
+    });
+    let problems: String = problems.collect();
+    if !problems.is_empty() {
+        blocks.extend(["Problems that Wadi found:".to_owned(), fenced(&problems)]);
+    }
+}
+
+/// More backticks than any run of them in the text, and at least `least`.
+fn delimiter(text: &str, least: usize) -> String {
+    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
+}
+
+fn fenced(text: &str) -> String {
+    let fence = delimiter(text, 3);
+    format!("{fence}text\n{}\n{fence}", text.strip_suffix('\n').unwrap_or(text))
+}
+
+fn span(text: &str) -> String {
+    let ticks = delimiter(text, 1);
+    let padding = if ticks.len() > 1 || text.is_empty() { " " } else { "" };
+    format!("{ticks}{padding}{}{padding}{ticks}", text.replace(char::is_control, " "))
+}
