@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use wadi_stores::record::Walk;
 use wadi_stores::{Stores, json_error_reason, record};
 
+use crate::Placement;
+
 /// The file that template mode renders.
 pub const TEMPLATE_FILE: &str = "main.tpl";
 /// The file that job mode renders.
@@ -35,6 +37,10 @@ record! {
             var_files: Vec<String>,
             /// URLs in order, as nomad-pack's `--var-source` gives them.
             var_sources: Vec<String>,
+            placement: Placement,
+            /// Whether a task reads only the Nomad variables under its own job's path. When absent, it reads any,
+            /// and one outside that path draws a hint.
+            acl: Option<bool>,
             /// The time that templates see, in RFC 3339 form.
             clock: Option<String>,
             /// The seed of every random value.
