@@ -3,9 +3,8 @@
 use std::any::Any;
 use std::fmt::Write;
 
-use crate::format::Misprint;
 use crate::types::Ty;
-use crate::{Budget, Limit, Span, Value};
+use crate::{Budget, Limit, Note, Span, Value};
 
 /// A function or method, declared once: argument checks, completion, hover and the reference all read this.
 pub struct Function {
@@ -24,6 +23,14 @@ pub struct Function {
 pub struct Param {
     pub name: &'static str,
     pub ty: Ty,
+}
+
+impl Param {
+    /// The name without the underscore that marks a parameter as unused in Rust.
+    #[doc(hidden)]
+    pub const fn plain_name(name: &'static str) -> &'static str {
+        if let [b'_', ..] = name.as_bytes() { name.split_at(1).1 } else { name }
+    }
 }
 
 impl Function {
@@ -114,7 +121,6 @@ pub(crate) trait Runtime {
     fn states(&mut self) -> &mut States;
     fn budget(&mut self) -> &mut Budget;
     fn execute_template(&mut self, name: &[u8], data: Value) -> CallResult;
-    fn note_misprint(&mut self, call: Span, misprint: Misprint);
 }
 
 /// One call of a function or method.
@@ -124,6 +130,8 @@ pub struct Call<'a> {
     pub(crate) span: Span,
     /// One bit for each of the first arguments that came out of an interface-typed slot.
     pub(crate) boxed: u8,
+    pub(crate) origin: Option<usize>,
+    pub(crate) note: Option<Box<Note>>,
 }
 
 impl<'a> Call<'a> {
@@ -148,6 +156,11 @@ impl<'a> Call<'a> {
 
     pub fn budget(&mut self) -> &mut Budget {
         self.runtime.budget()
+    }
+
+    /// Marks the result with a number of the host's, so that a trace can tell which output came from it.
+    pub fn set_origin(&mut self, origin: usize) {
+        self.origin = Some(origin);
     }
 
     /// Renders a named template of the running set, and gives its output.
@@ -206,6 +219,7 @@ macro_rules! functions {
                 help: $help.trim_ascii(),
                 example: $crate::functions!(@option $(($example, $output))?),
                 body: |$call, _arguments| {
+                    #[allow(irrefutable_let_patterns, clippy::redundant_at_rest_pattern)]
                     let [$($param,)* $($rest @ ..)?] = _arguments else {
                         return $crate::Function::misfit();
                     };
@@ -218,7 +232,7 @@ macro_rules! functions {
     (@option) => { None };
     (@option $value:expr) => { Some($value) };
     (@param $name:ident $ty:ident) => {
-        $crate::Param { name: stringify!($name), ty: $crate::functions!(@type $ty) }
+        $crate::Param { name: $crate::Param::plain_name(stringify!($name)), ty: $crate::functions!(@type $ty) }
     };
     (@type any) => { &$crate::types::ANY };
     (@type bool) => { &$crate::types::BOOL };

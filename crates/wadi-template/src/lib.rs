@@ -1,16 +1,32 @@
 //! Go's `text/template`: syntax, typed values, execution and `fmt`. It knows nothing of Nomad.
+//!
+//! ```
+//! use wadi_template::{Budget, Delimiters, Options, States, Templates, Value};
+//!
+//! let mut templates = Templates::default();
+//! templates.parse("", r#"{{ printf "%d" . }}"#, Delimiters::default(), &|_name| None).unwrap();
+//! let run = templates.execute("", Value::from("a"), Options::default(), &mut States::default(), &mut Budget::default());
+//! assert_eq!(run.output, b"%!d(string=a)");
+//! ```
 
-#![allow(dead_code, unused_imports)]
+mod builtins;
+mod exec;
 pub mod format;
 mod function;
 pub mod limits;
 mod span;
 pub mod strconv;
+pub mod syntax;
+mod templates;
 pub mod types;
 mod value;
 
+pub use builtins::{BUILTINS, query_escape};
+pub use exec::{ExecError, Execution, Fault, MissingKey, Note, Options, Origin, Record, Write};
 pub use function::{Call, CallError, CallResult, Function, Param, States};
 pub use limits::{Budget, Limit};
 pub use span::Span;
+pub use syntax::{Delimiters, ParseError};
+pub use templates::Templates;
 pub use types::{Field, Kind, Ty, Type};
 pub use value::{Channel, List, Map, Object, Str, Value, release_cycles};

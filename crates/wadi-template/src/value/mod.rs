@@ -231,6 +231,15 @@ impl Value {
         index.map_or(Self::Nil, |index| object.field(index))
     }
 
+    /// What an action prints in this value's place.
+    pub(crate) fn printable(&self) -> Value {
+        match self {
+            Self::Nil => "<no value>".into(),
+            Self::Pointer(_, ty) if ty.stringer.is_none() => self.indirect().clone(),
+            _ => self.clone(),
+        }
+    }
+
     /// What the `String` method gives, where the type has one.
     pub fn stringer(&self) -> Option<Str> {
         match (self.ty()?.stringer, self) {

@@ -36,6 +36,11 @@ impl Str {
     pub fn lossy(&self) -> Cow<'_, str> {
         String::from_utf8_lossy(self)
     }
+
+    /// Whether it has bytes on the heap that nothing else holds.
+    pub(crate) fn is_unique(&self) -> bool {
+        matches!(&self.0, Storage::Shared(shared) if Rc::strong_count(shared) == 1)
+    }
 }
 
 impl Default for Str {

@@ -1,0 +1,224 @@
+//! Calls: counting arguments, fitting them to their parameters, and paying for the work.
+
+use smallvec::SmallVec;
+
+use super::evaluate::Arguments;
+use super::record::OriginId;
+use super::{Evaluated, ExecError, Fault, Machine, Slot};
+use crate::builtins::Evaluation;
+use crate::limits::{BYTES_PER_STEP, check_memory, reserve_items, reserve_text};
+use crate::syntax::{Callee, Operand, Spot, Term};
+use crate::{Call, CallError, Function, Kind, Limit, Span, Ty, Value, types};
+
+const STEPS_PER_BUILTIN: usize = 2;
+const STEPS_PER_FUNCTION: usize = 10;
+
+/// What is being called.
+pub(super) struct Target<'t, 'a> {
+    pub(super) function: &'static Function,
+    /// The name as written. A method's takes in its dot.
+    pub(super) name: Span,
+    pub(super) receiver: &'a Value,
+    pub(super) origin: OriginId,
+    pub(super) head: &'t Operand,
+    /// The node that Go blames when the function itself fails.
+    pub(super) spot: Spot<'t>,
+}
+
+/// The steps that one pass over a value takes.
+#[inline]
+fn scan_cost(value: &Value) -> usize {
+    match value {
+        Value::String(text, _) => text.len() / BYTES_PER_STEP,
+        Value::List(list) => list.len() / 4,
+        _ => 0,
+    }
+}
+
+/// The steps that a result took to build, unless it is too large or was there before.
+#[inline]
+fn build_cost(value: &Value) -> Result<usize, Limit> {
+    let steps = match value {
+        Value::String(text, _) if text.is_unique() => reserve_text(text.len())? / BYTES_PER_STEP,
+        Value::List(list) if list.is_unique() => reserve_items(list.len())?,
+        Value::Map(map) if map.is_unique() => 10 * reserve_items(map.len())?,
+        _ => 0,
+    };
+    check_memory().map(|()| steps)
+}
+
+impl<'t> Machine<'t, '_> {
+    #[inline]
+    pub(super) fn call_function(
+        &mut self,
+        head: &'t Operand,
+        callee: &Callee,
+        dot: &Slot,
+        arguments: Arguments<'t>,
+    ) -> Evaluated {
+        self.spot = Spot::Term(head);
+        let spot = arguments.command.map_or(self.spot, Spot::Command);
+        let target = Target {
+            function: callee.function,
+            name: callee.span,
+            receiver: &Value::Nil,
+            origin: OriginId::NONE,
+            head,
+            spot,
+        };
+        self.call(&target, callee.evaluation, dot, arguments)
+    }
+
+    pub(super) fn call(
+        &mut self,
+        target: &Target<'t, '_>,
+        evaluation: Evaluation,
+        dot: &Slot,
+        arguments: Arguments<'t>,
+    ) -> Evaluated {
+        let (function, written) = (target.function, arguments.written());
+        let span = arguments.command.map_or(target.spot.span(), |command| command.span);
+        let given = written.len() + usize::from(arguments.piped.is_some());
+        if given < function.params.len() || given > function.params.len() && function.variadic.is_none() {
+            return Err(self.fail(
+                Fault::ArgumentCount { name: self.name_of(target), function, given, written: written.len() },
+                span,
+            ));
+        }
+        if let Evaluation::StopsAt(decisive) = evaluation {
+            return self.short_circuit(decisive, dot, arguments);
+        }
+
+        let mut values = SmallVec::<[Value; 4]>::new();
+        let (mut origin, mut boxed, mut piped) = (target.origin, 0, arguments.piped);
+        for index in 0..given {
+            let ty = function.param(index).map_or(&types::ANY, |param| param.ty);
+            let slot = match (written.get(index), &mut piped) {
+                (Some(operand), _) => self.argument(operand, ty, dot)?,
+                (None, Some((slot, span))) => self.fit(std::mem::take(slot), ty, *span)?,
+                (None, None) => break,
+            };
+            origin = self.record.joined(origin, slot.origin);
+            boxed |= u8::from(slot.boxed) << index.min(7);
+            values.push(slot.value);
+        }
+        self.spend(match evaluation {
+            Evaluation::Metered => STEPS_PER_FUNCTION + values.iter().map(scan_cost).sum::<usize>(),
+            _ => STEPS_PER_BUILTIN,
+        })?;
+
+        let mut call = Call { runtime: self, receiver: target.receiver, span, boxed, origin: None, note: None };
+        let result = (function.body)(&mut call, &values);
+        let Call { origin: mark, note, .. } = call;
+        let value = match result {
+            Ok(value) => value,
+            Err(error) => return Err(self.call_failed(target, evaluation, (written, span), values.into_vec(), error)),
+        };
+        build_cost(&value)
+            .and_then(|steps| self.budget.spend(steps as u64))
+            .map_err(|limit| self.fail(Fault::Limit(limit), span))?;
+        if let Some(note) = note {
+            self.record.note(target.head.id, *note);
+        }
+        if let Some(mark) = mark.filter(|_| self.options.trace) {
+            origin = self.record.marked(mark);
+        }
+        Ok(Slot { value, boxed: function.result.is_interface(), origin })
+    }
+
+    fn name_of(&self, target: &Target<'_, '_>) -> String {
+        self.text(target.name).trim_start_matches('.').into()
+    }
+
+    #[cold]
+    fn call_failed(
+        &mut self,
+        target: &Target<'t, '_>,
+        evaluation: Evaluation,
+        (written, span): (&[Operand], Span),
+        arguments: Vec<Value>,
+        mut error: CallError,
+    ) -> Box<ExecError> {
+        self.spot = target.spot;
+        if let (Evaluation::NamesCallee, Some(callee), Some(ty)) =
+            (evaluation, written.first(), arguments.first().and_then(Value::ty))
+        {
+            error = format!("non-function {} of type {ty}", self.spelling(Spot::Operand(callee))).into();
+        }
+        let fault = match error {
+            CallError::Limit(limit) => Fault::Limit(limit),
+            _ => Fault::Call { name: self.name_of(target), function: target.function, arguments, error },
+        };
+        self.fail(fault, span)
+    }
+
+    /// `and` and `or`, which evaluate only as far as the first decisive argument.
+    fn short_circuit(&mut self, decisive: bool, dot: &Slot, arguments: Arguments<'t>) -> Evaluated {
+        let mut last = Slot::default();
+        for operand in arguments.written() {
+            last = self.argument(operand, &types::ANY, dot)?;
+            if last.value.is_true() == decisive {
+                return Ok(last);
+            }
+        }
+        Ok(arguments.piped.map_or(last, |(piped, _)| piped))
+    }
+
+    #[inline]
+    fn argument(&mut self, operand: &'t Operand, ty: Ty, dot: &Slot) -> Evaluated {
+        if operand.is_literal() {
+            self.spot = Spot::Operand(operand);
+            self.spend(1)?;
+            return self.literal(operand, ty).map(Slot::from);
+        }
+        let slot = self.operand(operand, dot, Arguments::default())?;
+        self.fit(slot, ty, operand.span)
+    }
+
+    /// A literal as the type that its parameter asks for.
+    pub(super) fn literal(&self, operand: &Operand, ty: Ty) -> Evaluated<Value> {
+        let literal = || self.text(operand.span).to_owned();
+        let value = match (&operand.term, ty.kind) {
+            (Term::String(text), Kind::Interface) => Some(text.clone()),
+            (Term::String(Value::String(text, _)), Kind::String) => Some(Value::String(text.clone(), ty)),
+            (Term::Number(number), Kind::Interface) => {
+                return number
+                    .natural
+                    .clone()
+                    .ok_or_else(|| self.fail(Fault::Overflow { literal: literal() }, operand.span));
+            }
+            (Term::Number(number), Kind::Int(_)) => number.int.map(|int| Value::Int(int, ty)),
+            (Term::Number(number), Kind::Uint(_)) => number.uint.map(|uint| Value::Uint(uint, ty)),
+            (Term::Number(number), Kind::Float) => number.float.map(Value::Float),
+            (Term::Bool(truth), Kind::Bool | Kind::Interface) => Some(Value::Bool(*truth)),
+            (Term::Nil, _) => ty.can_be_nil().then(|| Value::zero(ty)),
+            _ => None,
+        };
+        value.ok_or_else(|| self.fail(Fault::WrongLiteral { expected: ty, literal: literal() }, operand.span))
+    }
+
+    #[inline]
+    fn fit(&self, slot: Slot, expected: Ty, span: Span) -> Evaluated {
+        if expected.is_interface() || slot.value.ty().is_some_and(|ty| std::ptr::eq(ty, expected)) {
+            return Ok(slot);
+        }
+        self.convert(slot, expected, span)
+    }
+
+    fn convert(&self, slot: Slot, expected: Ty, span: Span) -> Evaluated {
+        let fault = match (&slot.value, slot.value.ty()) {
+            (_, Some(ty)) if ty.is_assignable_to(expected) => return Ok(slot),
+            (Value::Pointer(target, ty), _) if ty.element().is_some_and(|target| target.is_assignable_to(expected)) => {
+                match target {
+                    Some(target) => return Ok(Slot { value: Value::clone(target), ..slot }),
+                    None => Fault::NilPointerArgument { expected },
+                }
+            }
+            (_, Some(ty)) => Fault::WrongType { expected, actual: ty.name, value: slot.value },
+            _ if slot.boxed => Fault::WrongType { expected, actual: types::ANY.name, value: Value::Nil },
+            _ if expected.can_be_nil() => return Ok(Slot { value: Value::zero(expected), ..slot }),
+            _ => Fault::NoValue { expected },
+        };
+        Err(self.fail(fault, span))
+    }
+}

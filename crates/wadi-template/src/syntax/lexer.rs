@@ -1,0 +1,313 @@
+use super::Mistake;
+use crate::Span;
+
+const SPACES: [char; 4] = [' ', '\t', '\r', '\n'];
+const DECIMAL: &[u8] = b"0123456789_";
+
+/// The marks around an action. An empty one stands for Go's default.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Delimiters<'a> {
+    pub left: &'a str,
+    pub right: &'a str,
+}
+
+impl Delimiters<'_> {
+    /// With `{{` and `}}` for those that are empty.
+    pub fn or_default(self) -> Self {
+        Self {
+            left: if self.left.is_empty() { "{{" } else { self.left },
+            right: if self.right.is_empty() { "}}" } else { self.right },
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keyword {
+    Block,
+    Break,
+    Continue,
+    Define,
+    Else,
+    End,
+    If,
+    Nil,
+    Range,
+    Template,
+    With,
+}
+
+impl Keyword {
+    pub const ALL: [Self; 11] = [
+        Self::Block,
+        Self::Break,
+        Self::Continue,
+        Self::Define,
+        Self::Else,
+        Self::End,
+        Self::If,
+        Self::Nil,
+        Self::Range,
+        Self::Template,
+        Self::With,
+    ];
+
+    pub fn word(self) -> &'static str {
+        ["block", "break", "continue", "define", "else", "end", "if", "nil", "range", "template", "with"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenKind {
+    Text,
+    Open,
+    Close,
+    Space,
+    Keyword(Keyword),
+    Bool,
+    Identifier,
+    Dot,
+    Field,
+    Variable,
+    Number,
+    Character,
+    String,
+    Assign,
+    Declare,
+    Pipe,
+    LeftParen,
+    RightParen,
+    /// Any other printable ASCII character.
+    Symbol(char),
+    /// Where reading stopped for a mistake.
+    Error,
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: TokenKind,
+    /// A delimiter's span leaves out its trim marker.
+    pub span: Span,
+}
+
+/// The tokens of a text. The last is `End`, or else `Error` and its mistake comes along.
+pub fn tokens(text: &str, delimiters: Delimiters<'_>) -> (Vec<Token>, Option<Mistake>) {
+    let mut lexer = Lexer { text, delimiters: delimiters.or_default(), start: 0, position: 0, tokens: Vec::new() };
+    let mistake = lexer.document().err();
+    lexer.emit(if mistake.is_some() { TokenKind::Error } else { TokenKind::End });
+    (lexer.tokens, mistake)
+}
+
+pub fn is_name_char(character: char) -> bool {
+    character == '_' || character.is_alphanumeric()
+}
+
+struct Lexer<'a> {
+    text: &'a str,
+    delimiters: Delimiters<'a>,
+    /// Where the token being read began.
+    start: usize,
+    position: usize,
+    tokens: Vec<Token>,
+}
+
+impl<'a> Lexer<'a> {
+    fn rest(&self) -> &'a str {
+        &self.text[self.position..]
+    }
+
+    fn emit(&mut self, kind: TokenKind) {
+        self.tokens.push(Token { kind, span: Span::new(self.start, self.position) });
+        self.start = self.position;
+    }
+
+    fn skip(&mut self, bytes: usize) {
+        self.position += bytes;
+        self.start = self.position;
+    }
+
+    fn take_while(&mut self, wanted: impl Fn(char) -> bool) {
+        self.position += self.rest().find(|character| !wanted(character)).unwrap_or(self.rest().len());
+    }
+
+    fn take_one_of(&mut self, bytes: &[u8]) -> bool {
+        let found = self.rest().as_bytes().first().is_some_and(|byte| bytes.contains(byte));
+        self.position += usize::from(found);
+        found
+    }
+
+    fn document(&mut self) -> Result<(), Mistake> {
+        let left = self.delimiters.left;
+        while let Some(length) = bstr::ByteSlice::find(self.rest().as_bytes(), left) {
+            let (text, inside) = (&self.rest()[..length], &self.rest()[length + left.len()..]);
+            let trims = inside.strip_prefix('-').is_some_and(|after| after.starts_with(SPACES));
+            let kept = if trims { text.trim_end_matches(SPACES).len() } else { length };
+            self.text_of(kept);
+            self.skip(length - kept);
+            let marker = if trims { 2 } else { 0 };
+            if inside[marker..].starts_with("/*") {
+                self.skip(left.len() + marker);
+                self.comment()?;
+            } else {
+                self.position += left.len();
+                self.emit(TokenKind::Open);
+                self.skip(marker);
+                self.action()?;
+            }
+        }
+        self.text_of(self.rest().len());
+        Ok(())
+    }
+
+    fn text_of(&mut self, length: usize) {
+        if length > 0 {
+            self.position += length;
+            self.emit(TokenKind::Text);
+        }
+    }
+
+    fn comment(&mut self) -> Result<(), Mistake> {
+        self.position += 2;
+        self.position += self.rest().find("*/").ok_or(Mistake::UnclosedComment)? + 2;
+        self.close(self.closing().ok_or(Mistake::CommentEndsEarly)?);
+        self.tokens.pop();
+        Ok(())
+    }
+
+    /// Whether a right delimiter comes next, and if so whether with a trim marker.
+    fn closing(&self) -> Option<bool> {
+        let (rest, right) = (self.rest().as_bytes(), self.delimiters.right.as_bytes());
+        match rest {
+            [b' ' | b'\t' | b'\r' | b'\n', b'-', after @ ..] if after.starts_with(right) => Some(true),
+            _ => (rest.first() == right.first() && rest.starts_with(right)).then_some(false),
+        }
+    }
+
+    fn close(&mut self, trims: bool) {
+        self.skip(if trims { 2 } else { 0 });
+        self.position += self.delimiters.right.len();
+        self.emit(TokenKind::Close);
+        if trims {
+            self.take_while(|character| SPACES.contains(&character));
+            self.skip(0);
+        }
+    }
+
+    fn action(&mut self) -> Result<(), Mistake> {
+        let mut parentheses = 0usize;
+        loop {
+            match self.closing() {
+                Some(_) if parentheses > 0 => return Err(Mistake::UnclosedParenthesis),
+                Some(trims) => break self.close(trims),
+                None => {}
+            }
+            let kind = self.token()?;
+            match kind {
+                TokenKind::LeftParen => parentheses += 1,
+                TokenKind::RightParen => {
+                    parentheses = parentheses.checked_sub(1).ok_or(Mistake::UnopenedParenthesis)?
+                }
+                _ => {}
+            }
+            self.emit(kind);
+        }
+        Ok(())
+    }
+
+    fn token(&mut self) -> Result<TokenKind, Mistake> {
+        let first = self.rest().chars().next().ok_or(Mistake::UnclosedAction)?;
+        self.position += first.len_utf8();
+        Ok(match first {
+            ' ' | '\t' | '\r' | '\n' => {
+                while self.closing() != Some(true) && self.take_one_of(b" \t\r\n") {}
+                TokenKind::Space
+            }
+            '=' => TokenKind::Assign,
+            ':' if self.take_one_of(b"=") => TokenKind::Declare,
+            ':' => return Err(Mistake::LoneColon),
+            '|' => TokenKind::Pipe,
+            '(' => TokenKind::LeftParen,
+            ')' => TokenKind::RightParen,
+            '"' | '\'' | '`' => self.quoted(first)?,
+            '$' => self.name().map(|_| TokenKind::Variable)?,
+            '.' if self.rest().starts_with(|next: char| !next.is_ascii_digit()) => {
+                if self.name()?.len() == 1 {
+                    TokenKind::Dot
+                } else {
+                    TokenKind::Field
+                }
+            }
+            '.' | '+' | '-' | '0'..='9' => self.number()?,
+            _ if is_name_char(first) => match self.name()? {
+                "true" | "false" => TokenKind::Bool,
+                word => Keyword::ALL
+                    .into_iter()
+                    .find(|known| known.word() == word)
+                    .map_or(TokenKind::Identifier, TokenKind::Keyword),
+            },
+            '!'..='~' => TokenKind::Symbol(first),
+            _ => return Err(Mistake::UnknownCharacter(first)),
+        })
+    }
+
+    fn name(&mut self) -> Result<&'a str, Mistake> {
+        self.take_while(is_name_char);
+        match self.rest().chars().next() {
+            None | Some(' ' | '\t' | '\r' | '\n' | '.' | ',' | '|' | ':' | '(' | ')') => {}
+            Some(_) if self.closing().is_some() => {}
+            Some(other) => return Err(Mistake::BadCharacter(other)),
+        }
+        Ok(&self.text[self.start..self.position])
+    }
+
+    fn quoted(&mut self, quote: char) -> Result<TokenKind, Mistake> {
+        let raw = quote == '`';
+        let mut escaped = false;
+        let length = self.rest().bytes().position(|byte| {
+            let ends = byte == quote as u8 && !escaped || byte == b'\n' && !raw;
+            escaped = byte == b'\\' && !escaped && !raw;
+            ends
+        });
+        self.position += length.unwrap_or(self.rest().len());
+        if !self.take_one_of(&[quote as u8]) {
+            return Err(Mistake::Unterminated(quote));
+        }
+        Ok(if quote == '\'' { TokenKind::Character } else { TokenKind::String })
+    }
+
+    /// A number, or two that make a complex one such as `1+2i`.
+    fn number(&mut self) -> Result<TokenKind, Mistake> {
+        self.position = self.start;
+        self.numeral()?;
+        if self.rest().starts_with(['+', '-']) {
+            self.numeral()?;
+            if !self.text[..self.position].ends_with('i') {
+                return Err(Mistake::BadNumber);
+            }
+        }
+        Ok(TokenKind::Number)
+    }
+
+    fn numeral(&mut self) -> Result<(), Mistake> {
+        self.take_one_of(b"+-");
+        let zero = self.take_one_of(b"0");
+        let (digits, exponent_marks): (&[u8], &[u8]) = match () {
+            () if zero && self.take_one_of(b"xX") => (b"0123456789abcdefABCDEF_", b"pP"),
+            () if zero && self.take_one_of(b"oO") => (b"01234567_", b""),
+            () if zero && self.take_one_of(b"bB") => (b"01_", b""),
+            () => (DECIMAL, b"eE"),
+        };
+        while self.take_one_of(digits) {}
+        if self.take_one_of(b".") {
+            while self.take_one_of(digits) {}
+        }
+        if self.take_one_of(exponent_marks) {
+            self.take_one_of(b"+-");
+            while self.take_one_of(DECIMAL) {}
+        }
+        self.take_one_of(b"i");
+        let Some(stray) = self.rest().chars().next().filter(|&next| is_name_char(next)) else { return Ok(()) };
+        self.position += stray.len_utf8();
+        Err(Mistake::BadNumber)
+    }
+}
