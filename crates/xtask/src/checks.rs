@@ -1,0 +1,75 @@
+//! The stages of `cargo xtask test`.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, bail};
+
+use crate::server::Server;
+use crate::shell::{self, command, files_under};
+use crate::site::{self, Build};
+use crate::tools::{self, WASM_TARGET, WasmTools};
+
+/// Runs one stage, or all. `files` narrows a stage of Node tests.
+pub(crate) fn run(stage: Option<&str>, build: Build, files: &[OsString]) -> Result<()> {
+    match stage {
+        Some("lint") => lint(),
+        Some("rust") => rust(),
+        Some("package") => site::build(build).and_then(|()| package(files)),
+        Some("browser") => site::build(build).and_then(|()| browser(files)),
+        Some(other) => bail!("there is no stage `{other}`; the stages are lint, rust, package and browser"),
+        None if !files.is_empty() => bail!("unexpected argument {:?}", files[0]),
+        None => {
+            // Asked first, so that a missing browser is not news after the long build.
+            tools::chromium()?;
+            lint()?;
+            rust()?;
+            site::build(build)?;
+            package(&[])?;
+            browser(&[])
+        }
+    }
+}
+
+fn lint() -> Result<()> {
+    shell::run(&mut command("cargo fmt --all --check"))?;
+    shell::run(&mut command("cargo clippy --workspace --all-targets -- -D warnings"))?;
+    let clippy_for_wasm = format!("cargo clippy --package wadi-web --target {WASM_TARGET} -- -D warnings");
+    shell::run(&mut WasmTools::install()?.command(&clippy_for_wasm))?;
+    tools::install_npm_packages()?;
+    shell::run(&mut tools::npm_command("eslint --max-warnings 0"))?;
+    shell::run(&mut tools::npm_command("tsc"))?;
+    for line in ["ruff check tests/oracle", "ruff format --check tests/oracle", "mypy --strict tests/oracle"] {
+        shell::run(&mut tools::python_linter(line)?)?;
+    }
+    Ok(())
+}
+
+fn rust() -> Result<()> {
+    shell::run(&mut command("cargo test --workspace"))
+}
+
+fn package(files: &[OsString]) -> Result<()> {
+    shell::run(&mut node_tests("tests/package", files)?)
+}
+
+fn browser(files: &[OsString]) -> Result<()> {
+    tools::install_npm_packages()?;
+    // A sub-path, because the site must work wherever it is put.
+    let server = Server::bind(0, "/tools/wadi/")?;
+    let mut tests = node_tests("tests/browser", files)?;
+    tests.env("WADI_URL", server.url()).env("CHROMIUM", tools::chromium()?);
+    std::thread::spawn(|| server.run());
+    shell::run(&mut tests)
+}
+
+fn node_tests(folder: &str, chosen: &[OsString]) -> Result<Command> {
+    let mut node = command("node --test --test-concurrency=1 --test-reporter=spec");
+    if chosen.is_empty() {
+        let all = files_under(Path::new(folder))?;
+        node.args(all.iter().filter(|file| file.to_string_lossy().contains(".test.")));
+    }
+    node.args(chosen);
+    Ok(node)
+}

@@ -1,0 +1,83 @@
+//! Wadi's chores, run as `cargo xtask TASK`. Each task installs the tools that it needs.
+
+mod checks;
+mod server;
+mod shell;
+mod site;
+mod tools;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use pico_args::Arguments;
+
+use crate::server::Server;
+use crate::site::Build;
+
+const USAGE: &str = "\
+Usage: cargo xtask TASK
+
+  serve [--port N] [BUILD]      build the site and serve it on this computer (port 8080)
+  dist [BUILD]                  write the site to dist/ and the npm package to pkg/
+  test [BUILD] [STAGE [FILE…]]  run every check, or one stage: lint, rust, package or browser
+
+BUILD is a release build, unless it is one of:
+  --quick            unoptimised, without pkg/ or the heavy functions, reusing the last engine
+  --quick --engine   the same, with the engine built afresh
+  --no-build         use dist/ as it is";
+
+fn main() -> ExitCode {
+    match run(Arguments::from_env()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(mut arguments: Arguments) -> Result<()> {
+    if arguments.contains(["-h", "--help"]) {
+        println!("{USAGE}");
+        return Ok(());
+    }
+    std::env::set_current_dir(shell::root())?;
+    match arguments.subcommand()?.as_deref() {
+        Some("serve") => serve(arguments),
+        Some("dist") => dist(arguments),
+        Some("test") => test(arguments),
+        Some(task) => bail!("there is no task `{task}`\n\n{USAGE}"),
+        None => bail!("name a task\n\n{USAGE}"),
+    }
+}
+
+fn serve(mut arguments: Arguments) -> Result<()> {
+    let build = Build::from_arguments(&mut arguments);
+    let port = arguments.opt_value_from_str("--port")?.unwrap_or(8080);
+    refuse_leftovers(arguments)?;
+    // Binding first reports a busy port before the long build rather than after it.
+    let server = Server::bind(port, "/")?;
+    site::build(build)?;
+    println!("Wadi is at {}", server.url());
+    server.run();
+    Ok(())
+}
+
+fn dist(mut arguments: Arguments) -> Result<()> {
+    let build = Build::from_arguments(&mut arguments);
+    refuse_leftovers(arguments)?;
+    site::build(build)
+}
+
+fn test(mut arguments: Arguments) -> Result<()> {
+    let build = Build::from_arguments(&mut arguments);
+    let stage = arguments.subcommand()?;
+    checks::run(stage.as_deref(), build, &arguments.finish())
+}
+
+fn refuse_leftovers(arguments: Arguments) -> Result<()> {
+    match arguments.finish().first() {
+        Some(extra) => bail!("unexpected argument {extra:?}\n\n{USAGE}"),
+        None => Ok(()),
+    }
+}

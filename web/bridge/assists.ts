@@ -1,0 +1,84 @@
+// Hover and completion, which the editor asks of the engine directly.
+import { type CompletionContext, type CompletionResult, autocompletion } from "@codemirror/autocomplete";
+import type { Extension } from "@codemirror/state";
+import { type Tooltip, hoverTooltip } from "@codemirror/view";
+
+import { callEngine } from "./engine";
+import type { EditorText } from "./offsets";
+
+/** The file in the editor, and the JSON of the scenario that it belongs to. */
+export interface Subject {
+  scenario: string;
+  file: string;
+  text: EditorText;
+}
+
+interface Hover {
+  place: { start: number; end: number };
+  function?: { name: string; signature: string; help: string } | null;
+  stages: { expression: string; go_type: string; value: string }[];
+}
+
+interface Completions {
+  start: number;
+  end: number;
+  choices: { text: string; kind: string; detail: string; help: string }[];
+}
+
+export function assists(subject: () => Subject | undefined): Extension {
+  return [
+    hoverTooltip((_view, position) => hover(subject(), position), { hoverTime: 250, hideOnChange: true }),
+    autocompletion({ override: [(context) => complete(subject(), context)], icons: false }),
+  ];
+}
+
+async function ask<T>(method: string, { scenario, file, text }: Subject, position: number): Promise<T | undefined> {
+  // A failure needs no notice here: the render of the same scenario reports it.
+  const answer = callEngine(method, method, [scenario, file, text.offsetOf(position)]).catch(() => undefined);
+  return (await answer) as T | undefined;
+}
+
+async function hover(subject: Subject | undefined, position: number): Promise<Tooltip | null> {
+  const found = subject && (await ask<Hover>("hover", subject, position));
+  if (!subject || !found) return null;
+  const [pos, end] = [subject.text.positionOf(found.place.start), subject.text.positionOf(found.place.end)];
+  return { pos, end, create: () => ({ dom: describe(found) }) };
+}
+
+function describe({ function: called, stages }: Hover): HTMLElement {
+  const rows = stages.map(({ expression, go_type, value }) =>
+    element("tr", "", element("td", "", expression), element("td", "type", go_type), element("td", "", value)),
+  );
+  const tip = element("div", "hover");
+  tip.role = "tooltip";
+  if (called) tip.append(element("code", "signature", called.signature), prose(called.help));
+  if (rows.length > 0) tip.append(element("table", "samples", ...rows));
+  return tip;
+}
+
+async function complete(subject: Subject | undefined, context: CompletionContext): Promise<CompletionResult | null> {
+  // Unasked, the list opens only where a name is being typed, so that Enter after a space still ends the line.
+  if (!context.explicit && !context.matchBefore(/[\p{L}\d_.$/]|[ (]\\?"/u)) return null;
+  const found = subject && (await ask<Completions>("complete", subject, context.pos));
+  if (!subject || !found?.choices.length) return null;
+  const to = subject.text.positionOf(found.end);
+  const options = found.choices.map(({ text, kind, detail, help }) => ({
+    label: text,
+    type: kind,
+    detail,
+    info: help ? () => prose(help) : undefined,
+  }));
+  return { from: subject.text.positionOf(found.start), to, options };
+}
+
+/** Text in which code stands between backticks. */
+export function prose(text: string): HTMLElement {
+  return element("p", "", ...text.split("`").map((part, index) => (index % 2 ? element("code", "", part) : part)));
+}
+
+function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}

@@ -1,0 +1,204 @@
+// CodeMirror behind an interface of whole texts and byte offsets. It keeps no history: undo belongs to the page.
+import { acceptCompletion } from "@codemirror/autocomplete";
+import { indentLess, indentMore, insertNewlineKeepIndent, standardKeymap } from "@codemirror/commands";
+import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
+import { search, searchKeymap } from "@codemirror/search";
+import { Annotation, Compartment, EditorState, type Extension } from "@codemirror/state";
+import {
+  EditorView,
+  type KeyBinding,
+  type ViewUpdate,
+  activateHover,
+  closeHoverTooltips,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+} from "@codemirror/view";
+
+import { assists, prose } from "./assists";
+import { colours, setTraced, traced, whitespace } from "./decorations";
+import { EditorText, difference } from "./offsets";
+import "./styles";
+import type { Syntax } from "./syntax";
+
+interface Settings {
+  label: string;
+  syntax: Syntax;
+  read_only: boolean;
+  whitespace: boolean;
+}
+
+interface Span {
+  start: number;
+  end: number;
+}
+
+interface Problem {
+  span: Span;
+  severity: "error" | "warning" | "hint";
+  title: string;
+}
+
+/** Marks a change that came from the page, and so is not reported back to it. */
+const fromPage = Annotation.define<boolean>();
+
+// Tab moves the focus, as everywhere else on the page, unless it accepts a completion.
+const KEYS: KeyBinding[] = [
+  { key: "Enter", run: insertNewlineKeepIndent },
+  { key: "Tab", run: acceptCompletion },
+  { key: "Mod-]", run: indentMore },
+  { key: "Mod-[", run: indentLess },
+  { key: "Mod-i", run: hoverAtCursor, preventDefault: true },
+  ...standardKeymap,
+  ...searchKeymap,
+];
+
+function hoverAtCursor(view: EditorView): boolean {
+  activateHover(view, view.state.selection.main.head, 1);
+  return true;
+}
+
+export class Editor {
+  private readonly view: EditorView;
+  private readonly settings = new Compartment();
+  private text = new EditorText("");
+  private crlf = false;
+  private subject: { scenario: string; file: string } | undefined;
+  private pointed: number | undefined;
+
+  /** `onPoint` gets the offset under the mouse or the cursor, or `undefined` when there is none any more. */
+  constructor(
+    parent: HTMLElement,
+    private readonly onChange: (text: string) => void,
+    private readonly onPoint: (offset: number | undefined) => void,
+  ) {
+    this.view = new EditorView({ parent, extensions: this.extensions() });
+  }
+
+  configure({ label, syntax, read_only, whitespace: showWhitespace }: Settings): void {
+    const extensions = [
+      EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+      EditorState.readOnly.of(read_only),
+      colours(syntax),
+      showWhitespace ? whitespace : [],
+    ];
+    this.view.dispatch({ effects: this.settings.reconfigure(extensions) });
+  }
+
+  setText(text: string): void {
+    if (text !== this.text.text) this.text = new EditorText(text);
+    const { doc, crlf } = this.text;
+    this.crlf = crlf;
+    const shown = this.view.state.doc.toString();
+    if (shown === doc) return;
+    const changes = difference(shown, doc);
+    // After an undo, the cursor goes to what changed.
+    const follow = this.view.hasFocus && !this.view.state.readOnly;
+    const selection = follow ? { anchor: changes.from + changes.insert.length } : undefined;
+    this.view.dispatch({ changes, selection, scrollIntoView: follow, annotations: fromPage.of(true) });
+  }
+
+  /** Turns on hover and completion. */
+  setSubject(scenario: string, file: string): void {
+    this.subject = { scenario, file };
+  }
+
+  setProblems(problems: Problem[]): void {
+    const diagnostics = problems.map(
+      (problem): Diagnostic => ({
+        ...this.range(problem.span),
+        severity: problem.severity,
+        message: problem.title,
+        renderMessage: () => prose(problem.title),
+      }),
+    );
+    this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
+  }
+
+  setTraced(spans: Span[]): void {
+    this.view.dispatch({ effects: setTraced.of(spans.map((span) => this.range(span))) });
+  }
+
+  /** Scrolls to an offset without taking the focus. */
+  show(offset: number): void {
+    this.view.dispatch({ effects: EditorView.scrollIntoView(this.text.positionOf(offset)) });
+  }
+
+  select(start: number, end: number): void {
+    const { from, to } = this.range({ start, end });
+    this.view.dispatch({
+      selection: { anchor: from, head: to },
+      effects: EditorView.scrollIntoView(from, { y: "center" }),
+    });
+    this.view.focus();
+  }
+
+  destroy(): void {
+    this.view.destroy();
+  }
+
+  private range({ start, end }: Span): { from: number; to: number } {
+    return { from: this.text.positionOf(start), to: this.text.positionOf(end) };
+  }
+
+  private extensions(): Extension {
+    return [
+      this.settings.of([]),
+      // Without this, CodeMirror would turn every line end into LF.
+      EditorState.lineSeparator.of("\n"),
+      EditorView.clipboardInputFilter.of((pasted, state) => this.filterPaste(pasted, state)),
+      EditorView.lineWrapping,
+      lineNumbers(),
+      highlightSpecialChars(),
+      search({ top: true }),
+      traced,
+      assists(() => this.subject && { ...this.subject, text: this.text }),
+      keymap.of(KEYS),
+      EditorView.updateListener.of((update) => this.report(update)),
+      EditorView.domEventHandlers({
+        mousemove: (event, view) => this.point(positionUnder(event, view)),
+        mouseleave: () => this.point(undefined),
+        blur: () => this.point(undefined),
+        keydown: ({ key }, view) => {
+          if (key === "Escape") view.dispatch({ effects: closeHoverTooltips });
+        },
+        // Dropped files are the page's to open.
+        drop: (event) => Boolean(event.dataTransfer?.files.length),
+      }),
+    ];
+  }
+
+  /** Text that replaces the whole file brings its own line ends. Any other takes those of the file. */
+  private filterPaste(pasted: string, { selection, doc }: EditorState): string {
+    if (selection.main.to - selection.main.from < doc.length) return pasted.replaceAll("\r\n", "\n");
+    const whole = new EditorText(pasted);
+    this.crlf = whole.crlf;
+    return whole.doc;
+  }
+
+  private report(update: ViewUpdate): void {
+    if (update.transactions.some((transaction) => transaction.annotation(fromPage))) return;
+    if (update.docChanged) {
+      this.text = EditorText.fromDoc(update.state.doc.toString(), this.crlf);
+      this.point(undefined);
+      this.onChange(this.text.text);
+    } else if (update.selectionSet) {
+      this.point(update.state.selection.main.head);
+    }
+  }
+
+  private point(position: number | undefined): void {
+    if (position === this.pointed) return;
+    this.pointed = position;
+    this.onPoint(position === undefined ? undefined : this.text.offsetOf(position));
+  }
+}
+
+/** The position of the character under the mouse, where there is one. */
+function positionUnder({ clientX: x, clientY: y }: MouseEvent, view: EditorView): number | undefined {
+  const nearest = view.posAtCoords({ x, y }, false);
+  return [nearest, nearest - 1].find((position) => {
+    const box = position >= 0 && view.coordsForChar(position);
+    return box && x >= box.left && x <= box.right && y >= box.top - 3 && y <= box.bottom + 3;
+  });
+}

@@ -1,0 +1,69 @@
+// The page's side of the engine's worker: it queues calls, drops outdated ones, and replaces a worker that fails.
+import type { Call, Reply } from "./protocol";
+
+/** The engine's own limits end any call within about a second, so one that takes this long has hung. */
+const PATIENCE_MS = 10_000;
+/** The lane of the render that follows a keystroke, which goes before all others. */
+const URGENT_LANE = "render";
+
+interface Pending {
+  call: Call;
+  resolve(value: unknown): void;
+  reject(reason: string): void;
+}
+
+const waiting = new Map<string, Pending>();
+let running: Pending | undefined;
+let watchdog: number | undefined;
+// Started at once, so that the engine downloads while the page does.
+let worker: Worker | undefined = startWorker();
+
+/**
+ * Calls one of the engine's exports. A call that still waits when another enters its lane resolves to `undefined`,
+ * so fast typing never builds a backlog.
+ */
+export function callEngine(lane: string, method: string, args: unknown[]): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    waiting.get(lane)?.resolve(undefined);
+    waiting.set(lane, { call: { method, args }, resolve, reject });
+    sendNext();
+  });
+}
+
+function sendNext(): void {
+  if (running) return;
+  const [lane] = waiting.has(URGENT_LANE) ? [URGENT_LANE] : waiting.keys();
+  if (lane === undefined) return;
+  running = waiting.get(lane);
+  waiting.delete(lane);
+  worker ??= startWorker();
+  worker.postMessage(running?.call);
+}
+
+function startWorker(): Worker {
+  const started = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+  started.onmessage = ({ data }: MessageEvent<Reply>) => receive(data);
+  started.onerror = () => receive({ kind: "failed", reason: "its worker could not run" });
+  return started;
+}
+
+function receive(reply: Reply): void {
+  clearTimeout(watchdog);
+  switch (reply.kind) {
+    case "loading":
+      return;
+    case "working":
+      watchdog = setTimeout(receive, PATIENCE_MS, { kind: "failed", reason: "it did not answer in time" });
+      return;
+    case "done":
+      running?.resolve(reply.value);
+      break;
+    case "failed":
+      // A trap leaves the engine's memory in no state to be trusted.
+      worker?.terminate();
+      worker = undefined;
+      running?.reject(reply.reason);
+  }
+  running = undefined;
+  sendNext();
+}

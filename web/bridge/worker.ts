@@ -1,0 +1,47 @@
+// Runs the engine off the page's thread. The light build serves until a scenario needs what it leaves out.
+import type { Call, Reply } from "./protocol";
+
+type Engine = Record<string, ((...args: unknown[]) => unknown) | undefined>;
+
+interface Report {
+  diagnostics: { code: string }[];
+  jobs?: Record<string, Report>;
+}
+
+async function load(build: "light" | "complete"): Promise<Engine> {
+  const module = await import(new URL(`${build}/wadi.js`, import.meta.url).href);
+  await module.default();
+  return module;
+}
+
+function isIncomplete({ diagnostics, jobs = {} }: Report): boolean {
+  return diagnostics.some(({ code }) => code === "engine-incomplete") || Object.values(jobs).some(isIncomplete);
+}
+
+function send(reply: Reply): void {
+  postMessage(reply);
+}
+
+let engine = load("light");
+
+async function run({ method, args }: Call): Promise<unknown> {
+  const exported = (await engine)[method];
+  if (!exported) throw new Error(`the engine has no ${method}`);
+  send({ kind: "working" });
+  return exported(...args);
+}
+
+async function answer(call: Call): Promise<unknown> {
+  const value = await run(call);
+  if (call.method !== "render" || !isIncomplete(value as Report)) return value;
+  send({ kind: "loading" });
+  engine = load("complete");
+  return run(call);
+}
+
+onmessage = ({ data }: MessageEvent<Call>) => {
+  answer(data).then(
+    (value) => send({ kind: "done", value }),
+    (error: unknown) => send({ kind: "failed", reason: String(error) }),
+  );
+};

@@ -1,0 +1,63 @@
+//! The page's JavaScript, whose source is in `web/bridge`.
+
+use js_sys::{Array, JsString, Promise};
+use wasm_bindgen::prelude::*;
+use web_sys::{DataTransfer, FileList, HtmlElement};
+
+#[wasm_bindgen(raw_module = "./bridge.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = callEngine)]
+    pub(crate) fn call_engine(lane: &str, method: &str, arguments: &Array) -> Promise;
+
+    #[wasm_bindgen(js_name = readChosenFiles)]
+    pub(crate) fn read_chosen_files(chosen: &FileList) -> Promise;
+
+    #[wasm_bindgen(js_name = readDroppedFiles)]
+    pub(crate) fn read_dropped_files(transfer: &DataTransfer) -> Promise;
+
+    pub(crate) type Editor;
+
+    #[wasm_bindgen(constructor)]
+    pub(crate) fn new(
+        parent: &HtmlElement,
+        on_change: &Closure<dyn Fn(String)>,
+        on_point: &Closure<dyn Fn(Option<usize>)>,
+    ) -> Editor;
+
+    #[wasm_bindgen(method)]
+    pub(crate) fn configure(this: &Editor, settings: JsValue);
+
+    #[wasm_bindgen(method, js_name = setText)]
+    pub(crate) fn set_text(this: &Editor, text: &str);
+
+    #[wasm_bindgen(method, js_name = setSubject)]
+    pub(crate) fn set_subject(this: &Editor, scenario: &JsString, file: &str);
+
+    #[wasm_bindgen(method, js_name = setProblems)]
+    pub(crate) fn set_problems(this: &Editor, problems: JsValue);
+
+    #[wasm_bindgen(method, js_name = setTraced)]
+    pub(crate) fn set_traced(this: &Editor, spans: JsValue);
+
+    #[wasm_bindgen(method)]
+    pub(crate) fn show(this: &Editor, offset: usize);
+
+    #[wasm_bindgen(method)]
+    pub(crate) fn select(this: &Editor, start: usize, end: usize);
+
+    #[wasm_bindgen(method)]
+    pub(crate) fn destroy(this: &Editor);
+}
+
+/// Waits for a promise of the bridge and reads its value. An error is a phrase for a notice.
+pub(crate) async fn settle<T: serde::de::DeserializeOwned>(promise: Promise) -> Result<T, String> {
+    let value = wasm_bindgen_futures::JsFuture::from(promise).await.map_err(reason)?;
+    serde_wasm_bindgen::from_value(value).map_err(|error| reason(error.into()))
+}
+
+fn reason(error: JsValue) -> String {
+    match error.dyn_into::<js_sys::Error>() {
+        Ok(error) => error.message().into(),
+        Err(other) => other.as_string().unwrap_or_default(),
+    }
+}

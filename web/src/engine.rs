@@ -1,0 +1,57 @@
+//! The engine's calls, with their types.
+
+use js_sys::{Array, JsString};
+use serde::de::DeserializeOwned;
+use wadi_scenario::assist::{EntryView, FunctionInfo, Inspection};
+use wadi_scenario::{Fix, Mode, Report, Scenario};
+use wasm_bindgen::JsValue;
+
+use crate::bridge;
+use crate::shared::Shared;
+
+/// `None` when the engine has nothing to say, or a newer call of the same lane overtook this one.
+pub(crate) type Answer<T> = Result<Option<T>, String>;
+
+/// A scenario with its JSON, which is written once for all calls about it.
+pub(crate) struct Snapshot {
+    pub(crate) scenario: Shared<Scenario>,
+    pub(crate) json: JsString,
+}
+
+impl Snapshot {
+    pub(crate) fn new(scenario: Shared<Scenario>) -> Self {
+        Self { json: scenario.to_json().into(), scenario }
+    }
+
+    /// Calls in one lane overtake each other. The lane `render` is that of the panes, and goes first.
+    pub(crate) async fn render(&self, lane: &str) -> Answer<Report> {
+        call(lane, "render", &[&self.json]).await
+    }
+
+    pub(crate) async fn inspect(&self, lane: &str) -> Answer<Inspection> {
+        call(lane, "inspect", &[&self.json]).await
+    }
+
+    pub(crate) async fn create_missing_data(&self) -> Answer<Fix> {
+        call("create", "createMissingData", &[&self.json]).await
+    }
+
+    pub(crate) async fn view_entry(&self, pointer: &str) -> Answer<EntryView> {
+        call(pointer, "viewEntry", &[&self.json, &pointer.into()]).await
+    }
+}
+
+pub(crate) async fn functions(mode: Mode) -> Answer<Vec<FunctionInfo>> {
+    let mode = serde_wasm_bindgen::to_value(&mode).unwrap_or_default();
+    call("functions", "functions", &[&mode]).await
+}
+
+pub(crate) async fn example_scenario(function: &str) -> Answer<Scenario> {
+    // A scenario can be read from JSON text alone.
+    let example = call::<serde_json::Value>("example", "exampleScenario", &[&function.into()]).await?;
+    example.map(|json| Scenario::from_json(&json.to_string()).map_err(|error| error.to_string())).transpose()
+}
+
+async fn call<T: DeserializeOwned>(lane: &str, method: &str, arguments: &[&JsValue]) -> Answer<T> {
+    bridge::settle(bridge::call_engine(lane, method, &arguments.iter().collect::<Array>())).await
+}

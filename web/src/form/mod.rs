@@ -1,0 +1,177 @@
+//! Forms over the parts of a scenario. A [`Part`] pairs a value with the way to change it, and draws its controls.
+
+mod collections;
+mod encoded;
+mod stable_rows;
+mod text;
+
+use std::rc::Rc;
+
+use wadi_scenario::Scenario;
+use wadi_stores::pointer::Token;
+use web_sys::{HtmlInputElement, HtmlSelectElement};
+use yew::prelude::*;
+
+pub(crate) use self::collections::{Kind, Row};
+pub(crate) use self::text::input;
+use crate::state::{Action, Session};
+use crate::ui::Window;
+
+/// What all the controls of a form have in common.
+pub(crate) struct Form {
+    pub(crate) session: Session,
+    /// In lower case. Lists of entries show those whose names contain it.
+    pub(crate) filter: String,
+    pub(crate) window: Window,
+    pub(crate) pinned: AttrValue,
+}
+
+impl Form {
+    pub(crate) fn root<'a>(&'a self, scenario: &'a Scenario) -> Part<'a, Scenario> {
+        let handle =
+            Handle { pointer: AttrValue::default(), reach: Rc::new(|all| Some(all)), session: self.session.clone() };
+        Part { value: scenario, handle, form: self }
+    }
+}
+
+type Reach<T> = Rc<dyn Fn(&mut Scenario) -> Option<&mut T>>;
+
+/// The way to change one part of the scenario.
+pub(crate) struct Handle<T> {
+    pub(crate) pointer: AttrValue,
+    reach: Reach<T>,
+    session: Session,
+}
+
+impl<T> Clone for Handle<T> {
+    fn clone(&self) -> Self {
+        Self { pointer: self.pointer.clone(), reach: self.reach.clone(), session: self.session.clone() }
+    }
+}
+
+impl<T: 'static> Handle<T> {
+    /// Makes a change that is one step of undo.
+    pub(crate) fn edit(&self, change: impl FnOnce(&mut T) + 'static) {
+        self.session.send(Action::edit(self.lift(change)));
+    }
+
+    /// Makes a keystroke's change.
+    pub(crate) fn typed(&self, change: impl FnOnce(&mut T) + 'static) {
+        self.session.send(Action::typing(&self.pointer, self.lift(change)));
+        self.session.send(Action::Pin(self.pointer.to_string()));
+    }
+
+    /// A callback for a button that makes a change.
+    pub(crate) fn on_click(&self, change: impl Fn(&mut T) + Clone + 'static) -> Callback<MouseEvent> {
+        let handle = self.clone();
+        Callback::from(move |_| handle.edit(change.clone()))
+    }
+
+    fn lift(&self, change: impl FnOnce(&mut T) + 'static) -> impl FnOnce(&mut Scenario) + 'static {
+        let reach = self.reach.clone();
+        move |scenario| reach(scenario).map_or((), change)
+    }
+
+    pub(crate) fn pointer_to(&self, step: &str) -> String {
+        format!("{}/{}", self.pointer, Token(step))
+    }
+}
+
+pub(crate) struct Part<'a, T> {
+    pub(crate) value: &'a T,
+    pub(crate) handle: Handle<T>,
+    form: &'a Form,
+}
+
+/// The part that is a field of another: `field!(service.port)`.
+macro_rules! field {
+    ($part:ident . $name:ident) => {
+        $part.within(Some(stringify!($name).trim_start_matches("r#")), &$part.value.$name, |it| Some(&mut it.$name))
+    };
+}
+pub(crate) use field;
+
+impl<'a, T: 'static> Part<'a, T> {
+    /// A part of this one. `step` is what it adds to the pointer.
+    pub(crate) fn within<U: 'static>(
+        &self,
+        step: Option<&str>,
+        value: &'a U,
+        reach: impl Fn(&mut T) -> Option<&mut U> + 'static,
+    ) -> Part<'a, U> {
+        let Handle { pointer, reach: outer, session } = self.handle.clone();
+        let pointer = step.map_or(pointer, |step| self.handle.pointer_to(step).into());
+        let handle = Handle { pointer, reach: Rc::new(move |scenario| reach(outer(scenario)?)), session };
+        Part { value, handle, form: self.form }
+    }
+
+    /// Puts a caption above a control.
+    pub(crate) fn captioned(&self, caption: &'static str, control: Html) -> Html {
+        captioned(&self.handle.pointer, caption, control)
+    }
+}
+
+fn captioned(pointer: &AttrValue, caption: &'static str, control: Html) -> Html {
+    // The control has the caption as its own label.
+    html! { <div class="field" data-pointer={pointer}><span class="caption" aria-hidden="true">{caption}</span>{control}</div> }
+}
+
+impl<T: Copy + PartialEq + 'static> Part<'_, T> {
+    pub(crate) fn select(&self, label: &str, choices: &'static [(T, &'static str)]) -> Html {
+        let handle = self.handle.clone();
+        let onchoose = Callback::from(move |index: usize| {
+            if let Some(&(choice, _)) = choices.get(index) {
+                handle.edit(move |value| *value = choice);
+            }
+        });
+        let names: Vec<_> = choices.iter().map(|(_, name)| *name).collect();
+        select(self.form, label, &names, choices.iter().position(|(choice, _)| choice == self.value), onchoose)
+    }
+}
+
+fn select(form: &Form, label: &str, names: &[&'static str], chosen: Option<usize>, onchoose: Callback<usize>) -> Html {
+    let onchange = onchoose.reform(|event: Event| {
+        usize::try_from(event.target_unchecked_into::<HtmlSelectElement>().selected_index()).unwrap_or_default()
+    });
+    // A browser ignores `selected` on an option that a person has touched, so the chosen one is made afresh.
+    let option = |(index, name): (usize, &&'static str)| {
+        let selected = chosen == Some(index);
+        html! { <option key={format!("{name} {selected}")} {selected}>{*name}</option> }
+    };
+    html! {
+        <select aria-label={label.to_owned()} disabled={form.session.read_only} {onchange}>
+            {for names.iter().enumerate().map(option)}
+        </select>
+    }
+}
+
+impl Part<'_, bool> {
+    pub(crate) fn checkbox(&self, label: &'static str) -> Html {
+        let handle = self.handle.clone();
+        let onchange = Callback::from(move |checked| handle.edit(move |value| *value = checked));
+        checkbox(self.form, &self.handle.pointer, label, *self.value, onchange)
+    }
+}
+
+impl<'a, T: 'static> Part<'a, Option<T>> {
+    pub(crate) fn inner(&self) -> Option<Part<'a, T>> {
+        self.value.as_ref().map(|value| self.within(None, value, Option::as_mut))
+    }
+
+    /// A checkbox for whether there is a value at all.
+    pub(crate) fn presence(&self, label: &'static str, fresh: fn() -> T) -> Html {
+        let handle = self.handle.clone();
+        let onchange = Callback::from(move |present: bool| handle.edit(move |value| *value = present.then(fresh)));
+        checkbox(self.form, &self.handle.pointer, label, self.value.is_some(), onchange)
+    }
+}
+
+fn checkbox(form: &Form, pointer: &AttrValue, label: &'static str, checked: bool, onchange: Callback<bool>) -> Html {
+    let onchange = onchange.reform(|event: Event| event.target_unchecked_into::<HtmlInputElement>().checked());
+    html! {
+        <label class="check" data-pointer={pointer}>
+            <input type="checkbox" {checked} disabled={form.session.read_only} {onchange} />
+            <span>{crate::ui::prose(label)}</span>
+        </label>
+    }
+}

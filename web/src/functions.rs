@@ -1,0 +1,93 @@
+//! The searchable list of template functions.
+
+use wadi_scenario::Mode;
+use wadi_scenario::assist::FunctionInfo;
+use yew::platform::spawn_local;
+use yew::prelude::*;
+
+use crate::engine::{self, Answer};
+use crate::state::{Notice, Session, use_session};
+use crate::ui::{self, Dialog, use_window};
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct FunctionsProps {
+    pub(crate) mode: Mode,
+    pub(crate) onclose: Callback<()>,
+}
+
+#[component]
+pub(crate) fn FunctionsDialog(props: &FunctionsProps) -> Html {
+    let session = use_session();
+    let query = use_state(String::new);
+    let window = use_window(60);
+    let answer = use_state(|| -> Answer<Vec<FunctionInfo>> { Ok(None) });
+    let set_answer = answer.setter();
+    use_effect_with(props.mode, |&mode| spawn_local(async move { set_answer.set(engine::functions(mode).await) }));
+
+    let onclose = props.onclose.clone();
+    let open = Callback::from(move |name: String| {
+        onclose.emit(());
+        spawn_local(open_example(session.clone(), name));
+    });
+    let list = match &*answer {
+        Ok(None) => ui::note("Loading…"),
+        Err(reason) => ui::note(&format!("The engine stopped: {reason}.")),
+        Ok(Some(functions)) => {
+            let found = search(functions, &query);
+            html! {
+                <>
+                    <p class="note" role="status">{ui::count(found.len(), "function")}</p>
+                    {for found.iter().take(window.size).map(|function| describe(function, &open))}
+                    {window.footer(found.len())}
+                </>
+            }
+        }
+    };
+    html! {
+        <Dialog title="Functions" class="drawer" onclose={&props.onclose}>
+            <div class="sticky">{ui::search_box("Search by name or purpose", &query)}</div>
+            {list}
+        </Dialog>
+    }
+}
+
+/// The function of that very name, then those whose names hold the query, then those described by all of its words.
+fn search<'a>(functions: &'a [FunctionInfo], query: &str) -> Vec<&'a FunctionInfo> {
+    let query = query.trim().to_lowercase();
+    let mut ranks = [Vec::new(), Vec::new(), Vec::new()];
+    for function in functions {
+        let name = function.name.to_lowercase();
+        let all = format!("{name} {} {}", function.family, function.help).to_lowercase();
+        let matches = [name == query, name.contains(&query), query.split(' ').all(|word| all.contains(word))];
+        if let Some((rank, _)) = ranks.iter_mut().zip(matches).find(|(_, matches)| *matches) {
+            rank.push(function);
+        }
+    }
+    ranks.concat()
+}
+
+fn describe(function: &FunctionInfo, open: &Callback<String>) -> Html {
+    let FunctionInfo { name, family, signature, help, example, output } = function;
+    let chosen = name.clone();
+    html! {
+        <article key={name.as_str()} class="function">
+            <div class="function-head">
+                <h3>{name}</h3>
+                {ui::badge("", family)}
+                <button type="button" class="link edits" aria-label={format!("Open example of {name}")}
+                    onclick={open.reform(move |_| chosen.clone())}>{"Open example"}</button>
+            </div>
+            <code class="signature">{signature}</code>
+            <p>{ui::prose(help)}</p>
+            <pre>{example}<span class="result">{output}</span></pre>
+        </article>
+    }
+}
+
+async fn open_example(session: Session, function: String) {
+    match engine::example_scenario(&function).await {
+        Ok(Some(scenario)) => session.open(scenario, &format!("the example of `{function}`")),
+        Ok(None) => session.notify(Notice::Plain(format!("`{function}` has no example to open."))),
+        Err(reason) => session.notify(Notice::Error(format!("The example did not open: {reason}."))),
+    }
+}

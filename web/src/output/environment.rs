@@ -1,0 +1,73 @@
+//! The environment that each task starts with, and where each variable came from.
+
+use wadi_scenario::{EnvOrigin, EnvVariable, Mode, TaskReport};
+use yew::prelude::*;
+
+use super::content;
+use crate::analysis::{Rendered, with_jobs};
+use crate::problems::links;
+use crate::state::use_session;
+use crate::ui::{self, use_window};
+
+#[derive(PartialEq, Properties)]
+pub(super) struct EnvironmentProps {
+    pub(super) rendered: Rendered,
+}
+
+#[component]
+pub(super) fn Environment(EnvironmentProps { rendered }: &EnvironmentProps) -> Html {
+    let session = use_session();
+    let (rows, task_window) = (use_window(200), use_window(10));
+    let report = &rendered.answer;
+
+    if rendered.scenario.mode == Mode::Template {
+        let set: Vec<_> = report.env.values().flatten().collect();
+        if set.is_empty() {
+            let hint = "No variables are set. With `env` turned on in Settings, the output is read as an env file.";
+            return html! { <p class="empty"><span>{ui::prose(hint)}</span></p> };
+        }
+        let cells = set.iter().take(rows.size).map(|(name, value)| vec![(*name).into(), content(value)]);
+        return html! { <div class="padded">{ui::table("samples", &["Name", "Value"], cells)}{rows.footer(set.len())}</div> };
+    }
+
+    let table = |variables: Vec<&EnvVariable>| {
+        let cells = variables.iter().take(rows.size).map(|EnvVariable { name, value, origin, place }| {
+            let link = links(&session, &rendered.scenario, place.as_ref(), None);
+            vec![
+                name.into(),
+                content(value),
+                html! { <span class="where"><span>{origin_name(*origin)}</span>{link}</span> },
+            ]
+        });
+        html! { <>{ui::table("samples", &["Name", "Value", "Set by"], cells)}{rows.footer(variables.len())}</> }
+    };
+    let task = |task: &&TaskReport| {
+        let (standard, own): (Vec<_>, Vec<_>) = task.environment.iter().partition(|it| it.origin == EnvOrigin::Nomad);
+        html! {
+            <div class="section">
+                <div class="section-head"><h3>{format!("{} / {}", task.group, task.task)}</h3>{ui::badge("", &task.driver)}</div>
+                if !own.is_empty() { {table(own)} }
+                <details><summary>{format!("{} that Nomad gives every task", ui::count(standard.len(), "variable"))}</summary>{table(standard)}</details>
+            </div>
+        }
+    };
+    let tasks: Vec<_> = with_jobs(report).flat_map(|(_, report)| &report.job).flat_map(|job| &job.tasks).collect();
+    if tasks.is_empty() {
+        return html! { <p class="empty">{"No task would start."}</p> };
+    }
+    html! { <div class="padded">{for tasks.iter().take(task_window.size).map(task)}{task_window.footer(tasks.len())}</div> }
+}
+
+fn origin_name(origin: EnvOrigin) -> &'static str {
+    match origin {
+        EnvOrigin::Nomad => "Nomad",
+        EnvOrigin::JobMeta => "job meta",
+        EnvOrigin::GroupMeta => "group meta",
+        EnvOrigin::TaskMeta => "task meta",
+        EnvOrigin::Port => "port",
+        EnvOrigin::Vault => "vault block",
+        EnvOrigin::Scenario => "Environment tab",
+        EnvOrigin::EnvBlock => "env block",
+        EnvOrigin::Template => "template",
+    }
+}

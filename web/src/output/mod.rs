@@ -1,0 +1,93 @@
+//! The Output pane: what a render gives, and how it came about.
+
+mod environment;
+mod files;
+mod passes;
+
+use wadi_scenario::{Content, Mode, Report, Status};
+use yew::prelude::*;
+
+use self::environment::Environment;
+use self::files::Files;
+use self::passes::Passes;
+use crate::analysis::{Inspected, Rendered, with_jobs};
+use crate::layout::{Pane, pane};
+use crate::shared::Shared;
+use crate::trace::{Pointing, Trace};
+use crate::ui::{self, Icon, Tab};
+
+const FILES: &str = "Files";
+const ENVIRONMENT: &str = "Environment";
+const PASSES: &str = "Passes";
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct OutputProps {
+    pub(crate) rendered: Option<Rendered>,
+    pub(crate) inspected: Option<Inspected>,
+    pub(crate) trace: Shared<Trace>,
+    /// Whether the engine has stopped, rather than not loaded yet.
+    pub(crate) failed: bool,
+    pub(crate) onpoint: Callback<Option<Pointing>>,
+}
+
+#[component]
+pub(crate) fn OutputPane(props: &OutputProps) -> Html {
+    let chosen = use_state(|| FILES);
+    let Some(rendered) = &props.rendered else {
+        let text =
+            if props.failed { "There is no output, because the engine stopped." } else { "Loading the engine…" };
+        return pane(Pane::Output, Html::default(), html! { <div class="pane-body"><p class="empty">{text}</p></div> });
+    };
+    let report = &rendered.answer;
+    let variables_set = with_jobs(report).flat_map(|(_, report)| report.env.values()).map(|set| set.len()).sum();
+    let tabs = vec![FILES.into(), Tab { count: variables_set, ..ENVIRONMENT.into() }, PASSES.into()];
+
+    let tab = *chosen;
+    let content = match tab {
+        ENVIRONMENT => html! { <Environment rendered={rendered.clone()} /> },
+        PASSES => html! { <Passes inspected={props.inspected.clone()} /> },
+        _ => html! { <Files rendered={rendered.clone()} trace={props.trace.clone()} onpoint={&props.onpoint} /> },
+    };
+    let head = html! {
+        <>
+            {ui::tabs("Views of the output", tabs, tab, &ui::setter(&chosen))}
+            {verdict(rendered.scenario.mode, report)}
+        </>
+    };
+    pane(Pane::Output, head, ui::tab_panel(tab, content))
+}
+
+fn verdict(mode: Mode, report: &Report) -> Html {
+    // A pack's own status says nothing of its jobs.
+    let (job, report) = with_jobs(report).find(|(_, it)| it.status != Status::Rendered).unwrap_or((None, report));
+    let is_pack = mode == Mode::Pack && job.is_none();
+    let words = match report.status {
+        Status::Rendered => "Rendered",
+        Status::Failed if is_pack => "Pack would fail",
+        Status::Failed => "Task would be killed",
+        Status::Blocked => "Task would wait for ever",
+        Status::Invalid if is_pack => "Pack would be rejected",
+        Status::Invalid if mode == Mode::Template => "Template would be rejected",
+        Status::Invalid => "Job would be rejected",
+        Status::Unknown => "Wadi cannot tell",
+    };
+    let (tone, icon) = look(report.status);
+    html! { <p class={classes!("verdict", tone)} role="status">{icon.html()}{words}</p> }
+}
+
+fn look(status: Status) -> (&'static str, Icon) {
+    match status {
+        Status::Rendered => ("good", Icon::DONE),
+        Status::Failed | Status::Invalid => ("error", Icon::ERROR),
+        Status::Blocked => ("warning", Icon::WAITING),
+        Status::Unknown => ("warning", Icon::WARNING),
+    }
+}
+
+/// Text as it is, and other bytes in base64 with a label that says so.
+fn content(content: &Content) -> Html {
+    match content {
+        Content::Text(text) => text.into(),
+        Content::Binary { base64 } => html! { <>{ui::badge("", "base64")}{" "}{base64}</> },
+    }
+}

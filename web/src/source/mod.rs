@@ -1,0 +1,128 @@
+//! The Source pane: the scenario's files and their editor.
+
+mod files;
+mod opening;
+
+use wadi_scenario::{JOB_FILE, Mode, Scenario, TEMPLATE_FILE};
+use yew::prelude::*;
+
+use self::files::{FileActions, file_list};
+use crate::analysis::{Rendered, diagnostics};
+use crate::engine::Snapshot;
+use crate::layout::{Pane, pane};
+use crate::shared::Shared;
+use crate::state::{Action, Target, use_session};
+use crate::trace::{Pointing, Trace};
+use crate::ui::{self, Editor, EditorSettings, Syntax, Underline};
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct SourceProps {
+    pub(crate) snapshot: Shared<Snapshot>,
+    pub(crate) file: AttrValue,
+    pub(crate) rendered: Option<Rendered>,
+    pub(crate) trace: Shared<Trace>,
+    pub(crate) target: Option<Shared<Target>>,
+    pub(crate) onpoint: Callback<Option<Pointing>>,
+}
+
+#[component]
+pub(crate) fn SourcePane(props: &SourceProps) -> Html {
+    let session = use_session();
+    let (scenario, file) = (&props.snapshot.scenario, &props.file);
+    let text = Shared::from(use_memo((scenario.clone(), file.clone()), |(scenario, file)| {
+        scenario.files.get(file.as_str()).cloned().unwrap_or_default()
+    }));
+
+    let name = file.clone();
+    let onchange = session.on(move |text| {
+        let key = name.to_string();
+        Action::typing(&name, |scenario| drop(scenario.files.insert(key, text)))
+    });
+    let name = file.to_string();
+    let onpoint = props
+        .onpoint
+        .reform(move |offset: Option<usize>| Some(Pointing::Source { file: name.clone(), offset: offset? }));
+    let settings = EditorSettings {
+        label: format!("Text of {file}"),
+        syntax: syntax_of(scenario, file),
+        read_only: session.read_only,
+        whitespace: false,
+    };
+    let underlines = props.rendered.as_ref().map_or(Some(Vec::new()), |rendered| underlines(rendered, file, &text));
+    let target =
+        props.target.clone().filter(|target| matches!(&**target, Target::Place(place) if place.file == **file));
+    let is_misplaced = scenario.mode == Mode::Template && file == TEMPLATE_FILE && is_jobspec(&text);
+
+    let list = file_list(&session, scenario, file, props.rendered.as_ref());
+    let (tabs, tree) = if scenario.mode == Mode::Pack { (None, Some(list)) } else { (Some(list), None) };
+    let head = html! {
+        <>
+            {tabs.unwrap_or_else(|| html! { <code class="file-name">{file}</code> })}
+            <FileActions scenario={scenario.clone()} {file} />
+        </>
+    };
+    let body = html! {
+        <>
+            if is_misplaced {
+                <div class="banner edits">
+                    <p>{"This looks like a whole jobspec. Job mode renders each of its templates."}</p>
+                    {ui::button("primary", "Switch to Job mode", session.on(|_| Action::MoveTemplateToJob))}
+                </div>
+            }
+            <div class="beside" ondragover={opening::allow_drop} ondrop={opening::on_drop(&session)}>
+                <div class="side">{tree}</div>
+                <div class="main">
+                    <Editor key={file.as_str()} {text} {settings} {underlines} {target} {onchange} {onpoint}
+                        traced={props.trace.in_source(file)} follow={props.trace.from_output}
+                        subject={(props.snapshot.clone(), file.clone())} />
+                </div>
+            </div>
+        </>
+    };
+    pane(Pane::Source, head, body)
+}
+
+/// `None` when the report is about another text.
+fn underlines(rendered: &Rendered, file: &str, text: &String) -> Option<Vec<Underline>> {
+    rendered.scenario.files.get(file).filter(|reported| *reported == text)?;
+    let underlines = diagnostics(&rendered.answer).filter_map(|problem| {
+        let place = problem.place.as_ref().filter(|place| place.file == file)?;
+        Some(Underline { span: place.into(), severity: problem.severity, title: problem.title.clone() })
+    });
+    Some(underlines.collect())
+}
+
+fn syntax_of(scenario: &Scenario, file: &str) -> Syntax {
+    let pack = scenario.mode == Mode::Pack && file.ends_with(".tpl");
+    if file == JOB_FILE || file.ends_with(".nomad") || file.ends_with(".nomad.tpl") {
+        return Syntax { pack, ..Syntax::jobspec() };
+    }
+    if file.ends_with(".hcl") || scenario.var_files.iter().any(|var_file| var_file == file) {
+        return Syntax { hcl: true, ..Syntax::default() };
+    }
+    let options = &scenario.options;
+    let delimiters = [(&options.left_delimiter, "{{"), (&options.right_delimiter, "}}")]
+        .map(|(chosen, default)| if chosen.is_empty() { default } else { chosen }.to_owned());
+    Syntax { pack, hcl: false, delimiters: Some(delimiters) }
+}
+
+fn is_jobspec(text: &str) -> bool {
+    let opens = |block: &str| {
+        let mut labels =
+            text.lines().filter_map(|line| line.trim_start_matches(['\u{feff}', ' ', '\t']).strip_prefix(block));
+        labels.any(|rest| rest.starts_with([' ', '"']) && rest.contains('{') && !rest.contains("{{"))
+    };
+    opens("job") && (opens("group") || opens("task"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_jobspec_is_told_from_a_template_that_speaks_of_jobs() {
+        assert!(is_jobspec("\u{feff}job \"a\" {\r\n  group \"b\" {\r\n  }\r\n}"));
+        assert!(!is_jobspec("job {{ env \"NOMAD_JOB_NAME\" }}\ntask {{ env \"NOMAD_TASK_NAME\" }}"));
+        assert!(!is_jobspec("job_name {\ngroup {"));
+    }
+}

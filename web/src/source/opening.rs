@@ -1,0 +1,130 @@
+//! Files and folders from the person's computer.
+
+use std::collections::BTreeMap;
+
+use js_sys::Promise;
+use serde::Deserialize;
+use wadi_scenario::{JOB_FILE, Mode, Scenario, TEMPLATE_FILE};
+use web_sys::HtmlInputElement;
+use yew::platform::spawn_local;
+use yew::prelude::*;
+
+use crate::bridge;
+use crate::state::{Action, Notice, Session};
+use crate::ui::count;
+
+const PACK_METADATA: &str = "metadata.hcl";
+
+type Texts = BTreeMap<String, String>;
+
+#[derive(Deserialize)]
+struct Files {
+    texts: Texts,
+    skipped: Vec<String>,
+}
+
+pub(super) fn allow_drop(event: DragEvent) {
+    if event.data_transfer().is_some_and(|transfer| transfer.types().includes(&"Files".into(), 0)) {
+        event.prevent_default();
+    }
+}
+
+pub(super) fn on_drop(session: &Session) -> Callback<DragEvent> {
+    let session = session.clone();
+    Callback::from(move |event: DragEvent| {
+        if let Some(transfer) = event.data_transfer().filter(|it| it.files().is_some_and(|files| files.length() > 0)) {
+            event.prevent_default();
+            spawn_local(open(session.clone(), bridge::read_dropped_files(&transfer)));
+        }
+    })
+}
+
+pub(super) fn on_choose(session: &Session) -> Callback<Event> {
+    let session = session.clone();
+    Callback::from(move |event: Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        if let Some(chosen) = input.files() {
+            spawn_local(open(session.clone(), bridge::read_chosen_files(&chosen)));
+        }
+        // Otherwise choosing the same files again would be no change.
+        input.set_value("");
+    })
+}
+
+async fn open(session: Session, reading: Promise) {
+    let Files { texts, skipped } = match bridge::settle(reading).await {
+        Ok(files) => files,
+        Err(reason) => return session.notify(Notice::Error(format!("The files were not opened: {reason}."))),
+    };
+    let left_out = if skipped.is_empty() {
+        String::new()
+    } else {
+        format!(" Left out, as not UTF-8 text: {}.", skipped.join(", "))
+    };
+    if texts.is_empty() {
+        return session.notify(Notice::Error(format!("There was no file to open.{left_out}")));
+    }
+    let opened = format!("Opened {}.{left_out}", count(texts.len(), "file"));
+    let (mode, files) = sort_out(texts);
+    session.send(Action::EditIn { mode, change: Box::new(|scenario| add_files(scenario, files)) });
+    session.notify(Notice::Undoable(opened));
+}
+
+/// Gives files the names that Wadi renders them under, with the mode that they call for, if any.
+fn sort_out(texts: Texts) -> (Option<Mode>, Texts) {
+    let mut files = without_pack_folder(texts);
+    if files.contains_key(PACK_METADATA) {
+        return (Some(Mode::Pack), files);
+    }
+    let mut jobspecs = files.keys().filter(|path| path.ends_with(".nomad") || path.ends_with(".nomad.hcl"));
+    let (Some(path), None) = (jobspecs.next().cloned(), jobspecs.next()) else { return (None, files) };
+    // Its other files lie beside it.
+    let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
+    let jobspec = files.remove(&path).map(|text| (JOB_FILE.to_owned(), text));
+    (Some(Mode::Job), relative_to(folder, files).chain(jobspec).collect())
+}
+
+fn without_pack_folder(texts: Texts) -> Texts {
+    let folders = texts.keys().filter_map(|path| path.strip_suffix(PACK_METADATA));
+    match folders.filter(|folder| folder.is_empty() || folder.ends_with('/')).min_by_key(|folder| folder.len()) {
+        Some(folder) => relative_to(&String::from(folder), texts).collect(),
+        None => texts,
+    }
+}
+
+fn relative_to(folder: &str, texts: Texts) -> impl Iterator<Item = (String, String)> {
+    texts.into_iter().map(move |(path, text)| (path.strip_prefix(folder).unwrap_or(&path).to_owned(), text))
+}
+
+/// Adds opened files to a scenario of their mode.
+fn add_files(scenario: &mut Scenario, mut files: Texts) {
+    match scenario.mode {
+        Mode::Pack if files.contains_key(PACK_METADATA) => {
+            *scenario = Scenario { files, vars: Texts::new(), var_files: Vec::new(), ..scenario.clone() };
+        }
+        Mode::Template
+            if files.len() == 1 && files.keys().all(|path| path.ends_with("tpl") || path.ends_with("tmpl")) =>
+        {
+            scenario.files.extend(files.pop_first().map(|(_, text)| (TEMPLATE_FILE.to_owned(), text)));
+        }
+        _ => scenario.files.extend(files),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sorted_out(paths: &[&str]) -> (Option<Mode>, String) {
+        let (mode, files) = sort_out(paths.iter().map(|path| (path.to_string(), String::new())).collect());
+        (mode, files.into_keys().collect::<Vec<_>>().join(" "))
+    }
+
+    #[test]
+    fn files_choose_their_mode() {
+        let pack = sorted_out(&["web/metadata.hcl", "web/deps/db/metadata.hcl", "web/templates/a.nomad.tpl"]);
+        assert_eq!(pack, (Some(Mode::Pack), "deps/db/metadata.hcl metadata.hcl templates/a.nomad.tpl".into()));
+        assert_eq!(sorted_out(&["x/app.nomad", "x/conf/a.tpl"]), (Some(Mode::Job), "conf/a.tpl job.nomad.hcl".into()));
+        assert_eq!(sorted_out(&["a.nomad", "b.nomad"]), (None, "a.nomad b.nomad".into()));
+    }
+}

@@ -1,0 +1,62 @@
+use wadi_scenario::{Edit, JOB_FILE, TEMPLATE_FILE};
+
+use super::*;
+
+fn state_of(template: &str) -> State {
+    State::new(Scenario::template(template).into())
+}
+
+fn text(state: &State) -> &str {
+    &state.scenario().files[state.file()]
+}
+
+fn append_fix(state: &State) -> Action {
+    let edit = Edit { file: TEMPLATE_FILE.to_owned(), start: 1, end: 1, text: "b".to_owned() };
+    Action::Fix { fix: Fix { edits: vec![edit], ..Fix::default() }, basis: state.scenario().clone() }
+}
+
+#[test]
+fn switching_modes_keeps_each_ones_sources_and_shares_the_stores() {
+    let mut state = state_of("mine");
+    state.apply(Action::SwitchMode(Mode::Job));
+    state.apply(Action::edit(|scenario| {
+        scenario.vars.insert("count".into(), "2".into());
+        std::sync::Arc::make_mut(&mut scenario.stores).consul.kv.insert("key".into(), "value".into());
+    }));
+    state.apply(Action::SwitchMode(Mode::Pack));
+    assert!(state.scenario().vars.is_empty() && !state.scenario().files.contains_key(JOB_FILE));
+    state.apply(Action::SwitchMode(Mode::Template));
+    assert_eq!((text(&state), state.scenario().stores.consul.kv.len()), ("mine", 1));
+    state.apply(Action::SwitchMode(Mode::Job));
+    assert_eq!(state.scenario().vars["count"], "2");
+}
+
+#[test]
+fn a_pasted_jobspec_moves_to_job_mode_in_one_step() {
+    let mut state = state_of("job \"a\" {}");
+    state.apply(Action::MoveTemplateToJob);
+    assert_eq!((state.file(), text(&state)), (JOB_FILE, "job \"a\" {}"));
+    state.apply(Action::Undo);
+    assert_eq!((state.file(), text(&state), state.can_undo()), (TEMPLATE_FILE, "job \"a\" {}", false));
+}
+
+#[test]
+fn a_fix_is_one_step() {
+    let mut state = state_of("a");
+    state.apply(append_fix(&state));
+    assert_eq!(text(&state), "ab");
+    state.apply(Action::Undo);
+    assert_eq!((text(&state), &state.notice), ("a", &None));
+    state.apply(Action::Redo);
+    assert_eq!(text(&state), "ab");
+}
+
+#[test]
+fn a_fix_for_an_earlier_text_is_refused() {
+    let mut state = state_of("a");
+    let outdated = append_fix(&state);
+    state.apply(Action::edit(|scenario| *scenario = Scenario::template("xyz")));
+    state.apply(outdated);
+    assert_eq!(text(&state), "xyz");
+    assert!(matches!(state.notice, Some(Notice::Error(_))));
+}

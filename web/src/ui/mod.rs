@@ -1,0 +1,71 @@
+//! Controls that know nothing of scenarios.
+
+mod buttons;
+mod dialog;
+mod editor;
+mod icon;
+mod input;
+mod more;
+mod tabs;
+
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+pub(crate) use self::buttons::{CopyButton, button, icon_button, toggle};
+pub(crate) use self::dialog::Dialog;
+pub(crate) use self::editor::{Editor, EditorSettings, Span, Syntax, Underline};
+pub(crate) use self::icon::Icon;
+pub(crate) use self::input::{Accept, Input};
+pub(crate) use self::more::{Window, use_window};
+pub(crate) use self::tabs::{Tab, segments, tab_panel, tabs};
+
+/// Text in which code stands between backticks.
+pub(crate) fn prose(text: &str) -> Html {
+    let part = |(index, part): (usize, &str)| if index % 2 == 1 { code(part) } else { part.into() };
+    text.split('`').enumerate().map(part).collect()
+}
+
+pub(crate) fn code(text: &str) -> Html {
+    html! { <code>{text}</code> }
+}
+
+/// A quiet remark, such as what an empty list is for.
+pub(crate) fn note(text: &str) -> Html {
+    html! { <p class="note">{prose(text)}</p> }
+}
+
+/// A small label. The tone is a class: `good`, `error`, `warning`, `accent` or none.
+pub(crate) fn badge(tone: &'static str, text: &str) -> Html {
+    html! { <span class={classes!("badge", tone)}>{text}</span> }
+}
+
+pub(crate) fn table(class: &'static str, headings: &[&'static str], rows: impl Iterator<Item = Vec<Html>>) -> Html {
+    fn draw(class: &'static str, headings: &[&'static str], rows: Vec<Vec<Html>>) -> Html {
+        let row = |cells: Vec<Html>| html! { <tr>{for cells.into_iter().map(|cell| html! { <td>{cell}</td> })}</tr> };
+        html! {
+            <table {class}>
+                <thead><tr>{for headings.iter().map(|heading| html! { <th scope="col">{*heading}</th> })}</tr></thead>
+                <tbody>{for rows.into_iter().map(row)}</tbody>
+            </table>
+        }
+    }
+    draw(class, headings, rows.collect())
+}
+
+/// A box that narrows a list.
+pub(crate) fn search_box(label: &'static str, query: &UseStateHandle<String>) -> Html {
+    let setter = query.setter();
+    let oninput = move |event: InputEvent| setter.set(event.target_unchecked_into::<HtmlInputElement>().value());
+    html! { <input type="search" aria-label={label} placeholder={label} value={(**query).clone()} {oninput} /> }
+}
+
+/// A callback that puts its input in a state.
+pub(crate) fn setter<T: 'static>(state: &UseStateHandle<T>) -> Callback<T> {
+    let setter = state.setter();
+    Callback::from(move |value| setter.set(value))
+}
+
+/// Such as `1 error` or `2 errors`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

@@ -1,0 +1,29 @@
+//! Long lists are drawn only at their start, with a button for more.
+
+use yew::prelude::*;
+
+use super::button;
+
+#[derive(Clone)]
+pub(crate) struct Window {
+    /// How many items of a list to draw.
+    pub(crate) size: usize,
+    grow: Callback<MouseEvent>,
+}
+
+impl Window {
+    /// What follows a list of `total` items.
+    pub(crate) fn footer(&self, total: usize) -> Html {
+        if total <= self.size {
+            return Html::default();
+        }
+        let shown = format!("Showing {} of {total}. ", self.size);
+        html! { <p class="note">{shown}{button("link", "Show more", self.grow.clone())}</p> }
+    }
+}
+
+#[hook]
+pub(crate) fn use_window(step: usize) -> Window {
+    let size = use_state(|| step);
+    Window { size: *size, grow: Callback::from(move |_| size.set(*size + step)) }
+}

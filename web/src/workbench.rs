@@ -1,0 +1,106 @@
+//! The four panes, wired to the state and the engine.
+
+use std::collections::BTreeSet;
+
+use wadi_scenario::Scenario;
+use yew::platform::spawn_local;
+use yew::prelude::*;
+
+use crate::analysis::{Rendered, use_analysis, with_jobs};
+use crate::engine::Snapshot;
+use crate::layout::{Pane, arrange};
+use crate::output::OutputPane;
+use crate::problems::ProblemsPane;
+use crate::shared::Shared;
+use crate::source::SourcePane;
+use crate::state::{Action, Notice, Session, State, Target, use_session};
+use crate::stores::{Declared, Reads, StoresPane};
+use crate::trace::{Pointing, Trace};
+use crate::ui;
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct WorkbenchProps {
+    pub(crate) state: Shared<State>,
+    pub(crate) panes: Vec<Pane>,
+}
+
+#[component]
+pub(crate) fn Workbench(WorkbenchProps { state, panes }: &WorkbenchProps) -> Html {
+    let session = use_session();
+    let analysis = use_analysis(state.scenario());
+    let inputs = use_distinct(without_texts(state.scenario()));
+    let reads = use_memo(analysis.inspected.clone(), |inspected| {
+        inspected.as_ref().map(|inspected| Reads::new(&inspected.answer)).unwrap_or_default()
+    });
+
+    let pointing = use_state_eq(|| None::<Pointing>);
+    let onpoint = (*use_memo((), |()| ui::setter(&pointing))).clone();
+    // Offsets mean nothing in a text other than the one inspected.
+    let current = analysis.inspected.clone().filter(|inspected| inspected.scenario == *state.scenario());
+    let trace = Shared::from(use_memo(current.zip((*pointing).clone()), |both| {
+        both.as_ref().map(|(inspected, pointing)| Trace::new(&inspected.answer, pointing)).unwrap_or_default()
+    }));
+
+    let newest = use_mut_ref(|| analysis.snapshot.clone());
+    newest.replace(analysis.snapshot.clone());
+    let oncreate = use_callback(session, move |_: MouseEvent, session| {
+        spawn_local(create_missing_data(session.clone(), newest.borrow().clone()));
+    });
+
+    let rendered = &analysis.rendered;
+    arrange(panes, |pane| match pane {
+        Pane::Source => html! {
+            <SourcePane snapshot={analysis.snapshot.clone()} file={state.file().to_owned()} rendered={rendered.clone()}
+                trace={trace.clone()} target={state.target.clone()} onpoint={&onpoint} />
+        },
+        Pane::Stores => {
+            let traced =
+                if matches!(*pointing, Some(Pointing::Entry(_))) { BTreeSet::new() } else { trace.pointers.clone() };
+            let target = state.target.clone().filter(|target| matches!(**target, Target::Pointer(_)));
+            html! {
+                <StoresPane inputs={inputs.clone()} declared={declared(rendered.as_ref())} reads={Shared::from(reads.clone())}
+                    {traced} pinned={&state.pinned} {target} onpoint={&onpoint} oncreate={&oncreate} />
+            }
+        }
+        Pane::Output => html! {
+            <OutputPane rendered={rendered.clone()} inspected={analysis.inspected.clone()} trace={trace.clone()}
+                failed={analysis.failure.is_some()} onpoint={&onpoint} />
+        },
+        Pane::Problems => html! {
+            <ProblemsPane rendered={rendered.clone()} failure={analysis.failure.clone()}
+                data_missing={reads.any_missing()} oncreate={&oncreate} />
+        },
+    })
+}
+
+/// Keeps a value's identity for as long as it stays equal.
+#[hook]
+fn use_distinct<T: PartialEq + 'static>(value: T) -> Shared<T> {
+    let kept = use_mut_ref(|| None::<Shared<T>>);
+    let mut kept = kept.borrow_mut();
+    kept.take_if(|kept| **kept != value);
+    kept.get_or_insert_with(|| Shared::new(value)).clone()
+}
+
+fn without_texts(scenario: &Scenario) -> Scenario {
+    let mut inputs = scenario.clone();
+    inputs.files.values_mut().for_each(|text| *text = String::new());
+    inputs
+}
+
+fn declared(rendered: Option<&Rendered>) -> Declared {
+    let Some(report) = rendered.map(|rendered| &rendered.answer) else { return Declared::default() };
+    let first_job = with_jobs(report).find_map(|(_, report)| report.job.as_ref());
+    Declared {
+        variables: report.job.iter().flat_map(|job| job.variables.clone()).collect(),
+        placement: first_job.map(|job| job.placement.clone()).unwrap_or_default(),
+    }
+}
+
+async fn create_missing_data(session: Session, snapshot: Shared<Snapshot>) {
+    match snapshot.create_missing_data().await {
+        Ok(Some(fix)) => session.send(Action::Fix { fix, basis: snapshot.scenario.clone() }),
+        Ok(None) => session.notify(Notice::Plain("There is no data that Wadi could create.".to_owned())),
+        Err(reason) => session.notify(Notice::Error(format!("The engine stopped: {reason}."))),
+    }
+}
