@@ -1,0 +1,74 @@
+//! Password hashing and derivation.
+
+use data_encoding::Specification;
+use wadi_template::{Budget, CallError};
+
+use super::hmac_sha256;
+
+const BCRYPT_STEPS_PER_ROUND: u64 = 4_000;
+const BCRYPT_MAX_PASSWORD: usize = 72;
+const SCRYPT_STEPS: u64 = 12_000_000;
+/// The scope of the Master Password algorithm, which `derivePassword` follows.
+const SCOPE: &[u8] = b"com.lyndir.masterpassword";
+
+pub(super) fn bcrypt(password: &[u8], cost: i64, salt: [u8; 16], budget: &mut Budget) -> Result<String, CallError> {
+    let cost = match cost {
+        _ if password.len() > BCRYPT_MAX_PASSWORD => return Err("bcrypt: password length exceeds 72 bytes".into()),
+        ..4 => 10,
+        4..=31 => cost as u32,
+        _ => return Err(format!("crypto/bcrypt: cost {cost} is outside allowed inclusive range 4..31").into()),
+    };
+    budget.spend(BCRYPT_STEPS_PER_ROUND << cost)?;
+    let terminated: Vec<u8> = password.iter().copied().chain([0]).take(BCRYPT_MAX_PASSWORD).collect();
+    let hash = bcrypt::bcrypt(cost, salt, &terminated);
+    let symbols = "./ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789".into();
+    let base64 = Specification { symbols, ..Specification::new() }.encoding().map_err(|error| error.to_string())?;
+    Ok(format!("$2a${cost:02}${}{}", base64.encode(&salt), base64.encode(&hash[..23])))
+}
+
+/// The shapes that a kind of password can have. Each letter stands for a class of characters.
+fn shapes(kind: &[u8]) -> Option<&'static str> {
+    Some(match kind {
+        b"maximum" => "anoxxxxxxxxxxxxxxxxx axxxxxxxxxxxxxxxxxno",
+        b"long" => {
+            "CvcvnoCvcvCvcv CvcvCvcvnoCvcv CvcvCvcvCvcvno CvccnoCvcvCvcv CvccCvcvnoCvcv CvccCvcvCvcvno CvcvnoCvccCvcv \
+             CvcvCvccnoCvcv CvcvCvccCvcvno CvcvnoCvcvCvcc CvcvCvcvnoCvcc CvcvCvcvCvccno CvccnoCvccCvcv CvccCvccnoCvcv \
+             CvccCvccCvcvno CvcvnoCvccCvcc CvcvCvccnoCvcc CvcvCvccCvccno CvccnoCvcvCvcc CvccCvcvnoCvcc CvccCvcvCvccno"
+        }
+        b"medium" => "CvcnoCvc CvcCvcno",
+        b"short" => "Cvcn",
+        b"basic" => "aaanaaan aannaaan aaannaaa",
+        b"pin" => "nnnn",
+        _ => return None,
+    })
+}
+
+fn characters(class: u8) -> &'static [u8] {
+    match class {
+        b'C' => b"BCDFGHJKLMNPQRSTVWXYZ",
+        b'v' => b"aeiou",
+        b'c' => b"bcdfghjklmnpqrstvwxyz",
+        b'a' => b"AEIOUaeiouBCDFGHJKLMNPQRSTVWXYZbcdfghjklmnpqrstvwxyz",
+        b'n' => b"0123456789",
+        b'o' => b"@&%?,=[]_:-+*$#!'^~;()/.",
+        _ => b"AEIOUaeiouBCDFGHJKLMNPQRSTVWXYZbcdfghjklmnpqrstvwxyz0123456789!@#$%^&*()",
+    }
+}
+
+pub(crate) fn derive(
+    counter: u32,
+    kind: &[u8],
+    [password, user, site]: [&[u8]; 3],
+    budget: &mut Budget,
+) -> Result<Vec<u8>, CallError> {
+    let Some(shapes) = shapes(kind) else { return Ok([b"cannot find password template ", kind].concat()) };
+    budget.spend(SCRYPT_STEPS)?;
+    let scoped = |name: &[u8]| [SCOPE, &(name.len() as u32).to_be_bytes(), name].concat();
+    let mut key = [0; 64];
+    let cost = scrypt::Params::new(15, 8, 2).map_err(|error| error.to_string())?;
+    scrypt::scrypt(password, &scoped(user), &cost, &mut key).map_err(|error| error.to_string())?;
+    let mut choices =
+        hmac_sha256(&key, &[scoped(site), counter.to_be_bytes().into()].concat()).into_iter().map(usize::from);
+    let shape = shapes.split(' ').cycle().nth(choices.next().unwrap_or_default()).unwrap_or_default();
+    Ok(shape.bytes().map(characters).zip(choices).map(|(class, choice)| class[choice % class.len()]).collect())
+}

@@ -1,0 +1,7 @@
+//! Go's `encoding/json`.
+
+mod read;
+mod write;
+
+pub use read::{check, parse};
+pub use write::{Style, quote, write};

@@ -1,0 +1,103 @@
+//! JSON, YAML and TOML, to the byte as the Go libraries in Nomad read and write them.
+
+pub mod json;
+pub(crate) mod spew;
+pub mod toml;
+pub mod yaml;
+
+use bstr::ByteVec;
+use wadi_template::types::JSON_NUMBER;
+use wadi_template::{Budget, CallError, Field, Limit, Object, Str, Value, limits, strconv};
+
+/// Where a text stops being of its format, and why.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SyntaxError {
+    pub message: String,
+    /// A byte offset in the text, at most its length.
+    pub offset: usize,
+}
+
+/// Why a text gave no value.
+enum Fault {
+    Syntax(SyntaxError),
+    Limit(Limit),
+}
+
+impl From<Limit> for Fault {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
+    }
+}
+
+impl From<SyntaxError> for Fault {
+    fn from(error: SyntaxError) -> Self {
+        Self::Syntax(error)
+    }
+}
+
+impl From<Fault> for CallError {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Syntax(error) => Self::Failed(error.message),
+            Fault::Limit(limit) => Self::Limit(limit),
+        }
+    }
+}
+
+/// The verdict on a text's syntax. One that is too large to read gets the benefit of the doubt.
+fn verdict<T>(read: Result<T, Fault>) -> Result<(), SyntaxError> {
+    if let Err(Fault::Syntax(error)) = read { Err(error) } else { Ok(()) }
+}
+
+/// A text that a walk over a value writes. Values can share parts and hold themselves, so each visit is paid for.
+struct Output<'b> {
+    bytes: Vec<u8>,
+    budget: &'b mut Budget,
+}
+
+impl<'b> Output<'b> {
+    const STEPS_PER_VISIT: u64 = 4;
+
+    fn new(budget: &'b mut Budget) -> Self {
+        Self { bytes: Vec::with_capacity(128), budget }
+    }
+
+    #[inline]
+    fn put(&mut self, text: impl AsRef<[u8]>) {
+        self.bytes.push_str(text);
+    }
+
+    fn put_spaces(&mut self, count: usize) {
+        self.bytes.resize(self.bytes.len() + count, b' ');
+    }
+
+    /// Pays for visiting a value at `depth`, and gives the depth of its parts.
+    #[inline]
+    fn visit(&mut self, depth: usize) -> Result<usize, Limit> {
+        self.budget.spend(Self::STEPS_PER_VISIT)?;
+        limits::reserve_text(self.bytes.len())?;
+        limits::deeper(depth)
+    }
+}
+
+fn exported_fields(object: &dyn Object) -> impl Iterator<Item = (&'static Field, Value)> {
+    let fields = object.ty().fields().iter().enumerate().filter(|(_, field)| field.is_exported());
+    fields.map(|(index, field)| (field, object.field(index)))
+}
+
+/// What the value's `MarshalText` method gives.
+fn marshaled_text(value: &Value) -> Option<Str> {
+    value.ty()?.text.filter(|_| !value.is_nil()).map(|method| method(value))
+}
+
+/// A `json.Number` as the integer or float that YAML and TOML write for it.
+fn decoded_number(value: &Value) -> Option<Value> {
+    let text = value.is(&JSON_NUMBER).then(|| value.bytes())?;
+    strconv::parse_int(text, 10).map(Value::int64).or_else(|_| strconv::parse_float(text).map(Value::Float)).ok()
+}
+
+/// The bytes of a `[]byte`.
+pub(crate) fn byte_slice(value: &Value) -> Option<Vec<u8>> {
+    let list = value.as_list().filter(|list| list.ty().element() == Some(&wadi_template::types::UINT8))?;
+    Some(list.iter().map(|item| if let Value::Uint(byte, _) = item { *byte as u8 } else { 0 }).collect())
+}

@@ -1,0 +1,209 @@
+//! go-spew's two views of a value, for debugging: an indented dump, and a line with types.
+
+use wadi_template::format::{self, Directive, Flags, Operand, Piece, Pieces};
+use wadi_template::types::ANY;
+use wadi_template::{Budget, Limit, Str, Ty, Value, strconv};
+
+use super::Output;
+
+/// `spew.Sdump`.
+pub(crate) fn dump(values: &[Value], budget: &mut Budget) -> Result<Vec<u8>, Limit> {
+    let mut walk = Walk { out: Output::new(budget), flags: Flags::default(), open_pointers: Vec::new() };
+    for value in values {
+        walk.dump(value, 0, true)?;
+        walk.out.put("\n");
+    }
+    Ok(walk.out.bytes)
+}
+
+/// `spew.Sprintf`, which differs from `fmt.Sprintf` in what `%v` prints.
+pub(crate) fn sprintf(template: &[u8], values: &[Value], budget: &mut Budget) -> Result<Vec<u8>, Limit> {
+    let mut walk = Walk { out: Output::new(budget), flags: Flags::default(), open_pointers: Vec::new() };
+    for piece in Pieces::new(template, values) {
+        match piece {
+            Piece::Text(text) => walk.out.put(text),
+            Piece::Complaint(text) => walk.out.put(text),
+            Piece::Directive(Directive { verb, flags, operand, .. }) => match (operand, verb) {
+                (Operand::Missing, _) => walk.out.put(format!("%!{verb}(MISSING)")),
+                (Operand::BadIndex, _) => walk.out.put(format!("%!{verb}(BADINDEX)")),
+                (Operand::Argument(_), 'T') => walk.out.put(WRAPPER),
+                (Operand::Argument(index), 'v') => {
+                    walk.flags = flags;
+                    walk.line(&values[index], 0, true)?;
+                }
+                (Operand::Argument(index), _) => format::write_with(&mut walk.out.bytes, &values[index], verb, flags)?,
+            },
+            Piece::Extra(extra) => {
+                walk.flags = Flags::default();
+                for (index, value) in extra.iter().enumerate() {
+                    walk.out.put(format!("{}{WRAPPER}=", if index == 0 { "%!(EXTRA " } else { ", " }));
+                    walk.line(value, 0, true)?;
+                }
+                walk.out.put(")");
+            }
+        }
+    }
+    Ok(walk.out.bytes)
+}
+
+/// The type that spew wraps each argument in.
+const WRAPPER: &str = "*spew.formatState";
+
+struct Walk<'b> {
+    out: Output<'b>,
+    flags: Flags,
+    /// The types of the pointers that lead here. Store values are made afresh, so a repeated type marks a cycle.
+    open_pointers: Vec<Ty>,
+}
+
+/// What stands before a part of a collection.
+enum Label {
+    None,
+    Key(Value),
+    Field(&'static str),
+}
+
+fn parts(value: &Value) -> Option<Vec<(Label, Value)>> {
+    Some(match value {
+        _ if value.is_nil() => return None,
+        Value::List(items) => items.iter().map(|item| (Label::None, item.clone())).collect(),
+        Value::Map(map) => map.entries().into_iter().map(|(key, value)| (Label::Key(key), value)).collect(),
+        Value::Struct(object) => {
+            let fields = object.ty().fields().iter().enumerate();
+            fields.map(|(index, field)| (Label::Field(field.name), object.field(index))).collect()
+        }
+        _ => return None,
+    })
+}
+
+fn type_name(value: &Value) -> &'static str {
+    value.ty().unwrap_or(&ANY).name
+}
+
+impl Walk<'_> {
+    /// Writes what has no parts, without asking its methods.
+    fn leaf(&mut self, value: &Value) -> Result<(), Limit> {
+        let plain = match value {
+            Value::Int(number, _) => Value::int(*number),
+            _ if value.is_nil() => Value::Nil,
+            _ => value.clone(),
+        };
+        format::write_value(&mut self.out.bytes, &plain)
+    }
+
+    fn address(&mut self, pointer: &Value) -> Result<(), Limit> {
+        self.out.put(format!("({})", format::show(pointer, 'p')?));
+        Ok(())
+    }
+
+    /// Writes a pointer's target with `write`, unless that would go round in a circle.
+    fn follow(
+        &mut self,
+        ty: Ty,
+        circle: &str,
+        write: impl FnOnce(&mut Self) -> Result<(), Limit>,
+    ) -> Result<(), Limit> {
+        if self.open_pointers.contains(&ty) {
+            self.out.put(circle);
+            return Ok(());
+        }
+        self.open_pointers.push(ty);
+        write(self)?;
+        self.open_pointers.pop();
+        Ok(())
+    }
+
+    fn dump(&mut self, value: &Value, depth: usize, typed: bool) -> Result<(), Limit> {
+        let inner = self.out.visit(depth)?;
+        if let Value::Pointer(target, ty) = value {
+            self.out.put(format!("({ty})"));
+            if let Some(target) = target {
+                self.address(value)?;
+                self.out.put("(");
+                self.follow(ty, "<already shown>", |this| this.dump(target, depth, false))?;
+            } else {
+                self.out.put("(<nil>");
+            }
+            self.out.put(")");
+            return Ok(());
+        }
+        if typed {
+            self.out.put(format!("({}) ", type_name(value)));
+        }
+        self.out.put(sizes(value));
+        if let Some(text) = value.stringer().or_else(|| value.as_str().map(|text| Str::from(strconv::quote(text)))) {
+            self.out.put(text);
+            return Ok(());
+        }
+        let Some(parts) = parts(value) else { return self.leaf(value) };
+        self.out.put("{\n");
+        for (index, (label, part)) in parts.iter().enumerate() {
+            self.out.put_spaces(inner);
+            match label {
+                Label::None => {}
+                Label::Key(key) => self.dump(key, inner, true)?,
+                Label::Field(name) => self.out.put(name),
+            }
+            self.out.put(if matches!(label, Label::None) { "" } else { ": " });
+            self.dump(part, inner, true)?;
+            self.out.put(if index + 1 < parts.len() { ",\n" } else { "\n" });
+        }
+        self.out.put_spaces(depth);
+        self.out.put("}");
+        Ok(())
+    }
+
+    /// With `%#v`, a value shows its type unless its collection's type already tells it.
+    fn line(&mut self, value: &Value, depth: usize, typed: bool) -> Result<(), Limit> {
+        let depth = self.out.visit(depth)?;
+        let typed = typed && self.flags.sharp;
+        if typed {
+            self.out.put(format!("({})", type_name(value)));
+        }
+        if let Value::Pointer(Some(target), ty) = value {
+            self.out.put(if typed { "" } else { "<*>" });
+            if self.flags.plus {
+                self.address(value)?;
+            }
+            return self.follow(ty, "<shown>", |this| this.line(target, depth, false));
+        } else if let Some(text) = value.stringer() {
+            self.out.put(text);
+            return Ok(());
+        }
+        let (Some(parts), Some(ty)) = (parts(value), value.ty()) else { return self.leaf(value) };
+        let (open, close) = match value {
+            Value::List(_) => ("[", "]"),
+            Value::Map(_) => ("map[", "]"),
+            _ => ("{", "}"),
+        };
+        self.out.put(open);
+        for (index, (label, part)) in parts.iter().enumerate() {
+            self.out.put(if index > 0 { " " } else { "" });
+            match label {
+                Label::Key(key) => {
+                    self.line(key, depth, ty == &wadi_template::types::ANY_MAP)?;
+                    self.out.put(":");
+                }
+                Label::Field(name) if self.flags.plus || self.flags.sharp => self.out.put(format!("{name}:")),
+                _ => {}
+            }
+            self.line(part, depth, ty.element().is_none_or(|element| element.is_interface()))?;
+        }
+        self.out.put(close);
+        Ok(())
+    }
+}
+
+fn sizes(value: &Value) -> String {
+    let (length, capacity) = match value {
+        Value::List(list) => (list.len(), list.capacity()),
+        Value::Map(map) => (map.len(), 0),
+        other => (other.bytes().len(), 0),
+    };
+    match (length, capacity) {
+        (0, 0) => String::new(),
+        (_, 0) => format!("(len={length}) "),
+        (0, _) => format!("(cap={capacity}) "),
+        _ => format!("(len={length} cap={capacity}) "),
+    }
+}

@@ -1,0 +1,165 @@
+//! Go's time layouts, in which the reference time `Mon Jan 2 15:04:05 MST 2006` is the pattern.
+
+use bstr::ByteVec;
+
+use super::{MONTHS, Time, WEEKDAYS};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Unit {
+    Month,
+    Day,
+    YearDay,
+    Hour,
+    Hour12,
+    Minute,
+    Second,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Padding {
+    None,
+    Zeros,
+    Spaces,
+}
+
+/// What a part of a layout stands for. Details, such as the width, are read from its spelling.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Field {
+    Number(Unit, Padding),
+    Year,
+    MonthName,
+    WeekdayName,
+    Meridiem,
+    ZoneName,
+    Offset,
+    Fraction,
+}
+
+/// Where one spelling starts another, the longer comes first.
+const SPELLINGS: [(&str, Field); 33] = [
+    ("January", Field::MonthName),
+    ("Jan", Field::MonthName),
+    ("Monday", Field::WeekdayName),
+    ("Mon", Field::WeekdayName),
+    ("MST", Field::ZoneName),
+    ("2006", Field::Year),
+    ("06", Field::Year),
+    ("15", Field::Number(Unit::Hour, Padding::Zeros)),
+    ("01", Field::Number(Unit::Month, Padding::Zeros)),
+    ("02", Field::Number(Unit::Day, Padding::Zeros)),
+    ("03", Field::Number(Unit::Hour12, Padding::Zeros)),
+    ("04", Field::Number(Unit::Minute, Padding::Zeros)),
+    ("05", Field::Number(Unit::Second, Padding::Zeros)),
+    ("002", Field::Number(Unit::YearDay, Padding::Zeros)),
+    ("__2", Field::Number(Unit::YearDay, Padding::Spaces)),
+    ("_2", Field::Number(Unit::Day, Padding::Spaces)),
+    ("1", Field::Number(Unit::Month, Padding::None)),
+    ("2", Field::Number(Unit::Day, Padding::None)),
+    ("3", Field::Number(Unit::Hour12, Padding::None)),
+    ("4", Field::Number(Unit::Minute, Padding::None)),
+    ("5", Field::Number(Unit::Second, Padding::None)),
+    ("PM", Field::Meridiem),
+    ("pm", Field::Meridiem),
+    ("-070000", Field::Offset),
+    ("-07:00:00", Field::Offset),
+    ("-0700", Field::Offset),
+    ("-07:00", Field::Offset),
+    ("-07", Field::Offset),
+    ("Z070000", Field::Offset),
+    ("Z07:00:00", Field::Offset),
+    ("Z0700", Field::Offset),
+    ("Z07:00", Field::Offset),
+    ("Z07", Field::Offset),
+];
+
+/// Ordinary text, then a field with its spelling unless the layout ends.
+pub(super) struct Chunk<'l> {
+    pub(super) text: &'l [u8],
+    pub(super) field: Option<(Field, &'l [u8])>,
+}
+
+/// The field that `layout` starts with, and its length.
+fn field_at(layout: &[u8]) -> Option<(Field, usize)> {
+    if let [b'.' | b',', digit @ (b'0' | b'9'), ..] = layout {
+        let length = 1 + layout.iter().skip(1).take_while(|byte| *byte == digit).count();
+        return (!layout.get(length).is_some_and(u8::is_ascii_digit)).then_some((Field::Fraction, length));
+    }
+    let (spelling, field) = SPELLINGS.iter().find(|(spelling, _)| layout.starts_with(spelling.as_bytes()))?;
+    let starts_a_word = matches!(*spelling, "Jan" | "Mon") && layout.get(3).is_some_and(u8::is_ascii_lowercase);
+    (!starts_a_word && !layout.starts_with(b"_2006")).then_some((*field, spelling.len()))
+}
+
+pub(super) fn next_chunk<'l>(layout: &mut &'l [u8]) -> Chunk<'l> {
+    let found = (0..layout.len()).find_map(|at| Some((at, field_at(layout.get(at..)?)?)));
+    let text = layout.split_off(..found.map_or(layout.len(), |(at, _)| at)).unwrap_or_default();
+    Chunk { text, field: found.and_then(|(_, (field, length))| Some((field, layout.split_off(..length)?))) }
+}
+
+/// The name in full, or its first three letters if the layout spells it so.
+pub(super) fn name_like(name: &'static str, spelling: &[u8]) -> &'static str {
+    name.get(..3).filter(|_| spelling.len() == 3).unwrap_or(name)
+}
+
+/// Quotes as package `time` does: every byte outside printable ASCII is written in hexadecimal.
+pub(super) fn quote(text: &[u8]) -> String {
+    let escaped = text.iter().map(|&byte| match byte {
+        b'"' | b'\\' => format!("\\{}", char::from(byte)),
+        b' '..=0x7f => char::from(byte).to_string(),
+        _ => format!("\\x{byte:02x}"),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
+}
+
+fn offset_text(offset: i32, spelling: &[u8]) -> String {
+    if offset == 0 && spelling.starts_with(b"Z") {
+        return "Z".into();
+    }
+    let (size, colon) = (offset.unsigned_abs(), if spelling.contains(&b':') { ":" } else { "" });
+    let sign = if offset / 60 < 0 { '-' } else { '+' };
+    let mut text = format!("{sign}{:02}{colon}{:02}{colon}{:02}", size / 3600, size / 60 % 60, size % 60);
+    text.truncate(spelling.len());
+    text
+}
+
+fn fraction_text(nanosecond: u32, spelling: &[u8]) -> String {
+    let mut text = format!("{}{nanosecond:09}", if spelling.starts_with(b",") { ',' } else { '.' });
+    text.truncate(spelling.len());
+    if spelling.ends_with(b"9") { text.trim_end_matches('0').trim_end_matches(['.', ',']).into() } else { text }
+}
+
+impl Time {
+    pub fn format(&self, mut layout: &[u8]) -> Vec<u8> {
+        let (civil, (zone, offset)) = (self.civil(), self.zone());
+        let mut out = Vec::new();
+        loop {
+            let chunk = next_chunk(&mut layout);
+            out.push_str(chunk.text);
+            let Some((field, spelling)) = chunk.field else { return out };
+            let width = spelling.len();
+            out.push_str(match field {
+                Field::Number(unit, padding) => {
+                    let number = match unit {
+                        Unit::Month => civil.month,
+                        Unit::Day => civil.day,
+                        Unit::YearDay => self.year_day(),
+                        Unit::Hour => civil.hour,
+                        Unit::Hour12 => (civil.hour + 11) % 12 + 1,
+                        Unit::Minute => civil.minute,
+                        Unit::Second => civil.second,
+                    };
+                    if padding == Padding::Zeros { format!("{number:0width$}") } else { format!("{number:width$}") }
+                }
+                Field::Year if width == 2 => format!("{:02}", civil.year.abs() % 100),
+                Field::Year => format!("{}{:04}", if civil.year < 0 { "-" } else { "" }, civil.year.abs()),
+                Field::MonthName => name_like(MONTHS[civil.month as usize - 1], spelling).into(),
+                Field::WeekdayName => name_like(WEEKDAYS[self.weekday() as usize], spelling).into(),
+                Field::Meridiem if spelling == b"PM" => if civil.hour < 12 { "AM" } else { "PM" }.into(),
+                Field::Meridiem => if civil.hour < 12 { "am" } else { "pm" }.into(),
+                Field::ZoneName if zone.is_empty() => offset_text(offset, b"-0700"),
+                Field::ZoneName => zone.clone(),
+                Field::Offset => offset_text(offset, spelling),
+                Field::Fraction => fraction_text(self.nanosecond, spelling),
+            });
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! `scratch`, a map that lasts for one run of a template.
+
+use std::cell::OnceCell;
+
+use wadi_template::types::{DICT, LIST};
+use wadi_template::{Call, CallResult, Field, Kind, Map, Object, Str, Ty, Type, Value, functions, strconv};
+
+use crate::go::NIL_MAP;
+
+static SCRATCH: Type = Type::new("template.Scratch", Kind::Struct(&[Field::new("values", &DICT)]));
+static SCRATCH_POINTER: Type = Type::new("*template.Scratch", Kind::Pointer(&SCRATCH)).methods(METHODS);
+
+struct Scratch(Map);
+
+impl Object for Scratch {
+    fn ty(&self) -> Ty {
+        &SCRATCH
+    }
+
+    fn field(&self, _: usize) -> Value {
+        self.0.clone().into()
+    }
+}
+
+/// The run's one scratch pad, so that every call gives the same pointer.
+#[derive(Default)]
+struct Pad(OnceCell<Value>);
+
+functions! {
+    pub(super) static FUNCTIONS;
+
+    /// A map that lasts for the whole template: `Set`, `SetX`, `Get`, `Key`, `MapSet`, `MapSetX`, `MapValues`.
+    #[example(r#"{{ scratch.Set "port" 80 }}{{ scratch.Get "port" }}"# => "80")]
+    "scratch"(call) -> SCRATCH_POINTER {
+        let new = || Value::pointer(&SCRATCH_POINTER, Value::object(Scratch(Map::new(&DICT))));
+        Ok(call.state::<Pad>().0.get_or_init(new).clone())
+    }
+}
+
+functions! {
+    static METHODS;
+
+    /// The value of a key, or nil.
+    "Get"(call, key: string) -> any { Ok(values(call).get(key).unwrap_or_default()) }
+    /// Whether a key is set.
+    "Key"(call, key: string) -> bool { Ok(values(call).get(key).is_some().into()) }
+    /// Sets an entry of the map under a key.
+    "MapSet"(call, key: string, entry: string, value: any) -> string { set(&inner_map(call, key)?, entry, value, true) }
+    /// Sets an entry of the map under a key, unless it is set.
+    "MapSetX"(call, key: string, entry: string, value: any) -> string { set(&inner_map(call, key)?, entry, value, false) }
+    /// The values of the map under a key, in the order of their keys.
+    "MapValues"(call, key: string) -> list {
+        Ok(match values(call).get(key) {
+            Some(Value::Map(map)) if map.ty() == &DICT => Value::list(&LIST, map.entries().into_iter().map(|entry| entry.1)),
+            _ => Value::zero(&LIST),
+        })
+    }
+    /// Sets a key.
+    "Set"(call, key: string, value: any) -> string { set(&values(call), key, value, true) }
+    /// Sets a key, unless it is set.
+    "SetX"(call, key: string, value: any) -> string { set(&values(call), key, value, false) }
+}
+
+fn values(call: &Call<'_>) -> Map {
+    call.receiver().as_object().map_or_else(|| Map::nil(&DICT), |Scratch(values)| values.clone())
+}
+
+fn set(map: &Map, key: &Str, value: &Value, overwrite: bool) -> CallResult {
+    if map.is_nil() {
+        return Err(NIL_MAP.into());
+    } else if overwrite || map.get(key).is_none() {
+        map.insert(key.into(), value.clone());
+    }
+    Ok("".into())
+}
+
+fn inner_map(call: &Call<'_>, key: &Str) -> Result<Map, wadi_template::CallError> {
+    let values = values(call);
+    set(&values, key, &Map::new(&DICT).into(), false)?;
+    match values.get(key) {
+        Some(Value::Map(map)) if map.ty() == &DICT => Ok(map),
+        _ => Err(format!("{} is not a map", strconv::quote(key)).into()),
+    }
+}

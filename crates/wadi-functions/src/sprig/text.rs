@@ -1,0 +1,300 @@
+//! Sprig's functions for text.
+
+use bstr::ByteSlice;
+use wadi_template::types::STRING_MAP;
+use wadi_template::{Call, CallError, CallResult, Limit, Str, Value, functions, strconv};
+
+use super::cast::{not_nil, printed, to_limit, to_size, to_strings, to_text};
+use super::words;
+use crate::Host;
+use crate::go::strings::{self, append, join};
+use crate::go::unicode::{is_lower, is_title, is_upper, to_lower, to_title, to_upper};
+
+functions! {
+    pub(super) static FUNCTIONS;
+
+    /// Shortens a text to a width, with dots at its end.
+    #[example(r#"{{ "inventory-reconciler" | sprig_abbrev 12 }}"# => "inventory...")]
+    "abbrev"(_, width: int, text: string) -> string {
+        Ok(if width < 4 { text.into() } else { words::abbreviate(text, 0, to_size(width)).into() })
+    }
+
+    /// Shortens a text to a width from an offset on, with dots at both ends.
+    #[example(r#"{{ "alpha-bravo-charlie-delta" | sprig_abbrevboth 6 11 }}"# => "...bravo...")]
+    "abbrevboth"(_, offset: int, width: int, text: string) -> string {
+        let too_narrow = width < if offset > 0 { 7 } else { 4 };
+        Ok(if too_narrow { text.into() } else { words::abbreviate(text, to_size(offset), to_size(width)).into() })
+    }
+
+    /// Joins words, each with a capital first letter.
+    #[example(r#"{{ "max_idle_conns" | sprig_camelcase }}"# => "MaxIdleConns")]
+    "camelcase"(call, text: string) -> string {
+        call.spend(text.len() as u64)?;
+        Ok(words::pascal_case(text).into())
+    }
+
+    /// Joins values with spaces, leaving out nil.
+    #[example(r#"{{ sprig_cat "port" 80 }}"# => "port 80")]
+    "cat"(call; values: ...any) -> string {
+        each_spaced(values, |value| printed(value, call.budget()))
+    }
+
+    /// Whether a text has a part.
+    #[example(r#"{{ "eu-prod-2" | sprig_contains "prod" }}"# => "true")]
+    "contains"(_, part: string, text: string) -> bool {
+        Ok(text.contains_str(part).into())
+    }
+
+    /// Whether a text starts with a prefix.
+    #[example(r#"{{ "web-1" | sprig_hasPrefix "web" }}"# => "true")]
+    "hasPrefix"(_, prefix: string, text: string) -> bool {
+        Ok(text.starts_with(prefix).into())
+    }
+
+    /// Whether a text ends with a suffix.
+    #[example(r#"{{ "site.conf" | sprig_hasSuffix ".conf" }}"# => "true")]
+    "hasSuffix"(_, suffix: string, text: string) -> bool {
+        Ok(text.ends_with(suffix).into())
+    }
+
+    /// A greeting, to see that sprig is there.
+    #[example("{{ sprig_hello }}" => "Hello!")]
+    "hello"(_) -> string {
+        Ok("Hello!".into())
+    }
+
+    /// Puts spaces before every line, even an empty one.
+    #[example(r#"{{ "a: 1\nb: 2" | sprig_indent 2 }}"# => "  a: 1\n  b: 2")]
+    "indent"(_, spaces: int, text: string) -> string {
+        Ok(indent_on_new_line(spaces, text)?[1..].into())
+    }
+
+    /// The first letter of each word.
+    #[example(r#"{{ "site reliability team" | sprig_initials }}"# => "srt")]
+    "initials"(_, text: string) -> string {
+        let words = text.split(|byte| char::from(*byte).is_whitespace());
+        Ok(words.filter_map(<[u8]>::first).map(|byte| char::from(*byte)).collect::<String>().into())
+    }
+
+    /// Joins the items of any list, leaving out nil.
+    #[example(r#"{{ sprig_list 80 443 | sprig_join "," }}"# => "80,443")]
+    "join"(call, separator: string, list: any) -> string {
+        Ok(join(to_strings(list, call.budget())?.iter().map(Value::bytes), separator)?.into())
+    }
+
+    /// Words in lower case with hyphens between them.
+    #[example(r#"{{ "OrderIntakeAPI" | sprig_kebabcase }}"# => "order-intake-api")]
+    "kebabcase"(call, text: string) -> string {
+        connect(call, text, '-')
+    }
+
+    /// The text in lower case.
+    #[example(r#"{{ "EU-West" | sprig_lower }}"# => "eu-west")]
+    "lower"(_, text: string) -> string {
+        Ok(strings::to_lower(text).into())
+    }
+
+    /// Starts a new line, and puts spaces before every line.
+    #[example(r#"labels:{{ "team: ops" | sprig_nindent 2 }}"# => "labels:\n  team: ops")]
+    "nindent"(_, spaces: int, text: string) -> string {
+        Ok(indent_on_new_line(spaces, text)?.into())
+    }
+
+    /// Removes all white space. It garbles letters outside ASCII if it removes any.
+    #[example(r#"{{ "a b\tc" | sprig_nospace }}"# => "abc")]
+    "nospace"(_, text: string) -> string {
+        let kept: String = text.iter().map(|byte| char::from(*byte)).filter(|c| !c.is_whitespace()).collect();
+        Ok(if kept.chars().count() == text.len() { text.into() } else { kept.into() })
+    }
+
+    /// The first word for a count of 1, else the second.
+    #[example(r#"{{ 3 | sprig_plural "node" "nodes" }}"# => "nodes")]
+    "plural"(_, one: string, many: string, count: int) -> string {
+        Ok(if count == 1 { one } else { many }.into())
+    }
+
+    /// Each value in double quotes, with Go's escapes. Nil is left out.
+    #[example(r#"{{ "say \"hi\"" | sprig_quote }}"# => r#""say \"hi\"""#)]
+    "quote"(call; values: ...any) -> string {
+        each_spaced(values, |value| Ok(strconv::quote(to_text(value, call.budget())?)))
+    }
+
+    /// A text several times over.
+    #[example(r#"{{ "=-" | sprig_repeat 3 }}"# => "=-=-=-")]
+    "repeat"(_, count: int, text: string) -> string {
+        Ok(repeat(text, count)?.into())
+    }
+
+    /// Replaces every occurrence of one text with another.
+    #[example(r#"{{ "db.example.com" | sprig_replace "." "_" }}"# => "db_example_com")]
+    "replace"(_, old: string, new: string, text: string) -> string {
+        Ok(strings::replace(text, old, new)?.into())
+    }
+
+    /// The characters in a random order.
+    #[example(r#"{{ "abc" | sprig_shuffle | len }}"# => "3")]
+    "shuffle"(call, text: string) -> string {
+        call.spend(50 * text.len() as u64)?;
+        let mut characters: Vec<char> = strings::runes(text).collect();
+        for last in 1..characters.len() {
+            characters.swap(last, call.state::<Host>().random_below(last as u64 + 1) as usize);
+        }
+        Ok(String::from_iter(characters).into())
+    }
+
+    /// Words in lower case with underscores between them.
+    #[example(r#"{{ "maxIdleConns" | sprig_snakecase }}"# => "max_idle_conns")]
+    "snakecase"(call, text: string) -> string {
+        connect(call, text, '_')
+    }
+
+    /// Splits a text into a map with the keys `_0`, `_1` and so on. For a list, use `splitList`.
+    #[example(r#"{{ ("db:5432" | sprig_split ":")._1 }}"# => "5432")]
+    "split"(call, separator: string, text: string) -> STRING_MAP {
+        numbered(call, strings::split(text, separator)?)
+    }
+
+    /// Splits a text into a list.
+    #[example(r#"{{ "a,b" | sprig_splitList "," }}"# => "[a b]")]
+    "splitList"(_, separator: string, text: string) -> strings {
+        Ok(Value::strings(strings::split(text, separator)?))
+    }
+
+    /// Splits a text into a map of at most so many parts, with the keys `_0`, `_1` and so on.
+    #[example(r#"{{ ("a=b=c" | sprig_splitn "=" 2)._1 }}"# => "b=c")]
+    "splitn"(call, separator: string, count: int, text: string) -> STRING_MAP {
+        numbered(call, strings::split_n(text, separator, to_limit(count))?)
+    }
+
+    /// Each value in single quotes, with nothing escaped. Nil is left out.
+    #[example(r#"{{ "a b" | sprig_squote }}"# => "'a b'")]
+    "squote"(call; values: ...any) -> string {
+        each_spaced(values, |value| Ok([b"'", &printed(value, call.budget())?[..], b"'"].concat()))
+    }
+
+    /// The bytes from a start up to an end. A negative end means the text's end.
+    #[example(r#"{{ "release-2031" | sprig_substr 8 -1 }}"# => "2031")]
+    "substr"(_, start: int, end: int, text: string) -> string {
+        let length = text.len() as i64;
+        let (start, end) = if start < 0 { (0, end) } else { (start, if end < 0 { length } else { end.min(length) }) };
+        let bounds = match end {
+            ..0 => format!("[:{end}]"),
+            _ if end > length => format!("[:{end}] with length {length}"),
+            _ if start > end => format!("[{start}:{end}]"),
+            _ => return Ok(text[to_size(start)..to_size(end)].into()),
+        };
+        Err(format!("runtime error: slice bounds out of range {bounds}").into())
+    }
+
+    /// Turns upper case into lower case, and the reverse.
+    #[example(r#"{{ "Edge TWO" | sprig_swapcase }}"# => "eDGE two")]
+    "swapcase"(_, text: string) -> string {
+        let swap = |before: char, c| match c {
+            _ if is_upper(c) || is_title(c) => to_lower(c),
+            _ if is_lower(c) && before.is_whitespace() => to_title(c),
+            _ if is_lower(c) => to_upper(c),
+            _ => c,
+        };
+        Ok(strings::map_after(text, swap).into())
+    }
+
+    /// Gives each word a capital first letter.
+    #[example(r#"{{ "order intake" | sprig_title }}"# => "Order Intake")]
+    "title"(_, text: string) -> string {
+        Ok(strings::title(text).into())
+    }
+
+    /// Removes white space from both ends.
+    #[example(r#"[{{ " a b\n" | sprig_trim }}]"# => "[a b]")]
+    "trim"(_, text: string) -> string {
+        Ok(strings::trim_space(text).into())
+    }
+
+    /// Removes the given characters from both ends.
+    #[example(r#"{{ "/api/v1/" | sprig_trimAll "/" }}"# => "api/v1")]
+    "trimAll"(_, characters: string, text: string) -> string {
+        Ok(strings::trim(text, characters).into())
+    }
+
+    /// An older name of `trimAll`.
+    #[example(r#"{{ "/api/v1/" | sprig_trimall "/" }}"# => "api/v1")]
+    "trimall"(_, characters: string, text: string) -> string {
+        Ok(strings::trim(text, characters).into())
+    }
+
+    /// Removes a prefix, if the text has it.
+    #[example(r#"{{ "v1.4" | sprig_trimPrefix "v" }}"# => "1.4")]
+    "trimPrefix"(_, prefix: string, text: string) -> string {
+        Ok(text.strip_prefix(&prefix[..]).unwrap_or(text).into())
+    }
+
+    /// Removes a suffix, if the text has it.
+    #[example(r#"{{ "site.conf" | sprig_trimSuffix ".conf" }}"# => "site")]
+    "trimSuffix"(_, suffix: string, text: string) -> string {
+        Ok(text.strip_suffix(&suffix[..]).unwrap_or(text).into())
+    }
+
+    /// The first so many bytes, or with a negative count the last.
+    #[example(r#"{{ "9f3c2ab17d44" | sprig_trunc 7 }}"# => "9f3c2ab")]
+    "trunc"(_, count: int, text: string) -> string {
+        let kept = count.unsigned_abs().min(text.len() as u64) as usize;
+        Ok(if count < 0 { &text[text.len() - kept..] } else { &text[..kept] }.into())
+    }
+
+    /// Gives each word a small first letter.
+    #[example(r#"{{ "Order Intake" | sprig_untitle }}"# => "order intake")]
+    "untitle"(_, text: string) -> string {
+        Ok(strings::map_after(text, |before, c| if before.is_whitespace() { to_lower(c) } else { c }).into())
+    }
+
+    /// The text in upper case.
+    #[example(r#"{{ "eu-west" | sprig_upper }}"# => "EU-WEST")]
+    "upper"(_, text: string) -> string {
+        Ok(strings::to_upper(text).into())
+    }
+
+    /// Breaks lines at spaces, so that they fit a width.
+    #[example(r#"{{ "one two three" | sprig_wrap 7 }}"# => "one two\nthree")]
+    "wrap"(call, width: int, text: string) -> string {
+        wrap(call, text, width, b"\n", false)
+    }
+
+    /// Breaks lines with a given text, also inside long words.
+    #[example(r#"{{ "abcdefghij" | sprig_wrapWith 4 "|" }}"# => "abcd|efgh|ij")]
+    "wrapWith"(call, width: int, separator: string, text: string) -> string {
+        wrap(call, text, width, if separator.is_empty() { b"\n" } else { separator }, true)
+    }
+}
+
+fn each_spaced<T: AsRef<[u8]>>(values: &[Value], mut show: impl FnMut(&Value) -> Result<T, Limit>) -> CallResult {
+    let mut out = Vec::new();
+    for (index, value) in not_nil(values).enumerate() {
+        append(&mut out, if index > 0 { b" " } else { b"" })?;
+        append(&mut out, show(value)?.as_ref())?;
+    }
+    Ok(out.into())
+}
+
+fn repeat(text: &[u8], count: i64) -> Result<Vec<u8>, CallError> {
+    Ok(strings::repeat(text, count.try_into().or(Err("strings: negative Repeat count"))?)?)
+}
+
+fn indent_on_new_line(spaces: i64, text: &[u8]) -> Result<Vec<u8>, CallError> {
+    let line_start = [b"\n", &repeat(b" ", spaces)?[..]].concat();
+    Ok(join([&b""[..]].into_iter().chain(text.split_str("\n")), &line_start)?)
+}
+
+fn connect(call: &mut Call<'_>, text: &Str, connector: char) -> CallResult {
+    call.spend(4 * text.len() as u64)?;
+    Ok(words::connect(text, connector).into())
+}
+
+fn numbered(call: &mut Call<'_>, parts: Vec<&[u8]>) -> CallResult {
+    call.spend(parts.len() as u64 * 30)?;
+    Ok(Value::map(&STRING_MAP, parts.into_iter().enumerate().map(|(index, part)| (format!("_{index}"), part))))
+}
+
+fn wrap(call: &mut Call<'_>, text: &[u8], width: i64, separator: &[u8], cut_words: bool) -> CallResult {
+    call.spend(2 * text.len() as u64)?;
+    Ok(join(words::wrap(text, to_size(width.max(1)), cut_words), separator)?.into())
+}
