@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::Part;
 use super::text::AsText;
-use crate::ui::{Accept, Input, setter, toggle};
+use crate::ui::{Accept, Input, select, setter};
 
 impl Part<'_, ConsulValue> {
     pub(crate) fn bytes_input(&self, label: String) -> Html {
@@ -49,11 +49,11 @@ fn EncodedInput(props: &EncodedInputProps) -> Html {
     let chosen = use_state(|| props.plain.is_none());
     let plain = props.plain.as_ref().filter(|_| !*chosen);
     let (value, accept) = plain.map_or((&props.encoded, &props.accept_encoded), |plain| (plain, &props.accept_plain));
-    let label = format!("Edit as {}", props.encoding);
+    let onchoose = props.plain.is_some().then(|| setter(&chosen).reform(|position| position == 1));
     html! {
         <span class="encoded">
             <Input label={props.label.clone()} multiline=true value={value.clone()} accept={accept.clone()} />
-            {toggle(props.encoding, &label, plain.is_none(), props.plain.is_some().then(|| setter(&chosen)))}
+            {select("Edit as", &["text", props.encoding], plain.is_none().into(), onchoose)}
         </span>
     }
 }

@@ -9,13 +9,13 @@ use std::rc::Rc;
 
 use wadi_scenario::Scenario;
 use wadi_stores::pointer::Token;
-use web_sys::{HtmlInputElement, HtmlSelectElement};
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 pub(crate) use self::collections::{Kind, Row};
 pub(crate) use self::text::input;
 use crate::state::{Action, Session};
-use crate::ui::Window;
+use crate::ui::{self, Window};
 
 /// What all the controls of a form have in common.
 pub(crate) struct Form {
@@ -125,23 +125,8 @@ impl<T: Copy + PartialEq + 'static> Part<'_, T> {
             }
         });
         let names: Vec<_> = choices.iter().map(|(_, name)| *name).collect();
-        select(self.form, label, &names, choices.iter().position(|(choice, _)| choice == self.value), onchoose)
-    }
-}
-
-fn select(form: &Form, label: &str, names: &[&'static str], chosen: Option<usize>, onchoose: Callback<usize>) -> Html {
-    let onchange = onchoose.reform(|event: Event| {
-        usize::try_from(event.target_unchecked_into::<HtmlSelectElement>().selected_index()).unwrap_or_default()
-    });
-    // A browser ignores `selected` on an option that a person has touched, so the chosen one is made afresh.
-    let option = |(index, name): (usize, &&'static str)| {
-        let selected = chosen == Some(index);
-        html! { <option key={format!("{name} {selected}")} {selected}>{*name}</option> }
-    };
-    html! {
-        <select aria-label={label.to_owned()} disabled={form.session.read_only} {onchange}>
-            {for names.iter().enumerate().map(option)}
-        </select>
+        let chosen = choices.iter().position(|(choice, _)| choice == self.value).unwrap_or_default();
+        ui::select(label, &names, chosen, (!self.form.session.read_only).then_some(onchoose))
     }
 }
 
@@ -171,7 +156,7 @@ fn checkbox(form: &Form, pointer: &AttrValue, label: &'static str, checked: bool
     html! {
         <label class="check" data-pointer={pointer}>
             <input type="checkbox" {checked} disabled={form.session.read_only} {onchange} />
-            <span>{crate::ui::prose(label)}</span>
+            <span>{ui::prose(label)}</span>
         </label>
     }
 }

@@ -125,7 +125,7 @@ pub(super) fn Files(FilesProps { rendered, trace, onpoint }: &FilesProps) -> Htm
                 <Editor text={text.clone()} {settings} {traced} follow={!trace.from_output} {onpoint} />
                 <div class="pane-foot">
                     <p class="note">{summary(rendered, trace, is_partial, is_binary, &text)}</p>
-                    {ui::toggle("¶", "Show whitespace", *whitespace, Some(ui::setter(&whitespace)))}
+                    {ui::toggle("Whitespace", &whitespace)}
                     <CopyButton label="Copy the output" text={text} />
                 </div>
             </div>

@@ -31,13 +31,12 @@ pub(crate) fn icon_button(class: &'static str, icon: Icon, label: &str, onclick:
     }
 }
 
-/// A button that stays pressed. It is disabled when it has no callback.
-pub(crate) fn toggle(text: &'static str, label: &str, pressed: bool, onchange: Option<Callback<bool>>) -> Html {
-    let label = AttrValue::from(label.to_owned());
+/// A button that stays pressed.
+pub(crate) fn toggle(label: &'static str, pressed: &UseStateHandle<bool>) -> Html {
+    let (state, now) = (pressed.setter(), **pressed);
     html! {
-        <button type="button" class="quiet toggle" aria-label={&label} title={&label} aria-pressed={pressed.to_string()}
-            disabled={onchange.is_none()} onclick={onchange.map(|onchange| onchange.reform(move |_| !pressed))}>
-            {text}
+        <button type="button" class="quiet toggle" aria-pressed={now.to_string()} onclick={move |_| state.set(!now)}>
+            {label}
         </button>
     }
 }

@@ -8,7 +8,7 @@ mod input;
 mod more;
 mod tabs;
 
-use web_sys::HtmlInputElement;
+use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 pub(crate) use self::buttons::{CopyButton, button, icon_button, toggle};
@@ -57,6 +57,24 @@ pub(crate) fn search_box(label: &'static str, query: &UseStateHandle<String>) ->
     let setter = query.setter();
     let oninput = move |event: InputEvent| setter.set(event.target_unchecked_into::<HtmlInputElement>().value());
     html! { <input type="search" aria-label={label} placeholder={label} value={(**query).clone()} {oninput} /> }
+}
+
+/// A drop-down list, which tells the position of the choice. It is disabled when it has no callback.
+pub(crate) fn select(label: &str, names: &[&'static str], chosen: usize, onchoose: Option<Callback<usize>>) -> Html {
+    let position = |event: Event| {
+        usize::try_from(event.target_unchecked_into::<HtmlSelectElement>().selected_index()).unwrap_or_default()
+    };
+    // A browser ignores `selected` on an option that a person has touched, so the chosen one is made afresh.
+    let option = |(index, name): (usize, &&'static str)| {
+        let selected = index == chosen;
+        html! { <option key={format!("{name} {selected}")} {selected}>{*name}</option> }
+    };
+    html! {
+        <select aria-label={label.to_owned()} disabled={onchoose.is_none()}
+            onchange={onchoose.map(|onchoose| onchoose.reform(position))}>
+            {for names.iter().enumerate().map(option)}
+        </select>
+    }
 }
 
 /// A callback that puts its input in a state.

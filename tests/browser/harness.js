@@ -1,0 +1,158 @@
+// Drives the built site, which `cargo xtask test` serves at WADI_URL, as a person would.
+import assert from "node:assert/strict";
+import { after, before } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { deflateRawSync } from "node:zlib";
+
+import { chromium } from "playwright-core";
+
+export const SITE = process.env.WADI_URL;
+assert.ok(SITE, "run these tests with `cargo xtask test browser`");
+
+const PATIENCE_MS = 15_000;
+let browser;
+
+before(async () => {
+  browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-quic"] });
+});
+after(() => browser.close());
+
+export function link(scenario) {
+  return `${SITE}#v1=${deflateRawSync(JSON.stringify(scenario)).toString("base64url")}`;
+}
+
+export function template(text, rest = {}) {
+  return { version: 1, mode: "template", files: { "main.tpl": text }, ...rest };
+}
+
+export function job(text, rest = {}) {
+  return { version: 1, mode: "job", files: { "job.nomad.hcl": text }, ...rest };
+}
+
+export function nomadVariable(items) {
+  return { nomad: { variables: [{ path: "nomad/jobs/example", items }] } };
+}
+
+/** Repeats an assertion until it holds. */
+export async function eventually(check) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await sleep(25);
+    }
+  }
+}
+
+/** Waits until what `read` gives equals a value or matches a pattern. */
+export function becomes(read, expected) {
+  const compare = expected instanceof RegExp ? assert.match : assert.deepEqual;
+  return eventually(async () => compare(await read(), expected));
+}
+
+/** A browser profile for one test, which fails if a page throws or asks anything of another host. */
+export async function newContext(t, options = {}) {
+  const context = await browser.newContext({
+    viewport: { width: 1360, height: 860 },
+    permissions: ["clipboard-read", "clipboard-write"],
+    ...options,
+  });
+  context.setDefaultTimeout(PATIENCE_MS);
+  const faults = [];
+  context.on("weberror", (error) => faults.push(error.error().stack));
+  context.on("request", (request) => {
+    const { protocol, hostname } = new URL(request.url());
+    if (protocol.startsWith("http") && !["127.0.0.1", "localhost"].includes(hostname)) faults.push(request.url());
+  });
+  t.after(async () => {
+    await context.close();
+    assert.deepEqual(faults, []);
+  });
+  return context;
+}
+
+/** Opens the site, on a scenario if one is given, and waits for the first render. */
+export async function open(t, scenario, options) {
+  const page = await (await newContext(t, options)).newPage();
+  await page.goto(scenario ? link(scenario) : SITE);
+  const wadi = new Wadi(page);
+  await wadi.verdict();
+  return wadi;
+}
+
+export class Wadi {
+  constructor(page) {
+    this.page = page;
+    const region = (name) => page.getByRole("region", { name, exact: true });
+    [this.source, this.stores, this.output, this.problems] = ["Source", "Stores", "Output", "Problems"].map(region);
+    this.editor = this.source.getByRole("textbox", { name: /^Text of / });
+  }
+
+  verdict = () => this.output.getByRole("status").innerText();
+  sourceText = () => linesOf(this.source);
+  outputText = () => linesOf(this.output);
+  problemsText = () => this.problems.innerText();
+  clipboard = () => this.page.evaluate(() => navigator.clipboard.readText());
+
+  field(name, within = this.stores) {
+    return within.getByRole("textbox", { name, exact: true });
+  }
+
+  entry(name) {
+    return this.stores.getByRole("group", { name, exact: true });
+  }
+
+  click(name, within = this.page) {
+    return within.getByRole("button", { name, exact: true }).click();
+  }
+
+  tab(name, within = this.stores) {
+    return within.getByRole("tab", { name, exact: true }).click();
+  }
+
+  async openExample(title) {
+    await this.click("Examples");
+    await this.page.getByRole("dialog").getByText(title, { exact: true }).click();
+  }
+
+  /** Replaces the open file by pasting. */
+  async paste(text) {
+    await this.editor.focus();
+    await this.page.keyboard.press("ControlOrMeta+A");
+    await this.editor.evaluate((editor, text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    }, text);
+  }
+
+  /** The middle of the first place where a pane's editor shows some text. */
+  positionOf(text, pane) {
+    return pane.locator(".cm-content").evaluate((content, text) => {
+      let offset = content.textContent.indexOf(text) + Math.floor(text.length / 2);
+      const nodes = document.createTreeWalker(content, NodeFilter.SHOW_TEXT);
+      while (nodes.nextNode() && offset >= nodes.currentNode.length) offset -= nodes.currentNode.length;
+      const range = new Range();
+      range.setStart(nodes.currentNode, offset);
+      range.setEnd(nodes.currentNode, offset + 1);
+      const { x, y, width, height } = range.getBoundingClientRect();
+      return { x: x + width / 2, y: y + height / 2 };
+    }, text);
+  }
+
+  async pointAt(text, pane) {
+    const { x, y } = await this.positionOf(text, pane);
+    await this.page.mouse.move(x, y, { steps: 2 });
+  }
+
+  /** The text in a pane's editor that has a class, such as `traced` or `cm-lintRange-error`. */
+  async marked(className, pane) {
+    return (await pane.locator(`.cm-content .${className}`).allTextContents()).join("");
+  }
+}
+
+async function linesOf(pane) {
+  return (await pane.locator(".cm-line").allTextContents()).join("\n");
+}
