@@ -1,0 +1,26 @@
+use wadi_functions::{helpers, sprig};
+use wadi_template::{CallError, Fault};
+
+use crate::support::{functions_of, render};
+
+#[test]
+fn every_function_has_help_and_an_example_that_renders_as_stated() {
+    for function in functions_of(helpers::GROUPS).chain(functions_of(sprig::GROUPS)) {
+        let (template, output) = function.example.unwrap_or_else(|| panic!("{} has no example", function.name));
+        assert!(function.help.ends_with('.') && template.contains(function.name), "{}", function.name);
+        match render(template) {
+            Ok(rendered) => assert_eq!(rendered, output, "{template}"),
+            Err(error) => {
+                let needs_more = matches!(error.fault, Fault::Call { error: CallError::EngineIncomplete, .. });
+                assert!(needs_more && !cfg!(feature = "heavy"), "{template}: {error}");
+            }
+        }
+    }
+}
+
+#[test]
+fn nomad_has_all_of_sprig_but_what_is_not_repeatable() {
+    let (offered, withheld): (Vec<_>, Vec<_>) =
+        functions_of(sprig::GROUPS).map(|function| function.name).partition(|name| sprig::in_nomad(name));
+    assert_eq!((offered.len(), withheld.len()), (194, 17));
+}

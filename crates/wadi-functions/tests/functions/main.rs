@@ -1,0 +1,7 @@
+//! What recorded cases cannot show: the examples, the host, the limits and properties of the codecs.
+
+mod codecs;
+mod examples;
+mod host;
+mod limits;
+mod support;
