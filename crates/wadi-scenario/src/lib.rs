@@ -21,3 +21,6 @@ pub use report::{Content, Report, Status};
 pub use scenario::{
     JOB_FILE, MAX_SCENARIO_BYTES, Mode, Options, Scenario, ScenarioError, TEMPLATE_FILE, UnknownField, Version,
 };
+
+/// The scenario's JSON Schema.
+pub const JSON_SCHEMA: &str = include_str!("../scenario.schema.json");

@@ -1,0 +1,18 @@
+#![cfg(test)]
+
+mod fix;
+mod json;
+mod permalink;
+mod schema;
+mod sharing;
+
+use wadi_scenario::Scenario;
+
+/// A template scenario with more top-level fields.
+fn scenario(fields: &str) -> Scenario {
+    let comma = if fields.is_empty() { "" } else { "," };
+    Scenario::from_json(&format!(
+        r#"{{"version": 1, "mode": "template", "files": {{"main.tpl": "héllo"}}{comma}{fields}}}"#
+    ))
+    .unwrap()
+}

@@ -1,0 +1,120 @@
+use serde_json::Value;
+use wadi_stores::export::export;
+use wadi_stores::import::ImportErrorKind;
+use wadi_stores::{Entry, Format, Health};
+
+use crate::{Env, recorded, recorded_stores, stores};
+
+/// JSON without the values that differ from one cluster to the next.
+fn steady(text: &str) -> Value {
+    fn blank(value: &mut Value) {
+        const CHANGING: [&str; 8] = [
+            "CreateIndex",
+            "ModifyIndex",
+            "CreateTime",
+            "ModifyTime",
+            "request_id",
+            "created_time",
+            "deletion_time",
+            "NodeID",
+        ];
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(blank),
+            Value::Object(fields) => {
+                for (name, value) in fields {
+                    if CHANGING.contains(&name.as_str()) { *value = (*value == "").into() } else { blank(value) }
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut value = serde_json::from_str(text).unwrap();
+    blank(&mut value);
+    value
+}
+
+fn secret(mount: &str, path: &str) -> Entry {
+    Entry::VaultSecret { mount: mount.into(), path: path.into() }
+}
+
+#[test]
+fn views_are_what_the_servers_send() {
+    for (entry, request, file) in [
+        (Entry::ConsulKey("app/name".into()), "GET /v1/kv/app/name", "consul-api-kv-key.json"),
+        (secret("kv", "app"), "GET /v1/kv/app", "vault-api-kv1.json"),
+        (secret("secret", "app"), "GET /v1/secret/data/app", "vault-api-kv2.json"),
+        (secret("secret", "gone"), "GET /v1/secret/data/gone", "vault-api-kv2-deleted.json"),
+        (Entry::NomadVariable(0), "GET /v1/var/nomad/jobs/example?namespace=default", "nomad-api-var.json"),
+        (Entry::NomadService(0), "GET /v1/service/db?namespace=default", "nomad-api-service.json"),
+    ] {
+        let view = recorded_stores().wire_view(&entry).unwrap();
+        assert_eq!((view.request.as_str(), steady(&view.body)), (request, steady(&recorded(file))));
+    }
+}
+
+#[test]
+fn exports_are_what_the_servers_send() {
+    for (format, file) in [
+        (Format::ConsulExport, "consul-cli-kv-export.json"),
+        (Format::ConsulKeys, "consul-api-kv-recurse.json"),
+        (Format::ConsulHealth, "consul-api-health-service.json"),
+        (Format::ConsulCatalog, "consul-api-catalog-service.json"),
+        (Format::VaultList, "vault-api-kv2-list.json"),
+        (Format::NomadVariableList, "nomad-api-vars.json"),
+        (Format::NomadServices, "nomad-cli-service-info.json"),
+    ] {
+        let document = export(&recorded_stores(), &Env::new(), format).pop().unwrap();
+        assert_eq!(steady(&document.text), steady(&recorded(file)), "{file}");
+    }
+}
+
+#[test]
+fn an_unedited_view_changes_nothing() {
+    let original = recorded_stores();
+    assert_eq!(original.entries().len(), 13);
+    for entry in original.entries() {
+        let mut edited = original.clone();
+        assert_eq!(edited.set_from_wire(&entry, &original.wire_view(&entry).unwrap().body), Ok(entry.clone()));
+        assert_eq!(edited.wire_view(&entry), original.wire_view(&entry));
+        assert_eq!(edited.vault, original.vault);
+        assert_eq!(Entry::from_pointer(&entry.pointer()), Some(entry));
+    }
+}
+
+#[test]
+fn an_edited_view_reaches_its_entry() {
+    let mut stores = recorded_stores();
+    let mut edit = |entry: Entry, from, to| {
+        let text = stores.wire_view(&entry).unwrap().body.replace(from, to);
+        stores.set_from_wire(&entry, &text)
+    };
+    let key = |name: &str| Entry::ConsulKey(name.into());
+    assert_eq!(edit(key("app/name"), "VGlt", "not base64").unwrap_err().kind, ImportErrorKind::Base64);
+    assert_eq!(edit(key("app/name"), "app/name", "app/json").unwrap_err().kind, ImportErrorKind::Field);
+    assert_eq!(edit(key("app/name"), "app/name", "app/who"), Ok(key("app/who")));
+    edit(Entry::ConsulService(0), "passing", "warning").unwrap();
+    edit(secret("secret", "app"), "5432", "1").unwrap();
+
+    assert_eq!(stores.consul.kv["app/who"].as_text(), Some("Tim"));
+    assert!(!stores.consul.kv.contains_key("app/name"));
+    assert_eq!(stores.consul.services[0].status, Health::Warning);
+    let app = &stores.vault.mounts["secret"].secrets["app"];
+    assert_eq!((app.versions.len(), app.latest().unwrap()["port"].as_u64()), (2, Some(1)));
+}
+
+#[test]
+fn a_view_of_another_kind_is_refused() {
+    let mut stores = recorded_stores();
+    let error = stores.set_from_wire(&Entry::NomadVariable(0), &recorded("consul-api-kv-key.json")).unwrap_err();
+    assert_eq!((error.kind, stores), (ImportErrorKind::UnknownFormat, recorded_stores()));
+}
+
+#[test]
+fn version_1_keeps_a_number_as_typed_and_version_2_rounds_it() {
+    let mount = |r#type| format!(r#"{{"type": "{type}", "secrets": {{"n": {{"a": 1.10, "b": 9007199254740993}}}}}}"#);
+    let stores =
+        stores(&format!(r#"{{"vault": {{"mounts": {{"one": {}, "two": {}}}}}}}"#, mount("kv-v1"), mount("kv-v2")));
+    let body = |mount| stores.wire_view(&secret(mount, "n")).unwrap().body.replace([' ', '\n'], "");
+    assert!(body("one").contains(r#"{"a":1.10,"b":9007199254740993}"#));
+    assert!(body("two").contains(r#"{"a":1.1,"b":9007199254740992}"#));
+}
