@@ -1,0 +1,161 @@
+//! Consul's key-value store.
+
+use wadi_stores::Entry;
+use wadi_template::strconv::is_print;
+use wadi_template::types::{STRING, UINT64};
+use wadi_template::{Call, CallResult, Str, Value, functions};
+
+use super::check_scope;
+use crate::answer::{Answer, Data};
+use crate::go::{self, empty, items};
+use crate::query::{Scanner, served_path};
+use crate::reads::{ask, ask_with};
+use crate::{ConsulScope, Dependency, FailureKind, Problem, Servers};
+
+functions! {
+    pub(crate) static FUNCTIONS;
+
+    /// The value of a Consul key. The task waits until the key exists.
+    #[example(r#"{{ key "app/name" }}"# => "shop")]
+    "key"(call, path: string) -> string {
+        if path.is_empty() { Ok("".into()) } else { ask(call, key_query(path, true)?, "".into()) }
+    }
+
+    /// Whether a Consul key exists. It is false in the first pass.
+    #[example(r#"{{ keyExists "app/name" }} {{ keyExists "app/colour" }}"# => "true false")]
+    "keyExists"(call, path: string) -> bool {
+        if path.is_empty() {
+            return Ok(false.into());
+        }
+        ask_with(call, key_query(path, false)?, false.into(), &|value| Some((!value.is_nil()).into()))
+    }
+
+    /// The value of a Consul key, or the default if it is absent or empty, and in the first pass.
+    #[example(r#"{{ keyOrDefault "app/colour" "blue" }}"# => "blue")]
+    "keyOrDefault"(call, path: string, default: string) -> string {
+        if path.is_empty() {
+            return Ok(default.into());
+        }
+        let or_default = |value: &Value| Some(if value.is_true() { value.clone() } else { default.into() });
+        ask_with(call, key_query(path, false)?, default.into(), &or_default)
+    }
+
+    /// The Consul keys right under a prefix, each with `.Key`, `.Value` and its whole `.Path`.
+    #[example(r#"{{ range ls "app" }}{{ .Key }}={{ .Value }} {{ end }}"# => "name=shop port=8080 ")]
+    "ls"(call, prefix: string) -> KEY_PAIRS {
+        list(call, prefix, is_child, false)
+    }
+
+    /// Like `ls`, but the task waits until there is a key.
+    #[example(r#"{{ range safeLs "app/db" }}{{ .Value }}{{ end }}"# => "db.example.com")]
+    "safeLs"(call, prefix: string) -> KEY_PAIRS {
+        list(call, prefix, is_child, true)
+    }
+
+    /// The Consul keys at any depth under a prefix, each with `.Key`, `.Value` and its whole `.Path`.
+    #[example(r#"{{ range tree "app" }}{{ .Key }} {{ end }}"# => "db/host name port ")]
+    "tree"(call, prefix: string) -> KEY_PAIRS {
+        list(call, prefix, is_leaf, false)
+    }
+
+    /// Like `tree`, but the task waits until there is a key.
+    #[example(r#"{{ range safeTree "app/db" }}{{ .Path }}{{ end }}"# => "app/db/host")]
+    "safeTree"(call, prefix: string) -> KEY_PAIRS {
+        list(call, prefix, is_leaf, true)
+    }
+}
+
+fn parse(label: &'static str, query: &Str) -> Result<(String, ConsulScope), String> {
+    let query = query.lossy();
+    let mut scanner = Scanner::new(label, &query);
+    let (path, scope) = (scanner.path(&['@', '?']), scanner.scope());
+    scanner.require(!path.is_empty());
+    scanner.finish()?;
+    Ok((path.to_owned(), scope.local()?))
+}
+
+fn key_query(query: &Str, blocks: bool) -> Result<Dependency, String> {
+    parse("kv.get", query).map(|(key, scope)| Dependency::Key { key, scope, blocks })
+}
+
+fn is_child(key: &[u8]) -> bool {
+    !key.is_empty() && !key.contains(&b'/')
+}
+
+fn is_leaf(key: &[u8]) -> bool {
+    key.last().is_some_and(|last| *last != b'/')
+}
+
+fn list(call: &mut Call<'_>, query: &Str, keeps: fn(&[u8]) -> bool, needs_one: bool) -> CallResult {
+    if query.is_empty() {
+        return Ok(empty(&KEY_PAIRS));
+    }
+    let (prefix, scope) = parse("kv.list", query)?;
+    ask_with(call, Dependency::KeyList { prefix, scope }, empty(&KEY_PAIRS), &|pairs| {
+        let kept = items(pairs).iter().filter(|pair| pair.as_object::<KeyPair>().is_some_and(|pair| keeps(pair.key())));
+        Some(Value::list(&KEY_PAIRS, kept.cloned())).filter(|kept| kept.is_true() || !needs_one)
+    })
+}
+
+fn checked_path(path: &str, scope: &ConsulScope) -> Result<String, Problem> {
+    if !path.chars().all(is_print) {
+        return Err(Problem::status(FailureKind::BadRequest, 400, ""));
+    }
+    check_scope(scope).map(|()| served_path(path))
+}
+
+pub(crate) fn fetch_key(servers: &Servers, key: &str, scope: &ConsulScope, blocks: bool) -> Answer {
+    let key = checked_path(key, scope)?;
+    if key.is_empty() {
+        return Err(Problem::status(FailureKind::BadRequest, 400, "Missing key name"));
+    }
+    match servers.stores.consul.kv.get(&key) {
+        Some(value) => Ok(Data::of(value.0.as_slice().into(), Entry::ConsulKey(key))),
+        None if blocks => Err(Problem::Blocked),
+        None => Ok(Data::bare(Value::Nil)),
+    }
+}
+
+pub(crate) fn fetch_list(servers: &Servers, prefix: &str, scope: &ConsulScope) -> Answer {
+    let (served, stores) = (checked_path(prefix, scope)?, servers.stores.clone());
+    let pairs = stores.consul.keys_under(&served).map(|(path, value)| KeyPair {
+        path: path.into(),
+        key_length: path.strip_prefix(prefix).unwrap_or(path).trim_start_matches('/').len(),
+        value: value.0.as_slice().into(),
+    });
+    let pairs = go::pointers(&KEY_PAIRS, pairs);
+    Ok(Data::new(pairs, move || {
+        stores.consul.keys_under(&served).map(|(key, _)| Entry::ConsulKey(key.clone())).collect()
+    }))
+}
+
+pub(crate) struct KeyPair {
+    path: Str,
+    /// The key is the end of the path.
+    key_length: usize,
+    pub(crate) value: Str,
+}
+
+impl KeyPair {
+    pub(crate) fn key(&self) -> &[u8] {
+        &self.path[self.path.len().saturating_sub(self.key_length)..]
+    }
+
+    pub(crate) fn with_key_length(&self, key_length: usize) -> Self {
+        Self { path: self.path.clone(), key_length, value: self.value.clone() }
+    }
+}
+
+go_struct! {
+    pub KEY_PAIR, KEY_PAIR_POINTER, KEY_PAIRS = "dependency.KeyPair";
+    |pair: KeyPair| {
+        "Path": STRING = pair.path.clone(),
+        "Key": STRING = pair.key(),
+        "Value": STRING = pair.value.clone(),
+        "CreateIndex": UINT64 = go::index(),
+        "ModifyIndex": UINT64 = go::index(),
+        "LockIndex": UINT64,
+        "Flags": UINT64,
+        "Session": STRING,
+    }
+}

@@ -1,0 +1,127 @@
+//! Nomad's own service catalog.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+use wadi_stores::wire::NOMAD_NODE_ID;
+use wadi_stores::{DATACENTER, Entry, NomadService, Stores};
+use wadi_template::types::{INT, STRING};
+use wadi_template::{Value, functions};
+
+use crate::answer::{Answer, Data};
+use crate::consul::service_types::{SERVICE_TAGS, snippets, sorted_tags};
+use crate::go::{self, joined};
+use crate::query::Scanner;
+use crate::reads::ask;
+use crate::{Dependency, FailureKind, Problem, Servers};
+
+functions! {
+    pub(crate) static FUNCTIONS;
+
+    /// The instances of a Nomad service, as `tag.name`. With a count and a key before it, a stable choice of that many.
+    #[example(r#"{{ range nomadService 1 "any-key" "db" }}{{ .Address }}:{{ .Port }}{{ end }}"# => "192.0.2.21:5432")]
+    "nomadService"(call; arguments: ...any) -> NOMAD_SERVICES {
+        let (choose, query) = match arguments {
+            [query] => (None, query),
+            [count, key, query] => {
+                let count = count.as_int().filter(|_| count.is(&INT)).ok_or("expected integer for <count> argument")?;
+                (Some((count, plain_string(key, "key")?)), query)
+            }
+            _ => return Err("expected arguments <service> or <count> <key> <service>".into()),
+        };
+        let query = plain_string(query, "service")?;
+        let mut scanner = Scanner::new("nomad.service", &query);
+        let ((tag, name), region) = (scanner.tagged_name(), scanner.marked("@", ".-").to_owned());
+        scanner.finish()?;
+        ask(call, Dependency::NomadService { name, tag, region, choose }, Value::zero(&NOMAD_SERVICES))
+    }
+
+    /// Every Nomad service in the job's namespace, with `.Name` and `.Tags`.
+    #[example(r#"{{ range nomadServices }}{{ .Name }} {{ .Tags }}{{ end }}"# => "db [primary]")]
+    "nomadServices"(call; region: ...string) -> NOMAD_SNIPPETS {
+        let query = joined(region, "");
+        let mut scanner = Scanner::new("nomad.services", &query);
+        let region = scanner.marked("@", ".-").to_owned();
+        scanner.finish()?;
+        ask(call, Dependency::NomadServices { region }, Value::zero(&NOMAD_SNIPPETS))
+    }
+}
+
+fn plain_string(argument: &Value, name: &str) -> Result<String, String> {
+    let text = argument.as_str().filter(|_| argument.is(&STRING));
+    text.map(ToString::to_string).ok_or_else(|| format!("expected string for <{name}> argument"))
+}
+
+pub(crate) fn fetch_service(
+    servers: &Servers,
+    namespace: &str,
+    name: &str,
+    tag: &str,
+    choose: Option<&(i64, String)>,
+) -> Answer {
+    let services = &servers.stores.nomad.services;
+    let mut positions = servers.services(namespace, Some(name)).to_vec();
+    if let Some((count, key)) = choose {
+        if key.is_empty() || *count < 0 {
+            let body = "failed to choose services: Parameter for choose must be in form '<number>|<key>'";
+            return Err(Problem::status(FailureKind::BadRequest, 400, body));
+        }
+        positions.sort_by_cached_key(|position| rendezvous_hash(&services[*position], *position, key));
+        positions.truncate(usize::try_from(*count).unwrap_or(usize::MAX));
+    }
+    // The tag filters what the server chose, so fewer than the count may be left.
+    positions.retain(|position| tag.is_empty() || services[*position].tags.iter().any(|own| own == tag));
+    let registrations = positions.iter().map(|position| Registration(servers.stores.clone(), *position));
+    Ok(with_entries(go::pointers(&NOMAD_SERVICES, registrations), positions))
+}
+
+fn rendezvous_hash(service: &NomadService, position: usize, key: &str) -> [u8; 32] {
+    let mut hash = Sha256::new_with_prefix(u64::from(service.port).to_be_bytes());
+    let id = service.id(position);
+    let identity = [service.alloc_id(), &id, service.namespace(), &service.address, &service.name];
+    identity.into_iter().chain(service.tags.iter().map(String::as_str)).chain([key]).for_each(|part| hash.update(part));
+    hash.finalize().into()
+}
+
+pub(crate) fn list(servers: &Servers, namespace: &str) -> Data {
+    let positions = servers.services(namespace, None);
+    let mut tags = BTreeMap::<_, BTreeSet<_>>::new();
+    for service in positions.iter().map(|position| &servers.stores.nomad.services[*position]) {
+        tags.entry(service.name.as_str()).or_default().extend(service.tags.iter().map(String::as_str));
+    }
+    with_entries(snippets(&NOMAD_SNIPPETS, &NOMAD_SNIPPET, tags), positions.to_vec())
+}
+
+fn with_entries(value: Value, positions: Vec<usize>) -> Data {
+    Data::new(value, move || positions.iter().copied().map(Entry::NomadService).collect())
+}
+
+/// A service, by its position in the stores.
+struct Registration(Arc<Stores>, usize);
+
+impl Registration {
+    fn service(&self) -> &NomadService {
+        &self.0.nomad.services[self.1]
+    }
+}
+
+go_struct! {
+    pub NOMAD_SERVICE, NOMAD_SERVICE_POINTER, NOMAD_SERVICES = "dependency.NomadService";
+    |this: Registration| {
+        "ID": STRING = this.service().id(this.1),
+        "Name": STRING = &this.service().name,
+        "Node": STRING = NOMAD_NODE_ID,
+        "Address": STRING = &this.service().address,
+        "Port": INT = Value::int(this.service().port.into()),
+        "Datacenter": STRING = DATACENTER,
+        "Tags": SERVICE_TAGS = sorted_tags(&this.service().tags),
+        "JobID": STRING = this.service().job(),
+        "AllocID": STRING = this.service().alloc_id(),
+    }
+}
+
+go_struct! {
+    pub(crate) NOMAD_SNIPPET, NOMAD_SNIPPET_POINTER, NOMAD_SNIPPETS = "dependency.NomadServicesSnippet";
+    { "Name": STRING, "Tags": SERVICE_TAGS, }
+}

@@ -1,0 +1,252 @@
+//! What a task's templates have asked for and been given.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use wadi_stores::{DEFAULT_NAMESPACE, Entry};
+use wadi_template::{Call, CallResult, Span, Str, Value, limits};
+
+use crate::answer::Answer;
+use crate::vault::server::VaultServer;
+use crate::{Dependency, FailureKind, Problem, Servers, consul, files, nomad, redact};
+
+/// The steps that it takes to parse a query and look it up.
+const STEPS_PER_CALL: u64 = 40;
+/// The steps that a new dependency is charged, which bounds the memory of them all.
+const STEPS_PER_DEPENDENCY: u64 = 400;
+
+/// What a task may read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Access {
+    /// The job's Nomad namespace.
+    pub namespace: String,
+    /// Whether the task has a Vault token.
+    pub vault: bool,
+    /// If set, the only variables that the task may read, all in its own namespace.
+    pub variable_paths: Option<Vec<String>>,
+}
+
+impl Default for Access {
+    fn default() -> Self {
+        Self { namespace: DEFAULT_NAMESPACE.to_owned(), vault: true, variable_paths: None }
+    }
+}
+
+impl Access {
+    /// The paths that Nomad's ACLs open to a task without any policy. What lies below them stays closed.
+    pub fn own_variable_paths(job: &str, group: &str, task: &str) -> Vec<String> {
+        let steps = ["nomad/jobs", job, group, task];
+        (1..=steps.len()).map(|length| steps[..length].join("/")).collect()
+    }
+
+    pub(crate) fn allows_variable(&self, namespace: &str, path: &str) -> bool {
+        self.variable_paths
+            .as_ref()
+            .is_none_or(|paths| namespace == self.namespace && paths.iter().any(|own| own == path))
+    }
+}
+
+/// One place in a template that asked for one thing in this pass.
+#[derive(Clone, Debug)]
+pub struct Read {
+    pub dependency: Rc<Dependency>,
+    /// The call.
+    pub span: Span,
+    pub state: ReadState,
+    /// What the function returned.
+    pub value: Value,
+    slot: usize,
+}
+
+/// How things stood when a function was called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReadState {
+    /// It had not been fetched, so the function gave an empty value.
+    Pending,
+    Received,
+    /// It had been fetched, and there is a [`Problem`].
+    Missing,
+}
+
+struct Slot {
+    dependency: Rc<Dependency>,
+    answer: Option<Answer>,
+}
+
+/// The reads of one task. Its templates share what has been fetched.
+#[derive(Default)]
+pub struct Reads {
+    servers: Servers,
+    vault: VaultServer,
+    pub(crate) files: BTreeMap<String, Str>,
+    pub(crate) access: Access,
+    pub(crate) destination: String,
+    slots: Vec<Slot>,
+    /// Slots by their dependency in Nomad's words.
+    slots_by_name: BTreeMap<String, usize>,
+    unfetched: Vec<usize>,
+    asked: Vec<Read>,
+    /// Positions in `asked`, by slot and call.
+    asked_at: BTreeMap<(usize, Span), usize>,
+}
+
+impl Reads {
+    /// `files` is what `file` reads, by the path that the task sees, without its leading slash.
+    pub fn new(servers: Servers, files: BTreeMap<String, Str>, access: Access) -> Self {
+        Self {
+            vault: VaultServer::new(servers.stores.clone(), access.vault),
+            servers,
+            files,
+            access,
+            ..Self::default()
+        }
+    }
+
+    /// Forgets what the last pass asked for. `destination` is the template's own, as the task sees it: `/local/out`.
+    pub fn start_pass(&mut self, destination: &str) {
+        self.asked.clear();
+        self.asked_at.clear();
+        destination.clone_into(&mut self.destination);
+    }
+
+    /// What this pass has asked for, in order. A call that repeats its query is listed once.
+    pub fn asked(&self) -> &[Read] {
+        &self.asked
+    }
+
+    /// Whether this pass got all that it asked for.
+    pub fn is_complete(&self) -> bool {
+        self.asked.iter().all(|read| read.state == ReadState::Received)
+    }
+
+    /// Fetches all that any pass has asked for in vain, and says whether some data came.
+    ///
+    /// It stops early once values fill the memory limit, which the next pass then reports.
+    pub fn fetch(&mut self) -> bool {
+        let mut progressed = false;
+        for slot in std::mem::take(&mut self.unfetched) {
+            if limits::check_memory().is_err() {
+                self.unfetched.push(slot);
+                progressed = true;
+                continue;
+            }
+            let answer = self.answer(&self.slots[slot].dependency.clone());
+            progressed |= answer.is_ok();
+            self.slots[slot].answer = Some(answer);
+        }
+        progressed
+    }
+
+    /// Why a read gets no data, once it has been fetched.
+    pub fn problem(&self, read: &Read) -> Option<&Problem> {
+        match self.slots.get(read.slot)?.answer.as_ref()? {
+            Ok(_) => (read.state == ReadState::Missing).then_some(&Problem::Blocked),
+            Err(problem) => Some(problem),
+        }
+    }
+
+    /// The store entries that have answered a read, once it has been fetched.
+    pub fn entries(&self, read: &Read) -> Vec<Entry> {
+        match self.slots.get(read.slot).and_then(|slot| slot.answer.as_ref()) {
+            Some(Ok(data)) => (data.entries)(),
+            Some(Err(Problem::Failed(failure))) => match &failure.kind {
+                FailureKind::DeletedVersion { secret, .. } | FailureKind::NoSuchVersion { secret, .. } => {
+                    vec![secret.clone()]
+                }
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
+        }
+    }
+
+    /// The JSON Pointers of [`entries`](Self::entries).
+    pub fn pointers(&self, read: &Read) -> Vec<String> {
+        self.entries(read).iter().map(Entry::pointer).collect()
+    }
+
+    /// An execution error as Nomad reports it, with `[redacted]` for each secret value that this pass received.
+    /// Call it before [`fetch`](Self::fetch), on the text after `execute: `.
+    pub fn redact(&self, message: &str) -> String {
+        let mut seen = BTreeSet::new();
+        let slots = self.asked.iter().filter(|read| seen.insert(read.slot)).map(|read| &self.slots[read.slot]);
+        redact::redact(message, slots.filter_map(|slot| Some(&slot.answer.as_ref()?.as_ref().ok()?.value)))
+    }
+
+    fn answer(&mut self, dependency: &Dependency) -> Answer {
+        use Dependency::*;
+        let Self { servers, access, .. } = &*self;
+        let mesh = &servers.stores.consul;
+        let answer = match dependency {
+            Key { key, scope, blocks } => consul::keys::fetch_key(servers, key, scope, *blocks),
+            KeyList { prefix, scope } => consul::keys::fetch_list(servers, prefix, scope),
+            Health(query) => consul::catalog::fetch_health(servers, query),
+            Services(scope) => consul::catalog::fetch_services(servers, scope),
+            Node { name, scope } => consul::catalog::fetch_node(servers, name, scope),
+            Nodes { near, scope } => consul::catalog::fetch_nodes(servers, near, scope),
+            Datacenters => consul::catalog::fetch_datacenters(),
+            CaRoots => consul::mesh::fetch_roots(mesh),
+            CaLeaf { service } => consul::mesh::fetch_leaf(mesh, service),
+            Partitions => consul::mesh::fetch_partitions(mesh),
+            Peerings { partition } => consul::mesh::fetch_peerings(mesh, partition),
+            ExportedServices { partition } => consul::mesh::fetch_exported(mesh, partition),
+            ImportedServices { partition } => consul::mesh::fetch_imported(mesh, partition),
+            VaultRead { path, parameters } => self.vault.read(dependency, path, parameters),
+            VaultWrite { path, data } => self.vault.write(dependency, path, data),
+            VaultList { path } => self.vault.list(path),
+            Certificate { path, data, .. } => return self.vault.issue(dependency, path, data),
+            Variable { query, blocks } => nomad::variables::fetch_variable(servers, access, query, *blocks),
+            VariableList(query) => nomad::variables::fetch_list(servers, access, query),
+            NomadService { name, tag, region, choose } => nomad::check_region(region)
+                .and_then(|()| nomad::services::fetch_service(servers, &access.namespace, name, tag, choose.as_ref())),
+            NomadServices { region } => {
+                nomad::check_region(region).map(|()| nomad::services::list(servers, &access.namespace))
+            }
+            File { path } => files::fetch(&self.files, path),
+        };
+        answer.map_err(|problem| problem.within(dependency))
+    }
+
+    /// The dependency's slot, and whether it is new.
+    fn slot(&mut self, dependency: Dependency) -> (usize, bool) {
+        let fresh = self.slots.len();
+        let slot = *self.slots_by_name.entry(dependency.to_string()).or_insert(fresh);
+        if slot == fresh {
+            self.slots.push(Slot { dependency: Rc::new(dependency), answer: None });
+            self.unfetched.push(slot);
+        }
+        (slot, slot == fresh)
+    }
+}
+
+/// The fetched value as it is, or `pending` until there is one.
+pub(crate) fn ask(call: &mut Call<'_>, dependency: Dependency, pending: Value) -> CallResult {
+    ask_with(call, dependency, pending, &|fetched| Some(fetched.clone()))
+}
+
+/// What `shape` makes of the fetched value. If that is `None`, the task goes on waiting.
+pub(crate) fn ask_with(
+    call: &mut Call<'_>,
+    dependency: Dependency,
+    pending: Value,
+    shape: &dyn Fn(&Value) -> Option<Value>,
+) -> CallResult {
+    let span = call.span();
+    let reads = call.state::<Reads>();
+    let (slot, is_new) = reads.slot(dependency);
+    let Slot { dependency, answer } = &reads.slots[slot];
+    let fetched = answer.as_ref().and_then(|answer| answer.as_ref().ok()).map(|data| &data.value);
+    let scanned = fetched.map_or(0, |value| crate::go::items(value).len() as u64);
+    let (state, value) = match fetched.and_then(shape) {
+        Some(value) => (ReadState::Received, value),
+        None if answer.is_none() => (ReadState::Pending, pending),
+        None => (ReadState::Missing, pending),
+    };
+    let position = *reads.asked_at.entry((slot, span)).or_insert(reads.asked.len());
+    if position == reads.asked.len() {
+        reads.asked.push(Read { dependency: dependency.clone(), span, state, value: value.clone(), slot });
+    }
+    call.set_origin(position);
+    call.spend(scanned + if is_new { STEPS_PER_DEPENDENCY } else { STEPS_PER_CALL })?;
+    limits::check_memory()?;
+    Ok(value)
+}
