@@ -11,18 +11,18 @@ const WIDTH: usize = 80;
 const MAX_SIMPLE_KEY: usize = 128;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Style {
+pub enum Style {
     Plain,
     SingleQuoted,
     DoubleQuoted,
     Literal,
 }
 
-pub(super) struct Scalar {
-    pub(super) text: String,
+pub struct Scalar {
+    pub text: String,
     /// The style to use if the text allows it.
-    pub(super) style: Style,
-    pub(super) is_binary: bool,
+    pub style: Style,
+    pub is_binary: bool,
 }
 
 fn is_break(c: char) -> bool {
@@ -53,7 +53,7 @@ impl Scalar {
     }
 }
 
-pub(super) struct Emitter<'b> {
+pub struct Emitter<'b> {
     pub(super) out: Output<'b>,
     /// The column of the innermost collection.
     indent: Option<usize>,
@@ -64,11 +64,11 @@ pub(super) struct Emitter<'b> {
 }
 
 impl<'b> Emitter<'b> {
-    pub(super) fn new(budget: &'b mut Budget) -> Self {
+    pub fn new(budget: &'b mut Budget) -> Self {
         Self { out: Output::new(budget), indent: None, column: 0, at_line_start: true, after_space: true }
     }
 
-    pub(super) fn finish(mut self) -> Vec<u8> {
+    pub fn finish(mut self) -> Vec<u8> {
         self.start_line(0);
         self.out.bytes
     }
@@ -99,30 +99,30 @@ impl<'b> Emitter<'b> {
         (self.column, self.after_space) = (indent, true);
     }
 
-    pub(super) fn start_line_with(&mut self, mark: &str) {
+    pub fn start_line_with(&mut self, mark: &str) {
         self.start_line(self.indent.unwrap_or(0));
         self.put_all(mark);
         self.at_line_start = true;
     }
 
-    pub(super) fn empty(&mut self, brackets: &str) {
+    pub fn empty(&mut self, brackets: &str) {
         self.put_spaced(brackets);
     }
 
     /// Gives the indentation to go back to. A sequence after `key:` is not indented.
-    pub(super) fn open_sequence(&mut self) -> Option<usize> {
+    pub fn open_sequence(&mut self) -> Option<usize> {
         if self.at_line_start { self.open_mapping() } else { self.indent }
     }
 
-    pub(super) fn open_mapping(&mut self) -> Option<usize> {
+    pub fn open_mapping(&mut self) -> Option<usize> {
         self.indent.replace(self.indent.map_or(0, |indent| indent + 2))
     }
 
-    pub(super) fn close(&mut self, outer: Option<usize>) {
+    pub fn close(&mut self, outer: Option<usize>) {
         self.indent = outer;
     }
 
-    pub(super) fn key(&mut self, key: &Scalar) -> Result<(), Limit> {
+    pub fn key(&mut self, key: &Scalar) -> Result<(), Limit> {
         if key.text.len() <= MAX_SIMPLE_KEY && !key.text.contains(is_break) {
             self.start_line(self.indent.unwrap_or(0));
             self.scalar(key, true)?;
@@ -135,7 +135,7 @@ impl<'b> Emitter<'b> {
         Ok(())
     }
 
-    pub(super) fn scalar(&mut self, scalar: &Scalar, on_one_line: bool) -> Result<(), Limit> {
+    pub fn scalar(&mut self, scalar: &Scalar, on_one_line: bool) -> Result<(), Limit> {
         self.out.budget.spend(20 + 2 * scalar.text.len() as u64)?;
         let indent = self.indent.unwrap_or(0) + 2;
         if scalar.is_binary {

@@ -48,7 +48,12 @@ impl Events {
 
     /// The next event. Do not ask for one after an error or the end of the stream.
     pub fn read(&mut self) -> Result<Event, SyntaxError> {
-        let mut event = self.parser.parse().map_err(|error| self.describe(&error))?;
+        self.read_raw().map_err(|error| self.describe(&error))
+    }
+
+    /// The same with the parser's own error, for a caller that words it differently.
+    pub fn read_raw(&mut self) -> Result<Event, libyaml_safer::Error> {
+        let mut event = self.parser.parse()?;
         if let EventData::Scalar { value, style, .. } = &mut event.data {
             let is_block = matches!(style, ScalarStyle::Literal | ScalarStyle::Folded);
             if is_block && self.added_break && event.end_mark.line > self.last_line && value.ends_with('\n') {

@@ -6,6 +6,7 @@ mod read;
 mod scalar;
 mod write;
 
+pub use emit::{Emitter, Scalar, Style};
 pub use events::Events;
 pub use read::{check, parse};
 pub use write::write;
