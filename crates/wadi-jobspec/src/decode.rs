@@ -1,0 +1,202 @@
+//! Evaluating a `job` block against the schema.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use wadi_functions::time::parse_duration;
+use wadi_hcl::{Attribute, Block, Error, ErrorKind, Expr, Result, Scope, Type, Value};
+
+use crate::schema::{ArgumentRule, Layout};
+use crate::{Argument, Rejection, Section};
+
+const STEPS_PER_BLOCK: usize = 20;
+const NULL_REFUSED: &str = "null value is not allowed";
+
+#[derive(Default)]
+pub(crate) struct Decoder {
+    pub(crate) errors: Vec<Error>,
+    /// Nomad loses the errors of a group's `vault` and `secret` blocks.
+    pub(crate) overlooked: Vec<Error>,
+}
+
+impl Decoder {
+    pub(crate) fn job(&mut self, block: &Block, scope: &Scope) -> Section {
+        self.section(block.clone(), "job", scope)
+    }
+
+    fn has_given_up(&self) -> bool {
+        self.errors.len() >= Rejection::MOST_PROBLEMS || self.errors.last().is_some_and(Error::is_limit)
+    }
+
+    fn note<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.errors.extend(Some(error).filter(|_| !self.has_given_up()))).ok()
+    }
+
+    fn section(&mut self, block: Block, layout_name: &str, scope: &Scope) -> Section {
+        let mut section = Section { block, arguments: Vec::new(), children: Vec::new() };
+        self.note(scope.spend(STEPS_PER_BLOCK, &section.block.header));
+        match Layout::named(layout_name) {
+            _ if self.has_given_up() => {}
+            Some(layout) => self.fill(&mut section, layout, scope),
+            None => self.fill_free(&mut section, layout_name, scope),
+        }
+        section
+    }
+
+    fn fill(&mut self, section: &mut Section, layout: &Layout, scope: &Scope) {
+        let content = section.block.body.content(&layout.schema(), &mut self.errors);
+        let name = section.block.name.clone();
+        for attribute in content.attributes {
+            let Some(rule) = layout.rule(&attribute.name) else { continue };
+            let value = match name.as_str() {
+                "constraint" | "affinity" => placement_argument(&attribute, rule, scope),
+                _ => argument(&attribute.expr, rule, scope),
+            };
+            self.keep(section, attribute, value);
+        }
+        let mut firsts: BTreeMap<String, Block> = BTreeMap::new();
+        for written in content.blocks {
+            let blocks = match *written.name == *Block::DYNAMIC.0 {
+                true => self.note(written.expand(layout.block_types(), scope)).unwrap_or_default(),
+                false => vec![(written, scope.clone())],
+            };
+            for (block, scope) in blocks {
+                let Some(child) = layout.child(&block.name).filter(|_| !self.has_given_up()) else { continue };
+                if !child.repeats {
+                    self.note(check_single(section, firsts.get(block.name.as_str()), &block));
+                    firsts.entry(block.name.to_string()).or_insert_with(|| block.clone());
+                }
+                let (known_errors, is_overlooked) =
+                    (self.errors.len(), *name == *"group" && matches!(block.name.as_str(), "vault" | "secret"));
+                let decoded = self.section(block, child.layout, &scope);
+                if is_overlooked && !self.errors.last().is_some_and(Error::is_limit) {
+                    self.overlooked.extend(self.errors.drain(known_errors..));
+                    self.overlooked.truncate(Rejection::MOST_PROBLEMS);
+                }
+                self.note(check_scaling(&decoded, child.layout, &name));
+                section.children.push(Rc::new(decoded));
+            }
+        }
+    }
+
+    /// Fills a block whose names are the author's own. Only `any` may hold blocks, and `dynamic` means nothing there.
+    fn fill_free(&mut self, section: &mut Section, kind: &str, scope: &Scope) {
+        let body = section.block.body.clone();
+        let attributes = body.as_written().map_or_else(|| body.attributes(), |content| Ok(content.attributes.clone()));
+        let rule = ArgumentRule { kind: if kind == "lists" { "strings" } else { "" }, nullable: false };
+        for attribute in self.note(attributes).unwrap_or_default() {
+            let value =
+                if kind == "any" { attribute.expr.evaluate(scope) } else { argument(&attribute.expr, rule, scope) };
+            let value = value.and_then(|value| scope.spend_on(&value, attribute.expr.span()).map(|()| value));
+            self.keep(section, attribute, value);
+        }
+        for block in body.as_written().into_iter().flat_map(|content| &content.blocks) {
+            if kind == "any" {
+                section.children.push(Rc::new(self.section(block.clone(), kind, scope)));
+            } else {
+                let detail = format!("Unsuitable value: {} required, but have tuple", rule.ty().friendly_name());
+                let brace = block.body.span().first();
+                self.note::<()>(Err(Error::new(ErrorKind::Structure, &brace, "Unsuitable value type", detail)));
+            }
+        }
+    }
+
+    fn keep(&mut self, section: &mut Section, attribute: Attribute, value: Result<Value>) {
+        if let Some(value) = self.note(value).filter(|value| !value.is_null()) {
+            section.arguments.push(Argument { attribute, value });
+        }
+    }
+}
+
+fn argument(expr: &Expr, rule: ArgumentRule, scope: &Scope) -> Result<Value> {
+    if rule.kind == "duration" {
+        return duration(expr, scope);
+    }
+    let ty = rule.ty();
+    let value = expr.evaluate_as(scope, &ty)?;
+    let mut inside = value.items().iter().chain(value.entries().into_iter().flat_map(BTreeMap::values));
+    if value.is_null() && ty.is_primitive() && !rule.nullable || inside.any(Value::is_null) {
+        return Err(expr.unsuitable(ErrorKind::Evaluation, NULL_REFUSED));
+    }
+    check_bounds(&value, rule, expr).map(|()| value)
+}
+
+fn check_bounds(value: &Value, rule: ArgumentRule, expr: &Expr) -> Result<()> {
+    let Some((number, (least, most))) = value.as_number().zip(rule.bounds()) else { return Ok(()) };
+    if number.to_i64().is_some_and(|number| (least..=most).contains(&number.into())) {
+        return Ok(());
+    }
+    let inclusive = if least == 0 { " inclusive" } else { "" };
+    Err(expr.unsuitable(
+        ErrorKind::Evaluation,
+        &format!("value must be a whole number, between {least} and {most}{inclusive}"),
+    ))
+}
+
+fn duration(expr: &Expr, scope: &Scope) -> Result<Value> {
+    let refuse = |summary: &str, why: &str| {
+        Error::new(ErrorKind::Evaluation, &expr.start_span(), summary, format!("Unsuitable duration value: {why}"))
+    };
+    match expr.evaluate_as(scope, &Type::Any)? {
+        Value::Null(_) => Err(refuse("Unsuitable value", "nil")),
+        Value::String(text) => {
+            parse_duration(text.as_bytes()).map(Value::from).map_err(|why| refuse("Unsuitable value type", &why))
+        }
+        number @ Value::Number(_) => {
+            check_bounds(&number, ArgumentRule { kind: "int", nullable: false }, expr).map(|()| number)
+        }
+        other => {
+            let (expected, actual) = (Type::String, other.type_of());
+            let why = format!("expected a string but found {}", actual.friendly_name());
+            Err(expr.unsuitable(ErrorKind::WrongType { expected, actual }, &why))
+        }
+    }
+}
+
+/// Constraints and affinities go through another decoder, which has its own words.
+fn placement_argument(attribute: &Attribute, rule: ArgumentRule, scope: &Scope) -> Result<Value> {
+    let (value, expected) = (attribute.expr.evaluate_as(scope, &Type::Any)?, rule.ty());
+    value.convert(&expected).map_err(|why| {
+        let detail = format!("Inappropriate value for attribute \"{}\": {why}.", attribute.name);
+        let kind = ErrorKind::WrongType { expected, actual: value.type_of() };
+        Error::new(kind, attribute.expr.span(), "Incorrect attribute value type", detail)
+    })
+}
+
+/// Refuses a block that may come once if `first` came before it, or if an argument has its name.
+fn check_single(parent: &Section, first: Option<&Block>, block: &Block) -> Result<()> {
+    let name = &block.name;
+    let detail = match (parent.argument(name), first) {
+        (Some(argument), _) => {
+            format!(
+                "{name} may not be defined more than once. Another definition is defined at {}.",
+                argument.attribute.span()
+            )
+        }
+        (None, Some(first)) if *parent.block.name == *"job" && **name == *"vault" => {
+            return Err(crate::repeated(first, block));
+        }
+        (None, Some(first)) => format!("Only one {name} block is allowed. Another was defined at {}.", first.header),
+        (None, None) => return Ok(()),
+    };
+    Err(Error::new(ErrorKind::Structure, &block.header, format!("Duplicate {name} block"), detail))
+}
+
+fn check_scaling(section: &Section, layout: &str, parent: &str) -> Result<()> {
+    let Block { labels, body, .. } = &section.block;
+    let (span, summary, detail) = match (layout, labels.first(), section.string("type")) {
+        ("task_scaling", Some((label, span)), _) if !["cpu", "mem"].contains(&label.to_ascii_lowercase().as_str()) => {
+            (span.clone(), "Invalid scaling policy name", "scaling policy name must be \"cpu\" or \"mem\"".to_owned())
+        }
+        ("scaling", ..) if parent == "group" && section.argument("max").is_none() => {
+            let detail = "The argument \"max\" is required, but no definition was found.";
+            (body.span().before(), "Missing required argument", detail.to_owned())
+        }
+        ("scaling", _, Some(kind)) if !matches!(kind, "" | "horizontal") => {
+            let detail = format!("task group scaling policy had invalid type: \"{kind}\"");
+            (section.span_of("type").clone(), "Invalid group scaling type", detail)
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::new(ErrorKind::Structure, &span, summary, detail))
+}

@@ -1,0 +1,148 @@
+//! Where a template's `destination` and `source` lie, on the host and as the task sees them.
+
+use std::collections::BTreeMap;
+
+use wadi_hcl::{Text, Value};
+use wadi_template::{Budget, Limit};
+
+use crate::{Environment, Section, Task};
+
+/// The mock client's folder of allocations.
+const ALLOCATIONS: &str = "/opt/nomad/data/alloc";
+
+/// How much of the host a driver lets a task see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Isolation {
+    /// Its own image, with `/alloc`, `/local` and `/secrets` mounted.
+    Image,
+    /// Its whole task folder, as the root.
+    Chroot,
+    /// The host's file system.
+    None,
+}
+
+impl Isolation {
+    pub(crate) fn of_driver(driver: &str) -> Self {
+        match driver {
+            "raw_exec" | "exec2" => Self::None,
+            "docker" | "podman" | "containerd-driver" => Self::Image,
+            _ => Self::Chroot,
+        }
+    }
+}
+
+/// A task's folders on the host.
+pub struct TaskFolders {
+    group: String,
+    allocation: String,
+    task: String,
+    shared: String,
+    isolation: Isolation,
+}
+
+/// A `destination` or `source`, expanded once. Writing a file and reading it back both go by this one value.
+#[derive(Clone, Debug)]
+pub struct TaskFile {
+    /// After HCL and before the client.
+    pub written: Text,
+    /// On the host.
+    pub host: String,
+    /// As the task names it; in its messages too.
+    pub seen: String,
+    /// Its key in a report's `files`, or none if it lies outside the task's folder and the shared one.
+    pub key: Option<String>,
+    /// Below the task's own folder.
+    pub in_task: Option<String>,
+    /// Whether the driver shows it to the task without being asked to.
+    pub visible: bool,
+}
+
+fn clean(path: &str) -> String {
+    String::from_utf8_lossy(&wadi_functions::path::clean(path.as_bytes())).into_owned()
+}
+
+/// The part of `path` below `folder`. Nomad takes any name that starts with two dots for a way out.
+fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
+    let rest = path.strip_prefix(folder)?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/').filter(|rest| !rest.starts_with("..")) }
+}
+
+/// The server's check of a destination, which it makes before anything is expanded.
+pub(crate) fn leaves_allocation(destination: &str) -> bool {
+    const ALLOCATION: &str = "/alloc-dir/alloc-id";
+    below(ALLOCATION, &clean(&format!("{ALLOCATION}/task/{destination}"))).is_none()
+}
+
+impl TaskFolders {
+    pub(crate) fn new(allocation_id: &str, group: &str, task: &Task) -> Self {
+        let allocation = format!("{ALLOCATIONS}/{allocation_id}");
+        let (shared, own) = (format!("{allocation}/alloc"), clean(&format!("{allocation}/{}", task.name)));
+        Self { group: group.to_owned(), allocation, task: own, shared, isolation: task.isolation() }
+    }
+
+    /// The shared, local and secrets folders on the host. The client expands paths with these.
+    pub fn on_host(&self) -> [String; 3] {
+        [self.shared.clone(), format!("{}/local", self.task), format!("{}/secrets", self.task)]
+    }
+
+    /// The same folders as the task names them.
+    pub fn as_seen(&self) -> [String; 3] {
+        self.on_host().map(|folder| self.seen(&folder))
+    }
+
+    fn seen(&self, host: &str) -> String {
+        match below(&self.task, host).or_else(|| below(&self.allocation, host)) {
+            Some(rest) if self.isolation != Isolation::None => format!("/{rest}"),
+            _ => host.to_owned(),
+        }
+    }
+
+    fn contains(&self, host: &str) -> bool {
+        below(&self.task, host).or_else(|| below(&self.shared, host)).is_some()
+    }
+
+    /// A destination that is absolute and outside the task's folders is moved into the task's own.
+    pub fn destination(&self, written: Text, on_host: &Environment, budget: &mut Budget) -> Result<TaskFile, Limit> {
+        let expanded = on_host.expand(&written, &BTreeMap::new(), budget)?;
+        let stays = expanded.starts_with('/') && self.contains(&clean(&expanded));
+        Ok(self.file(written, &expanded, stays))
+    }
+
+    pub fn source(&self, written: Text, on_host: &Environment, budget: &mut Budget) -> Result<TaskFile, Limit> {
+        let expanded = on_host.expand(&written, &BTreeMap::new(), budget)?;
+        Ok(self.file(written, &expanded, expanded.starts_with('/')))
+    }
+
+    fn file(&self, written: Text, expanded: &str, is_on_host: bool) -> TaskFile {
+        let host = if is_on_host { clean(expanded) } else { clean(&format!("{}/{expanded}", self.task)) };
+        let in_task = below(&self.task, &host);
+        let is_mounted = in_task.is_none_or(|path| path.starts_with("local/") || path.starts_with("secrets/"));
+        let key = below(&self.allocation, &host)
+            .filter(|_| self.contains(&host))
+            .map(|path| format!("{}/{path}", self.group));
+        let visible = key.is_some() && (is_mounted || self.isolation != Isolation::Image);
+        TaskFile { written, seen: self.seen(&host), key, in_task: in_task.map(str::to_owned), visible, host }
+    }
+}
+
+impl TaskFile {
+    /// Whether a driver's `config` names this file or a folder above it, as a volume or a mount does.
+    pub fn is_named_in(&self, config: &Section) -> bool {
+        config.arguments.iter().any(|argument| self.is_named_by(&argument.attribute.name, &argument.value))
+            || config.children.iter().any(|block| self.is_named_in(block))
+    }
+
+    fn is_named_by(&self, key: &str, value: &Value) -> bool {
+        match value {
+            // These name paths inside the container.
+            _ if matches!(key, "target" | "args" | "command" | "entrypoint" | "work_dir") => false,
+            Value::String(text) => {
+                let folder = clean(text.split(':').next().unwrap_or_default());
+                !text.is_empty()
+                    && self.in_task.as_ref().is_some_and(|path| folder == "." || below(&folder, path).is_some())
+            }
+            Value::Mapping(mapping) => mapping.entries.iter().any(|(key, item)| self.is_named_by(key, item)),
+            _ => value.items().iter().any(|item| self.is_named_by(key, item)),
+        }
+    }
+}

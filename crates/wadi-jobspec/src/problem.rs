@@ -1,0 +1,130 @@
+//! Why Nomad refuses a jobspec.
+
+use wadi_hcl::{Error, Span, Type};
+
+use crate::SetBy;
+
+/// Everything that was found wrong at the stage where Nomad stopped.
+#[derive(Clone, Debug)]
+pub struct Rejection {
+    /// All the problems in Nomad's words.
+    pub message: String,
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub kind: ProblemKind,
+    /// This problem in Nomad's words.
+    pub message: String,
+    /// The text to change, even where Nomad names none.
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub enum ProblemKind {
+    Hcl(Error),
+    MissingJob,
+    /// The entry of `var_files` at an index names no file.
+    MissingVarFile(usize),
+    UnsetVariable {
+        name: String,
+        ty: Option<Type>,
+    },
+    UndeclaredVariable {
+        name: String,
+        set_by: SetBy,
+    },
+    /// A value does not convert to its variable's type. `why` is cty's reason.
+    VariableType {
+        name: String,
+        set_by: SetBy,
+        expected: Type,
+        actual: Type,
+        why: String,
+    },
+    /// The text of a `-var` is not a constant expression.
+    VariableSyntax {
+        name: String,
+        expected: Type,
+        error: Error,
+    },
+    /// A `validation` block, at `rule`, refuses a value with its `advice`.
+    VariableRefused {
+        name: String,
+        set_by: SetBy,
+        rule: Span,
+        advice: String,
+    },
+    /// A local needs its own value.
+    LocalCycle {
+        name: String,
+    },
+    /// The server refuses the job.
+    Server {
+        rule: Rule,
+        group: Option<String>,
+        task: Option<String>,
+        template: Option<String>,
+    },
+}
+
+/// A check of the server's.
+#[derive(Clone, Debug)]
+pub enum Rule {
+    TemplateWithoutText,
+    TemplateWithoutDestination,
+    DestinationEscapes,
+    /// The place of the first use.
+    RepeatedDestination(Span),
+    /// The allowed values of the argument at the problem's span.
+    OneOf(&'static [&'static str]),
+    SignalWithEnv,
+    /// Any other setting of a `template` block.
+    TemplateSetting,
+    /// A group, task, port or secret has the name or number of the one at this place.
+    Repeated(Span),
+    /// The place of the task's body.
+    SecretWithoutVault(Span),
+    /// A task's own `secret` blocks count twice when its group has one too.
+    SecretsAtTwoLevels,
+    Other,
+}
+
+impl Problem {
+    /// A problem that Nomad words as `error`.
+    pub(crate) fn about(kind: ProblemKind, error: &Error, span: Option<&Span>) -> Self {
+        Self { kind, message: error.to_string(), span: span.cloned() }
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        Self { message: error.to_string(), span: error.span.clone(), kind: ProblemKind::Hcl(error) }
+    }
+}
+
+impl Rejection {
+    /// Printing a problem's place takes time, and no one reads a longer list.
+    pub(crate) const MOST_PROBLEMS: usize = 50;
+
+    fn new(problems: Vec<Problem>) -> Self {
+        Self {
+            message: problems.iter().map(|problem| problem.message.as_str()).collect::<Vec<_>>().join("\n"),
+            problems,
+        }
+    }
+
+    pub(crate) fn unless_empty(problems: Vec<impl Into<Problem>>) -> Result<(), Self> {
+        if problems.is_empty() {
+            return Ok(());
+        }
+        Err(Self::new(problems.into_iter().take(Self::MOST_PROBLEMS).map(Into::into).collect()))
+    }
+}
+
+impl<P: Into<Problem>> From<P> for Rejection {
+    fn from(problem: P) -> Self {
+        Self::new(vec![problem.into()])
+    }
+}

@@ -1,0 +1,84 @@
+//! A block of a jobspec with its values.
+
+use std::rc::Rc;
+
+use wadi_hcl::{Attribute, Block, Number, Span, Text, Value};
+
+/// An evaluated block. `dynamic` blocks are expanded, and a duration is a number of nanoseconds.
+#[derive(Debug)]
+pub struct Section {
+    pub block: Block,
+    /// Those that are not null.
+    pub arguments: Vec<Argument>,
+    pub children: Vec<Rc<Section>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub attribute: Attribute,
+    pub value: Value,
+}
+
+impl Section {
+    pub fn label(&self) -> &str {
+        self.block.label()
+    }
+
+    pub fn argument(&self, name: &str) -> Option<&Argument> {
+        self.arguments.iter().find(|argument| *argument.attribute.name == *name)
+    }
+
+    /// The place of an argument's value, or of this block's header if it is not set.
+    pub fn span_of(&self, name: &str) -> &Span {
+        self.argument(name).map_or(&self.block.header, |argument| argument.attribute.expr.span())
+    }
+
+    /// A string argument, every byte of which has a place.
+    pub fn text(&self, name: &str) -> Option<Text> {
+        let argument = self.argument(name)?;
+        Some(argument.value.as_text()?.placed_at(argument.attribute.expr.span()))
+    }
+
+    pub fn string(&self, name: &str) -> Option<&str> {
+        self.argument(name)?.value.as_text().map(Text::as_str)
+    }
+
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        self.argument(name)?.value.as_bool()
+    }
+
+    pub fn integer(&self, name: &str) -> Option<i64> {
+        self.argument(name)?.value.as_number().and_then(Number::to_i64)
+    }
+
+    pub fn children<'a>(&'a self, name: &'a str) -> impl DoubleEndedIterator<Item = &'a Rc<Section>> {
+        self.children.iter().filter(move |child| *child.block.name == *name)
+    }
+
+    /// The last block of a name.
+    pub fn child(&self, name: &str) -> Option<&Rc<Section>> {
+        self.children.iter().rfind(|child| *child.block.name == *name)
+    }
+
+    /// The blocks at the end of a path of names.
+    pub fn descendants(&self, path: &[&str]) -> Vec<&Section> {
+        let Some((name, rest)) = path.split_first() else { return vec![self] };
+        self.children
+            .iter()
+            .filter(|child| *child.block.name == **name)
+            .flat_map(|child| child.descendants(rest))
+            .collect()
+    }
+
+    /// The entries of `env` or `meta`, whether that is a block or an argument, with the place of each.
+    pub fn pairs(&self, name: &str) -> Vec<(&str, &Text, Span)> {
+        let block = self.child(name).into_iter().flat_map(|block| &block.arguments);
+        let in_block = block
+            .filter_map(|entry| Some((entry.attribute.name.as_str(), entry.value.as_text()?, entry.attribute.span())));
+        let in_argument = self.argument(name).into_iter().flat_map(|map| {
+            let entries = map.value.entries().into_iter().flatten();
+            entries.filter_map(|(key, value)| Some((key.as_str(), value.as_text()?, map.attribute.span())))
+        });
+        in_block.chain(in_argument).collect()
+    }
+}
