@@ -1,0 +1,96 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import axe from "axe-core";
+
+import { becomes, open } from "./harness.js";
+
+async function audit(wadi, situation) {
+  const { violations } = await wadi.page.evaluate(() => globalThis.axe.run({ resultTypes: ["violations"] }));
+  const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+  const findings = serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+  assert.deepEqual(findings, [], situation);
+}
+
+for (const colorScheme of ["light", "dark"]) {
+  test(`axe-core finds nothing serious in the ${colorScheme} theme`, async (t) => {
+    const wadi = await open(t, undefined, { colorScheme });
+    await wadi.page.evaluate(axe.source);
+    const situations = {
+      "the opening page": () => wadi.entry("shop/name").getByText("read", { exact: true }).waitFor(),
+      "the wire view": () => wadi.click("On the wire"),
+      "a template's view": () => wadi.click("As a template sees it"),
+      "the examples": () => wadi.click("Examples"),
+      "the functions": async () => {
+        await wadi.page.keyboard.press("Escape");
+        await wadi.click("Functions");
+        await wadi.page.getByRole("dialog").getByRole("article").first().waitFor();
+      },
+      "a problem and its passes": async () => {
+        await wadi.page.keyboard.press("Escape");
+        await wadi.openExample("An item is not a string");
+        await wadi.tab("Settings");
+        await wadi.tab("Passes", wadi.output);
+        await wadi.output.getByText("died").waitFor();
+      },
+      "a job": async () => {
+        await wadi.openExample("Two tasks");
+        await wadi.tab("Vault");
+        await wadi.click("Edit");
+        await wadi.tab("Files", wadi.output);
+        await becomes(wadi.verdict, "Rendered");
+      },
+      "a pack": async () => {
+        await wadi.openExample("Variables from three stores");
+        await wadi.tab("Variables");
+        await wadi.tab("Variables", wadi.output);
+      },
+    };
+    for (const [situation, reach] of Object.entries(situations)) {
+      await reach();
+      await audit(wadi, situation);
+    }
+  });
+}
+
+test("the keyboard reaches every region, moves through tabs and borders, and returns from a dialog", async (t) => {
+  const wadi = await open(t);
+  const { keyboard } = wadi.page;
+  const focused = (read) => wadi.page.evaluate(`(${read})(document.activeElement)`);
+  const regions = new Set();
+  for (let presses = 0; presses < 80; presses++) {
+    await keyboard.press("Tab");
+    regions.add(await focused((element) => element.closest("section")?.ariaLabel));
+  }
+  assert.deepEqual([...regions].filter(Boolean), ["Source", "Stores", "Output", "Problems"]);
+
+  await wadi.stores.getByRole("tab", { name: "Consul" }).press("ArrowRight");
+  await wadi.stores.getByRole("tabpanel", { name: "Vault" }).waitFor();
+
+  const width = async () => Math.round((await wadi.source.boundingBox()).width);
+  await wadi.page.getByRole("separator", { name: /^Width/ }).press("ArrowRight");
+  await becomes(width, 1360 * 0.55);
+
+  await wadi.page.getByRole("button", { name: "Examples" }).press("Enter");
+  await wadi.page.getByRole("dialog").waitFor();
+  await keyboard.press("Escape");
+  await becomes(() => focused((element) => element.textContent), "Examples");
+});
+
+test("a border can be dragged", async (t) => {
+  const wadi = await open(t);
+  await wadi.page.getByRole("separator", { name: /^Width/ }).hover({ position: { x: 0, y: 100 } });
+  await wadi.page.mouse.down();
+  await wadi.page.mouse.move(340, 200);
+  await wadi.page.mouse.up();
+  await becomes(async () => (await wadi.source.boundingBox()).width, 340);
+});
+
+test("on a phone the panes stack, and nothing is wider than the screen", async (t) => {
+  const wadi = await open(t, undefined, { viewport: { width: 380, height: 740 } });
+  await wadi.openExample("Two tasks");
+  await becomes(wadi.outputText, /listen/);
+  const boxes = await Promise.all([wadi.source, wadi.output, wadi.problems, wadi.stores].map((it) => it.boundingBox()));
+  boxes.slice(1).forEach(({ y }, index) => assert.ok(y >= boxes[index].y + boxes[index].height - 1));
+  assert.equal(await wadi.page.evaluate(() => document.documentElement.scrollWidth), 380);
+});

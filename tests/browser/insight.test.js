@@ -1,0 +1,93 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { becomes, eventually, nomadVariable, open, template } from "./harness.js";
+
+// Characters of two, three and four bytes stand before everything that is pointed at.
+const WIDE = "é世🌍 ";
+const WITH = `${WIDE}{{ with nomadVar "nomad/jobs/example" }}`;
+const stores = { consul: { kv: { greeting: "grüß dich", unused: "x" } }, ...nomadVariable({ csv: "a,b,c" }) };
+
+test("hover shows each stage's type and value, and a function's help", async (t) => {
+  const wadi = await open(t, template(`${WITH}{{ .csv.Value | split "," | len }}{{ end }}`, { stores }));
+  await wadi.pointAt("split", wadi.source);
+  const tip = wadi.page.getByRole("tooltip");
+  await becomes(() => tip.innerText(), /split[^]*\.csv\.Value\s+string\s+"?a,b,c[^]*\[\]string[^]*int\s+3/);
+
+  await wadi.page.mouse.move(0, 0);
+  await becomes(() => tip.count(), 0);
+  await wadi.editor.press("ControlOrMeta+End");
+  for (let step = 0; step < "en }}{{ end }}".length; step++) await wadi.page.keyboard.press("ArrowLeft");
+  await wadi.page.keyboard.press("ControlOrMeta+i");
+  await becomes(() => tip.locator(".signature").innerText(), /len/);
+});
+
+test("completion offers functions, store paths and the fields that a value has", async (t) => {
+  const wadi = await open(t, template(WIDE, { stores }));
+  await wadi.editor.press("ControlOrMeta+End");
+  const steps = [
+    ["{{ with nomadVa", "nomadVar"],
+    [' "nomad/j', "nomad/jobs/example"],
+    ['" }}{{ .c', "csv"],
+    [".Val", "Value"],
+  ];
+  for (const [typed, choice] of steps) {
+    await wadi.page.keyboard.type(typed);
+    await wadi.page.locator(".cm-completionLabel").getByText(new RegExp(`^\\.?${choice}$`)).click();
+  }
+  await wadi.page.keyboard.type(" }}{{ end }}");
+  await becomes(wadi.sourceText, `${WITH}{{ .csv.Value }}{{ end }}`);
+  await becomes(wadi.outputText, `${WIDE}a,b,c`);
+});
+
+test("the passes show what was asked for, and where one died", async (t) => {
+  const wadi = await open(t, template('{{ key "greeting" }}', { stores }));
+  await wadi.tab("Passes", wadi.output);
+  const text = () => wadi.output.innerText();
+  await becomes(text, /Pass 1[^]*kv\.block\(greeting\)\s+not fetched yet[^]*Pass 2[^]*received\s+"?grüß dich/);
+  await wadi.paste('{{ $v := nomadVar "nomad/jobs/example" }}{{ $v.csv }}');
+  await becomes(text, /Pass 1\s+died[^]*nil pointer/);
+});
+
+test("entries are marked read, unread or missing", async (t) => {
+  const wadi = await open(t, template('{{ key "greeting" }}{{ key "absent" }}', { stores }));
+  await becomes(() => wadi.stores.locator(".mark").allInnerTexts(), ["read", "unread"]);
+  await becomes(() => wadi.stores.getByRole("listitem").innerText(), /missing\s+kv\.block\(absent\)/);
+});
+
+test("output is traced to its action and entry, and back", async (t) => {
+  const wadi = await open(t, template(`${WIDE}{{ key "greeting" }} and {{ "plain" }}`, { stores }));
+  const traced = () => Promise.all([wadi.marked("traced", wadi.source), wadi.marked("traced", wadi.output)]);
+
+  await wadi.pointAt("dich", wadi.output);
+  await eventually(async () => assert.match((await traced())[0], /^(\{\{ )?key "greeting"( \}\})?$/));
+  assert.match(await wadi.entry("greeting").getAttribute("class"), /traced/);
+  assert.match(await wadi.output.innerText(), /Written by main\.tpl:1 from Consul key greeting/);
+
+  await wadi.pointAt("plain", wadi.source);
+  await becomes(async () => (await traced())[1], "plain");
+  await wadi.entry("greeting").hover();
+  await becomes(async () => (await traced())[1], "grüß dich");
+});
+
+test("whitespace can be shown", async (t) => {
+  const wadi = await open(t, template("a \tb\n"));
+  const marks = () => wadi.output.locator(".cm-highlightSpace, .cm-highlightTab, .ends-in-newline").count();
+  assert.equal(await marks(), 0);
+  await wadi.click("Whitespace");
+  await becomes(marks, 3);
+});
+
+test("one click creates all the data that a pasted template reads, and one undo removes it", async (t) => {
+  const wadi = await open(t, template(""));
+  await wadi.paste(`{{ key "a/b" }} ${WITH}{{ .colour }}{{ end }} {{ with secret "secret/data/db" }}{{ .Data.data.user }}{{ end }}`);
+  await wadi.click("Create missing data", wadi.problems);
+  await becomes(wadi.verdict, "Rendered");
+  assert.doesNotMatch(await wadi.outputText(), /no value/);
+  await wadi.tab("Vault");
+  await wadi.field("Value of user").fill("ada");
+  await becomes(wadi.outputText, / ada$/);
+  await wadi.click("Undo");
+  await wadi.click("Undo");
+  await becomes(() => wadi.stores.getByRole("textbox").count(), 0);
+});

@@ -1,0 +1,85 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { Wadi, becomes, link, newContext, open, template } from "./harness.js";
+
+/** Opens the site with an engine whose `render` runs some code when the scenario holds the word `trouble`. */
+async function openTroubled(t, code) {
+  const context = await newContext(t, { serviceWorkers: "block" });
+  await context.route("**/light/wadi.js", async (route) => {
+    const response = await route.fetch();
+    const body = `${await response.text()}
+      const sound = render;
+      render = (scenario) => { if (scenario.includes("trouble")) { ${code} } return sound(scenario); };`;
+    await route.fulfill({ response, body });
+  });
+  const wadi = new Wadi(await context.newPage());
+  await wadi.page.goto(link(template("fine")));
+  await becomes(wadi.outputText, "fine");
+  return wadi;
+}
+
+for (const [fault, code] of [["traps", 'throw new Error("unreachable");'], ["hangs", "for (;;);"]]) {
+  test(`an engine that ${fault} is restarted, with nothing typed lost`, async (t) => {
+    const wadi = await openTroubled(t, code);
+    await wadi.paste("trouble");
+    await becomes(wadi.problemsText, /engine stopped/);
+    assert.equal(await wadi.sourceText(), "trouble");
+    await wadi.page.keyboard.press("Backspace");
+    await becomes(wadi.outputText, "troubl");
+  });
+}
+
+test("the complete engine is fetched only when a template needs it", async (t) => {
+  const context = await newContext(t, { serviceWorkers: "block" });
+  const engines = [];
+  context.on("request", (request) => engines.push(...(request.url().match(/\w+(?=\/wadi_bg\.wasm)/) ?? [])));
+  const wadi = new Wadi(await context.newPage());
+  await wadi.page.goto(link(template("light")));
+  await becomes(wadi.outputText, "light");
+  assert.deepEqual(engines, ["light"]);
+  await wadi.paste('{{ sprig_dateInZone "15:04 MST" 0 "Asia/Tokyo" }}');
+  await becomes(wadi.outputText, "09:00 JST");
+  assert.deepEqual(engines, ["light", "complete"]);
+});
+
+test("10,000 entries and 5 MB of output are drawn in part, filtered and edited", async (t) => {
+  const kv = Object.fromEntries(Array.from({ length: 10_000 }, (_, index) => [`app/key${index}`, `value ${index}`]));
+  const text = `{{ key "app/key9876" }}\n{{ range ls "app" }}{{ .Key }} ${"x".repeat(500)}\n{{ end }}`;
+  const wadi = await open(t, template(text, { stores: { consul: { kv } } }));
+  await becomes(() => wadi.output.innerText(), /\b5\d{6} bytes/);
+  assert.ok((await wadi.page.locator("*").count()) < 2000);
+
+  await wadi.stores.getByRole("searchbox").fill("key9876");
+  await wadi.field("Value of app/key9876").fill("edited");
+  await becomes(wadi.outputText, /^edited\n/);
+});
+
+test("memory stays flat over 1,000 edits", async (t) => {
+  const context = await newContext(t);
+  await context.addInitScript(() => {
+    const instantiate = WebAssembly.instantiateStreaming;
+    WebAssembly.instantiateStreaming = async (...given) => {
+      const made = await instantiate(...given);
+      globalThis.pageMemory = made.instance.exports.memory;
+      return made;
+    };
+  });
+  const wadi = new Wadi(await context.newPage());
+  await wadi.page.goto(link(template(`${"a line of text\n".repeat(300)}{{ key "k" }}`, { stores: { consul: { kv: { k: "v" } } } })));
+  await becomes(wadi.verdict, "Rendered");
+  const devtools = await context.newCDPSession(wadi.page);
+
+  async function memoryAfter(edits) {
+    await wadi.editor.press("ControlOrMeta+Home");
+    for (let edit = 0; edit < edits; edit++) await wadi.page.keyboard.press(edit % 2 ? "Backspace" : "x");
+    await becomes(wadi.outputText, /^a line/);
+    await devtools.send("HeapProfiler.collectGarbage");
+    const { usedSize } = await devtools.send("Runtime.getHeapUsage");
+    return usedSize + (await wadi.page.evaluate(() => globalThis.pageMemory.buffer.byteLength));
+  }
+  const warm = await memoryAfter(200);
+  const growth = (await memoryAfter(1000)) - warm;
+  // Keeping the text of each edit would take more than 4 MB.
+  assert.ok(growth < 1.5e6, `memory grew by ${growth} bytes`);
+});
