@@ -73,12 +73,13 @@ export async function newContext(t, options = {}) {
   return context;
 }
 
-/** Opens the site, on a scenario if one is given, and waits for the first render. */
+/** Opens the site, on a scenario if one is given, and waits for the first render and the editor's aids. */
 export async function open(t, scenario, options) {
   const page = await (await newContext(t, options)).newPage();
   await page.goto(scenario ? link(scenario) : SITE);
   const wadi = new Wadi(page);
   await wadi.verdict();
+  await page.locator(".source [data-aided]").waitFor();
   return wadi;
 }
 

@@ -3,6 +3,7 @@ import { type CompletionContext, type CompletionResult, autocompletion } from "@
 import type { Extension } from "@codemirror/state";
 import { type Tooltip, hoverTooltip } from "@codemirror/view";
 
+import { element, prose } from "./dom";
 import { callEngine } from "./engine";
 import type { EditorText } from "./offsets";
 
@@ -69,16 +70,4 @@ async function complete(subject: Subject | undefined, context: CompletionContext
     info: help ? () => prose(help) : undefined,
   }));
   return { from: subject.text.positionOf(found.start), to, options };
-}
-
-/** Text in which code stands between backticks. */
-export function prose(text: string): HTMLElement {
-  return element("p", "", ...text.split("`").map((part, index) => (index % 2 ? element("code", "", part) : part)));
-}
-
-function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
 }

@@ -1,22 +1,11 @@
 // CodeMirror behind an interface of whole texts and byte offsets. It keeps no history: undo belongs to the page.
-import { acceptCompletion } from "@codemirror/autocomplete";
-import { indentLess, indentMore, insertNewlineKeepIndent, standardKeymap } from "@codemirror/commands";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import { search, searchKeymap } from "@codemirror/search";
-import { Annotation, Compartment, EditorState, type Extension } from "@codemirror/state";
-import {
-  EditorView,
-  type KeyBinding,
-  type ViewUpdate,
-  activateHover,
-  closeHoverTooltips,
-  highlightSpecialChars,
-  keymap,
-  lineNumbers,
-} from "@codemirror/view";
+import { Annotation, Compartment, EditorState, type Extension, StateEffect } from "@codemirror/state";
+import { EditorView, type ViewUpdate, highlightSpecialChars, lineNumbers } from "@codemirror/view";
 
-import { assists, prose } from "./assists";
 import { colours, setTraced, traced, whitespace } from "./decorations";
+import { prose } from "./dom";
+import { firstAnswer } from "./engine";
 import { EditorText, difference } from "./offsets";
 import "./styles";
 import type { Syntax } from "./syntax";
@@ -42,21 +31,8 @@ interface Problem {
 /** Marks a change that came from the page, and so is not reported back to it. */
 const fromPage = Annotation.define<boolean>();
 
-// Tab moves the focus, as everywhere else on the page, unless it accepts a completion.
-const KEYS: KeyBinding[] = [
-  { key: "Enter", run: insertNewlineKeepIndent },
-  { key: "Tab", run: acceptCompletion },
-  { key: "Mod-]", run: indentMore },
-  { key: "Mod-[", run: indentLess },
-  { key: "Mod-i", run: hoverAtCursor, preventDefault: true },
-  ...standardKeymap,
-  ...searchKeymap,
-];
-
-function hoverAtCursor(view: EditorView): boolean {
-  activateHover(view, view.state.selection.main.head, 1);
-  return true;
-}
+/** Typing works without these, so their download waits until the first output is there. */
+const aids = firstAnswer.then(() => import("./aids"));
 
 export class Editor {
   private readonly view: EditorView;
@@ -73,6 +49,11 @@ export class Editor {
     private readonly onPoint: (offset: number | undefined) => void,
   ) {
     this.view = new EditorView({ parent, extensions: this.extensions() });
+    void aids.then(({ aids }) => {
+      const subject = () => this.subject && { ...this.subject, text: this.text };
+      this.view.dispatch({ effects: StateEffect.appendConfig.of(aids(subject)) });
+      parent.dataset.aided = "";
+    });
   }
 
   configure({ label, syntax, read_only, whitespace: showWhitespace }: Settings): void {
@@ -150,18 +131,12 @@ export class Editor {
       EditorView.lineWrapping,
       lineNumbers(),
       highlightSpecialChars(),
-      search({ top: true }),
       traced,
-      assists(() => this.subject && { ...this.subject, text: this.text }),
-      keymap.of(KEYS),
       EditorView.updateListener.of((update) => this.report(update)),
       EditorView.domEventHandlers({
         mousemove: (event, view) => this.point(positionUnder(event, view)),
         mouseleave: () => this.point(undefined),
         blur: () => this.point(undefined),
-        keydown: ({ key }, view) => {
-          if (key === "Escape") view.dispatch({ effects: closeHoverTooltips });
-        },
         // Dropped files are the page's to open.
         drop: (event) => Boolean(event.dataTransfer?.files.length),
       }),

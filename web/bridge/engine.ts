@@ -18,6 +18,10 @@ let watchdog: number | undefined;
 // Started at once, so that the engine downloads while the page does.
 let worker: Worker | undefined = startWorker();
 
+let answered: () => void;
+/** Resolves once the engine has answered anything, or failed to. */
+export const firstAnswer = new Promise<void>((resolve) => (answered = resolve));
+
 /**
  * Calls one of the engine's exports. A call that still waits when another enters its lane resolves to `undefined`,
  * so fast typing never builds a backlog.
@@ -65,5 +69,6 @@ function receive(reply: Reply): void {
       running?.reject(reply.reason);
   }
   running = undefined;
+  answered();
   sendNext();
 }

@@ -87,10 +87,9 @@ fn problem(diagnostic: &Diagnostic, rendered: &Rendered, session: &Session) -> H
         .into_iter()
         .filter_map(|(kind, name)| Some(html! { <span>{kind}{" "}{ui::code(name.as_ref()?)}</span> }));
     let fixes = fixes.iter().enumerate().map(|(index, fix)| {
-        let label = html! { <>{Icon::FIX.html()}<span>{ui::prose(&fix.title)}</span></> };
-        let (fix, basis) = (fix.clone(), scenario.clone());
-        let apply = session.on(move |_| Action::Fix { fix: fix.clone(), basis: basis.clone() });
-        ui::button(if index == 0 { "primary edits" } else { "edits" }, label, apply)
+        let (chosen, basis) = (fix.clone(), scenario.clone());
+        let apply = session.on(move |_| Action::Fix { fix: chosen.clone(), basis: basis.clone() });
+        ui::icon_and_text(if index == 0 { "primary edits" } else { "edits" }, Icon::FIX, &fix.title, apply)
     });
     let related = related.iter().map(|Related { title, place, pointer }| {
         html! { <p class="where"><span>{ui::prose(title)}</span>{links(session, scenario, place.as_ref(), pointer.as_deref())}</p> }

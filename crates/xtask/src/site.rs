@@ -58,7 +58,8 @@ pub(crate) fn build(build: Build) -> Result<()> {
     }
     run(&mut tools::npm_command(&format!(
         "esbuild web/bridge/boot.ts web/bridge/bridge.ts web/bridge/worker.ts web/styles/page.css --bundle --minify \
-         --format=esm --loader:.svg=dataurl --external:./page.js --entry-names=[name] --log-level=warning --outdir={ASSETS}"
+         --format=esm --splitting --loader:.svg=dataurl --external:./page.js --entry-names=[name] \
+         --chunk-names=[name] --log-level=warning --outdir={ASSETS}"
     )))?;
     run(&mut trunk)?;
     stamp_release()

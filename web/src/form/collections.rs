@@ -4,15 +4,17 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use gloo::utils::document;
+use wadi_scenario::Scenario;
+use wadi_stores::pointer::steps;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::stable_rows::StableRows;
-use super::{Form, Part, input};
+use super::{Form, Part, input, pointer_to};
 use crate::shared::Shared;
 use crate::state::{Action, Target};
-use crate::ui::{Icon, button, icon_button};
+use crate::ui::{Icon, icon_and_text, icon_button};
 
 /// What the members of a collection are.
 pub(crate) struct Kind<V> {
@@ -42,28 +44,35 @@ pub(crate) struct Row<'a, V> {
     pub(crate) delete: Html,
 }
 
+/// What can be done to the member at a position.
+enum Change {
+    /// In a map, under this name.
+    Add(String),
+    Rename(usize, String),
+    Delete(usize),
+}
+
+type Apply = Rc<dyn Fn(&mut Scenario, Change)>;
+
+/// A collection without the type of its members, so that the code that draws it is in the page only once.
+struct Members<'a> {
+    form: &'a Form,
+    pointer: &'a AttrValue,
+    noun: &'static str,
+    filtered: bool,
+    is_map: bool,
+    names: Vec<&'a str>,
+    apply: Apply,
+}
+
 impl<'a, V: 'static> Part<'a, BTreeMap<String, V>> {
     pub(crate) fn rows(&self, kind: Kind<V>, draw: &dyn Fn(Row<'a, V>) -> Html) -> Html {
-        let pinned = self.form.pinned_step(&self.handle.pointer).filter(|name| self.value.contains_key(name));
-        let names = self.value.keys().map(String::as_str);
-        let (shown, total) = self.form.choose(
-            &mut names.clone(),
-            kind.filtered,
-            names.clone().position(|name| Some(name) == pinned.as_deref()),
-        );
-        let members = self.value.iter().enumerate().filter(|(index, _)| shown.binary_search(index).is_ok());
-        let taken = Shared::new(names.map(str::to_owned).collect::<Vec<_>>());
-        let rows: Vec<_> =
-            members.map(|(_, (name, value))| (name.clone(), draw(self.row(&kind, name, value, &taken)))).collect();
-
-        let (handle, Kind { noun, fresh, .. }) = (self.handle.clone(), kind);
-        let add = Callback::from(move |_| {
-            let name = unused_name(noun, &taken);
-            let pointer = handle.pointer_to(&name);
-            handle.edit(move |map| drop(map.insert(name, fresh())));
-            handle.session.send(Action::Reveal(Target::Pointer(pointer)));
-        });
-        self.form.collection(&self.handle.pointer, noun, html! { <StableRows {rows} {pinned} /> }, total, add)
+        let members = self.members(kind, true, self.value.keys().map(String::as_str).collect(), change_map);
+        members.draw(&|_, name, rename, delete| {
+            let Some((name, value)) = self.value.get_key_value(name) else { return Html::default() };
+            let key = name.clone();
+            draw(Row { part: self.within(Some(name), value, move |map| map.get_mut(&key)), name, rename, delete })
+        })
     }
 
     /// Rows of a name and one control, which `control` draws given its label.
@@ -72,30 +81,16 @@ impl<'a, V: 'static> Part<'a, BTreeMap<String, V>> {
             pair(&part.handle.pointer, rename, control(&part, format!("Value of {name}")), delete)
         })
     }
+}
 
-    fn row(&self, kind: &Kind<V>, name: &'a str, value: &'a V, taken: &Shared<Vec<String>>) -> Row<'a, V> {
-        let key: Rc<str> = name.into();
-        let (handle, old, taken) = (self.handle.clone(), key.clone(), taken.clone());
-        let accept = Callback::from(move |new: String| {
-            if new.is_empty() {
-                return Err("Type a name.".to_owned());
-            }
-            if new != *old && taken.contains(&new) {
-                return Err("This name is taken.".to_owned());
-            }
-            let (from, to) = (old.clone(), new.clone());
-            handle.typed(move |map| drop(map.remove(&*from).map(|value| map.insert(to, value))));
-            handle.session.send(Action::Pin(handle.pointer_to(&new)));
-            Ok(new)
-        });
-        let deleted = key.clone();
-        Row {
-            name,
-            rename: input(&format!("Name of {}", kind.noun), "", false, name.to_owned(), accept),
-            delete: delete_button(kind.noun, name, self.handle.on_click(move |map| drop(map.remove(&*deleted)))),
-            part: self.within(Some(name), value, move |map| map.get_mut(&*key)),
-        }
-    }
+fn change_map<V>(map: &mut BTreeMap<String, V>, change: Change, fresh: fn() -> V) {
+    let mut take = |index| map.keys().nth(index).cloned().and_then(|name| map.remove(&name));
+    let (name, value) = match change {
+        Change::Add(name) => (name, Some(fresh())),
+        Change::Rename(index, name) => (name, take(index)),
+        Change::Delete(index) => return drop(take(index)),
+    };
+    map.extend(value.map(|value| (name, value)));
 }
 
 impl Part<'_, BTreeMap<String, String>> {
@@ -106,27 +101,11 @@ impl Part<'_, BTreeMap<String, String>> {
 
 impl<'a, V: 'static> Part<'a, Vec<V>> {
     pub(crate) fn rows(&self, kind: Kind<V>, name_of: fn(&V) -> &str, draw: &dyn Fn(Row<'a, V>) -> Html) -> Html {
-        let pinned = self.form.pinned_step(&self.handle.pointer).and_then(|step| step.parse().ok());
-        let (shown, total) = self.form.choose(&mut self.value.iter().map(name_of), kind.filtered, pinned);
-        let rows = shown.into_iter().filter_map(|index| {
-            let value = self.value.get(index)?;
-            let name = name_of(value);
-            let remove = self.handle.on_click(move |list| drop((index < list.len()).then(|| list.remove(index))));
-            let row = Row {
-                part: self.item(index, value),
-                name,
-                rename: Html::default(),
-                delete: delete_button(kind.noun, name, remove),
-            };
-            Some(html! { <key={index}>{draw(row)}</> })
-        });
-
-        let (handle, next, fresh) = (self.handle.clone(), self.value.len(), kind.fresh);
-        let add = Callback::from(move |_| {
-            handle.edit(move |list| list.push(fresh()));
-            handle.session.send(Action::Reveal(Target::Pointer(handle.pointer_to(&next.to_string()))));
-        });
-        self.form.collection(&self.handle.pointer, kind.noun, rows.collect(), total, add)
+        let members = self.members(kind, false, self.value.iter().map(name_of).collect(), change_list);
+        members.draw(&|index, _, rename, delete| {
+            let value = &self.value[index];
+            draw(Row { part: self.item(index, value), name: name_of(value), rename, delete })
+        })
     }
 
     pub(crate) fn item(&self, index: usize, value: &'a V) -> Part<'a, V> {
@@ -134,52 +113,120 @@ impl<'a, V: 'static> Part<'a, Vec<V>> {
     }
 }
 
-impl Form {
-    /// The step by which the pinned pointer goes on from a collection's.
-    fn pinned_step(&self, collection: &str) -> Option<String> {
-        wadi_stores::pointer::steps(self.pinned.strip_prefix(collection)?)?.into_iter().next()
+fn change_list<V>(list: &mut Vec<V>, change: Change, fresh: fn() -> V) {
+    match change {
+        Change::Add(_) => list.push(fresh()),
+        Change::Delete(index) if index < list.len() => drop(list.remove(index)),
+        _ => {}
+    }
+}
+
+impl<T: 'static> Part<'_, T> {
+    fn members<'b, V: 'static>(
+        &'b self,
+        Kind { noun, filtered, fresh }: Kind<V>,
+        is_map: bool,
+        names: Vec<&'b str>,
+        apply: fn(&mut T, Change, fn() -> V),
+    ) -> Members<'b> {
+        let reach = self.handle.reach.clone();
+        let apply = Rc::new(move |all: &mut Scenario, change| reach(all).map_or((), |it| apply(it, change, fresh)));
+        Members { form: self.form, pointer: &self.handle.pointer, noun, filtered, is_map, names, apply }
+    }
+}
+
+impl Members<'_> {
+    /// `row` gets a member's position, its name, and its controls to rename and delete it.
+    fn draw(&self, row: &dyn Fn(usize, &str, Html, Html) -> Html) -> Html {
+        let pinned = self.pinned();
+        let (shown, total) = self.choose(pinned);
+        let taken = Shared::new(self.names.iter().filter(|_| self.is_map).map(|name| name.to_string()).collect());
+        let rows = shown.into_iter().map(|index| {
+            let rename = if self.is_map { self.rename_input(index, &taken) } else { Html::default() };
+            (self.step(index), row(index, self.names[index], rename, self.delete_button(index)))
+        });
+        html! {
+            <div class="collection" data-pointer={self.pointer}>
+                <StableRows rows={rows.collect::<Vec<_>>()} pinned={pinned.map(|index| self.step(index))} />
+                {self.form.window.footer(total)}
+                {self.add_button()}
+            </div>
+        }
     }
 
-    /// The positions of the members to draw, in order, and how many pass the filter.
-    fn choose(
-        &self,
-        names: &mut dyn Iterator<Item = &str>,
-        filtered: bool,
-        pinned: Option<usize>,
-    ) -> (Vec<usize>, usize) {
-        let everything = !filtered || self.filter.is_empty();
+    /// What a member adds to the collection's pointer.
+    fn step(&self, index: usize) -> String {
+        if self.is_map { self.names[index].to_owned() } else { index.to_string() }
+    }
+
+    fn pinned(&self) -> Option<usize> {
+        let step = steps(self.form.pinned.strip_prefix(self.pointer.as_str())?)?.into_iter().next()?;
+        let index = if self.is_map { self.names.binary_search(&step.as_str()).ok() } else { step.parse().ok() };
+        index.filter(|index| *index < self.names.len())
+    }
+
+    /// The positions of the members to draw, and how many pass the filter.
+    fn choose(&self, pinned: Option<usize>) -> (Vec<usize>, usize) {
+        let Form { filter, window, .. } = self.form;
         let (mut shown, mut total) = (Vec::new(), 0);
-        for (index, name) in names.enumerate() {
-            let passes = everything || name.to_lowercase().contains(&self.filter);
+        for (index, name) in self.names.iter().enumerate() {
+            let passes = !self.filtered || filter.is_empty() || name.to_ascii_lowercase().contains(filter);
             total += usize::from(passes);
-            if passes && total <= self.window.size || pinned == Some(index) {
+            if passes && total <= window.size || pinned == Some(index) {
                 shown.push(index);
             }
         }
         (shown, total)
     }
 
-    fn collection(&self, pointer: &AttrValue, noun: &str, rows: Html, total: usize, add: Callback<MouseEvent>) -> Html {
-        html! {
-            <div class="collection" data-pointer={pointer}>
-                {rows}
-                {self.window.footer(total)}
-                {button("quiet add edits", html! { <>{Icon::ADD.html()}{format!("Add {noun}")}</> }, add)}
-            </div>
-        }
+    fn rename_input(&self, index: usize, taken: &Shared<Vec<String>>) -> Html {
+        let (session, apply, pointer) = (self.form.session.clone(), self.apply.clone(), self.pointer.clone());
+        let taken = taken.clone();
+        let accept = Callback::from(move |name: String| {
+            if name.is_empty() {
+                return Err("Type a name.".to_owned());
+            }
+            if taken.binary_search(&name).is_ok_and(|found| found != index) {
+                return Err("This name is taken.".to_owned());
+            }
+            let (apply, change) = (apply.clone(), Change::Rename(index, name.clone()));
+            session.send(Action::typing(&pointer, move |scenario| apply(scenario, change)));
+            session.send(Action::Pin(pointer_to(&pointer, &name)));
+            Ok(name)
+        });
+        input(&format!("Name of {}", self.noun), "", false, self.step(index), accept)
+    }
+
+    fn delete_button(&self, index: usize) -> Html {
+        let apply = self.apply.clone();
+        let delete = self.form.session.on(move |_| {
+            focus_add_button();
+            let apply = apply.clone();
+            Action::edit(move |scenario| apply(scenario, Change::Delete(index)))
+        });
+        icon_button("edits", Icon::DELETE, &format!("Delete {} {}", self.noun, self.names[index]), Some(delete))
+    }
+
+    fn add_button(&self) -> Html {
+        let step = if self.is_map { self.unused_name() } else { self.names.len().to_string() };
+        let (session, apply, pointer) =
+            (self.form.session.clone(), self.apply.clone(), pointer_to(self.pointer, &step));
+        let add = Callback::from(move |_| {
+            let (apply, change) = (apply.clone(), Change::Add(step.clone()));
+            session.send(Action::edit(move |scenario| apply(scenario, change)));
+            session.send(Action::Reveal(Target::Pointer(pointer.clone())));
+        });
+        icon_and_text("quiet add edits", Icon::ADD, &format!("Add {}", self.noun), add)
+    }
+
+    fn unused_name(&self) -> String {
+        let mut names = (1..).map(|number| format!("{}_{number}", self.noun.replace(' ', "_")));
+        names.find(|name| self.names.binary_search(&name.as_str()).is_err()).unwrap_or_default()
     }
 }
 
 fn pair(pointer: &AttrValue, name: Html, value: Html, delete: Html) -> Html {
     html! { <div class="pair" data-pointer={pointer}>{name}{value}{delete}</div> }
-}
-
-fn delete_button(noun: &str, name: &str, delete: Callback<MouseEvent>) -> Html {
-    let onclick = delete.reform(|event| {
-        focus_add_button();
-        event
-    });
-    icon_button("edits", Icon::DELETE, &format!("Delete {noun} {name}"), Some(onclick))
 }
 
 /// Moves the focus from a row that is about to go to the end of its collection.
@@ -188,10 +235,4 @@ fn focus_add_button() -> Option<()> {
     let options = web_sys::FocusOptions::new();
     options.set_prevent_scroll(true);
     collection.last_element_child()?.dyn_ref::<HtmlElement>()?.focus_with_options(&options).ok()
-}
-
-fn unused_name(noun: &str, taken: &[String]) -> String {
-    let stem = format!("new_{}", noun.replace(' ', "_"));
-    let numbered = (2..).map(|number| format!("{stem}_{number}"));
-    std::iter::once(stem.clone()).chain(numbered).find(|name| !taken.contains(name)).unwrap_or_default()
 }

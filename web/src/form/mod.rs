@@ -71,10 +71,10 @@ impl<T: 'static> Handle<T> {
         let reach = self.reach.clone();
         move |scenario| reach(scenario).map_or((), change)
     }
+}
 
-    pub(crate) fn pointer_to(&self, step: &str) -> String {
-        format!("{}/{}", self.pointer, Token(step))
-    }
+pub(crate) fn pointer_to(parent: &str, step: &str) -> String {
+    format!("{parent}/{}", Token(step))
 }
 
 pub(crate) struct Part<'a, T> {
@@ -86,7 +86,7 @@ pub(crate) struct Part<'a, T> {
 /// The part that is a field of another: `field!(service.port)`.
 macro_rules! field {
     ($part:ident . $name:ident) => {
-        $part.within(Some(stringify!($name).trim_start_matches("r#")), &$part.value.$name, |it| Some(&mut it.$name))
+        $part.member(stringify!($name), &$part.value.$name, |it| &mut it.$name)
     };
 }
 pub(crate) use field;
@@ -100,9 +100,14 @@ impl<'a, T: 'static> Part<'a, T> {
         reach: impl Fn(&mut T) -> Option<&mut U> + 'static,
     ) -> Part<'a, U> {
         let Handle { pointer, reach: outer, session } = self.handle.clone();
-        let pointer = step.map_or(pointer, |step| self.handle.pointer_to(step).into());
+        let pointer = step.map_or(pointer, |step| pointer_to(&self.handle.pointer, step).into());
         let handle = Handle { pointer, reach: Rc::new(move |scenario| reach(outer(scenario)?)), session };
         Part { value, handle, form: self.form }
+    }
+
+    /// What [`field!`] calls. It takes a function rather than a closure, so that fields of one type share their code.
+    pub(crate) fn member<U: 'static>(&self, name: &str, value: &'a U, reach: fn(&mut T) -> &mut U) -> Part<'a, U> {
+        self.within(Some(name.trim_start_matches("r#")), value, move |it| Some(reach(it)))
     }
 
     /// Puts a caption above a control.

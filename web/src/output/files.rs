@@ -1,5 +1,7 @@
 //! The rendered files: a tree of groups, tasks and files beside the chosen one's text.
 
+use std::collections::BTreeSet;
+
 use wadi_scenario::{Content, Mode, Report, Status, TaskPath, TaskReport, TemplateReport};
 use yew::prelude::*;
 
@@ -52,8 +54,9 @@ fn outputs(top: &Report) -> Vec<Output<'_>> {
         let templates = tasks.flat_map(|task| task.templates.iter().map(move |template| (task, template)));
         let mut of_tasks: Vec<_> =
             templates.filter_map(|origin| Some(output(origin.1.output.as_ref()?, Some(origin)))).collect();
-        let claimed: std::collections::BTreeSet<_> = of_tasks.iter().map(|output| &output.id.path).collect();
-        let others = report.files.keys().chain(report.partial.keys()).filter(|path| !claimed.contains(path));
+        let mut claimed = BTreeSet::new();
+        claimed.extend(of_tasks.iter().map(|output| output.id.path.clone()));
+        let others = report.files.keys().chain(report.partial.keys()).filter(|path| !claimed.contains(*path));
         all.extend(others.map(|path| output(path, None)));
         all.append(&mut of_tasks);
     }

@@ -81,19 +81,25 @@ fn sort_out(texts: Texts) -> (Option<Mode>, Texts) {
     // Its other files lie beside it.
     let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
     let jobspec = files.remove(&path).map(|text| (JOB_FILE.to_owned(), text));
-    (Some(Mode::Job), relative_to(folder, files).chain(jobspec).collect())
+    let mut files = relative_to(folder, files);
+    files.extend(jobspec);
+    (Some(Mode::Job), files)
 }
 
 fn without_pack_folder(texts: Texts) -> Texts {
     let folders = texts.keys().filter_map(|path| path.strip_suffix(PACK_METADATA));
     match folders.filter(|folder| folder.is_empty() || folder.ends_with('/')).min_by_key(|folder| folder.len()) {
-        Some(folder) => relative_to(&String::from(folder), texts).collect(),
+        Some(folder) => relative_to(&String::from(folder), texts),
         None => texts,
     }
 }
 
-fn relative_to(folder: &str, texts: Texts) -> impl Iterator<Item = (String, String)> {
-    texts.into_iter().map(move |(path, text)| (path.strip_prefix(folder).unwrap_or(&path).to_owned(), text))
+fn relative_to(folder: &str, texts: Texts) -> Texts {
+    let mut files = Texts::new();
+    for (path, text) in texts {
+        files.insert(path.strip_prefix(folder).unwrap_or(&path).to_owned(), text);
+    }
+    files
 }
 
 /// Adds opened files to a scenario of their mode.

@@ -69,7 +69,7 @@ pub(crate) fn StoresPane(props: &StoresProps) -> Html {
     let query = use_state(String::new);
     let form = Form {
         session: use_session(),
-        filter: query.to_lowercase(),
+        filter: query.to_ascii_lowercase(),
         window: use_window(WINDOW),
         pinned: props.pinned.clone(),
     };
@@ -166,7 +166,7 @@ fn missing(props: &StoresProps, tab: &str) -> Html {
 }
 
 pub(crate) fn create_button(oncreate: &Callback<MouseEvent>) -> Html {
-    ui::button("edits", html! { <>{Icon::ADD.html()}{"Create missing data"}</> }, oncreate.clone())
+    ui::icon_and_text("edits", Icon::ADD, "Create missing data", oncreate.clone())
 }
 
 fn environment(scenario: &Part<Scenario>) -> Html {

@@ -1,7 +1,5 @@
 //! The settings of the template block, the client, the node and the world around them.
 
-use std::collections::BTreeMap;
-
 use wadi_scenario::{Mode, Options, Placement, Scenario};
 use yew::prelude::*;
 
@@ -71,11 +69,10 @@ fn placement(placement: &Part<Placement>, filled: &Placement) -> Html {
 }
 
 fn in_use(filled: &Placement) -> Html {
-    let ports = filled.dynamic_ports.iter().map(|(label, port)| (label.clone(), port.to_string())).collect();
-    let groups: [(&str, &BTreeMap<String, String>); 3] =
-        [("port", &ports), ("attribute", &filled.node_attributes), ("meta", &filled.node_meta)];
-    let rows = groups.into_iter().flat_map(|(kind, values)| {
-        values.iter().map(move |(name, value)| vec![kind.into(), name.into(), value.into()])
-    });
-    ui::table("samples", &["Kind", "Name", "Value"], rows)
+    let mut rows = Vec::new();
+    let mut add = |kind: &str, name: &str, value: String| rows.push(vec![kind.into(), name.into(), value.into()]);
+    filled.dynamic_ports.iter().for_each(|(label, port)| add("port", label, port.to_string()));
+    filled.node_attributes.iter().for_each(|(name, value)| add("attribute", name, value.clone()));
+    filled.node_meta.iter().for_each(|(name, value)| add("meta", name, value.clone()));
+    ui::table("samples", &["Kind", "Name", "Value"], rows.into_iter())
 }

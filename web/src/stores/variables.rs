@@ -6,7 +6,7 @@ use wadi_scenario::{JobVariable, Mode, Scenario};
 use yew::prelude::*;
 
 use super::{folded, section};
-use crate::form::{Kind, Part, Row, field, input};
+use crate::form::{Kind, Part, Row, field, input, pointer_to};
 use crate::ui::{self, Icon};
 
 const SOURCES: &str = "`consul:///path`, `vault:///mount/path` or `nomad:///path`. A later one wins.";
@@ -44,7 +44,7 @@ fn declared_row(vars: &Part<BTreeMap<String, String>>, variable: &JobVariable) -
         None => ui::badge("warning", "required"),
     };
     html! {
-        <div key={name.as_str()} class="declared" data-pointer={vars.handle.pointer_to(name)}>
+        <div key={name.as_str()} class="declared" data-pointer={pointer_to(&vars.handle.pointer, name)}>
             <div>{ui::code(name)}{" "}<span class="type">{type_name}</span></div>
             {input(name, otherwise.as_deref().unwrap_or_default(), true, typed.cloned().unwrap_or_default(), accept)}
             {origin}

@@ -20,6 +20,10 @@ pub(crate) fn button(class: &'static str, content: impl Into<Html>, onclick: Cal
     draw(class, content.into(), onclick)
 }
 
+pub(crate) fn icon_and_text(class: &'static str, icon: Icon, text: &str, onclick: Callback<MouseEvent>) -> Html {
+    button(class, html! { <>{icon.html()}<span>{super::prose(text)}</span></> }, onclick)
+}
+
 /// A button that is disabled when it has no callback.
 pub(crate) fn icon_button(class: &'static str, icon: Icon, label: &str, onclick: Option<Callback<MouseEvent>>) -> Html {
     let label = AttrValue::from(label.to_owned());
@@ -68,11 +72,7 @@ pub(crate) fn CopyButton(props: &CopyButtonProps) -> Html {
         });
     });
     let (icon, label) = if *copied { (Icon::DONE, "Copied") } else { (Icon::COPY, props.label.as_str()) };
-    if props.labelled {
-        button("", html! { <>{icon.html()}{label}</> }, onclick)
-    } else {
-        icon_button("", icon, label, Some(onclick))
-    }
+    if props.labelled { icon_and_text("", icon, label, onclick) } else { icon_button("", icon, label, Some(onclick)) }
 }
 
 async fn copy(text: &str) -> bool {

@@ -11,7 +11,7 @@ mod tabs;
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
-pub(crate) use self::buttons::{CopyButton, button, icon_button, toggle};
+pub(crate) use self::buttons::{CopyButton, button, icon_and_text, icon_button, toggle};
 pub(crate) use self::dialog::Dialog;
 pub(crate) use self::editor::{Editor, EditorSettings, Span, Syntax, Underline};
 pub(crate) use self::icon::Icon;
