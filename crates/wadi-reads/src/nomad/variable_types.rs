@@ -3,6 +3,7 @@
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
+use wadi_functions::json;
 use wadi_functions::time::{TIME, Time};
 use wadi_stores::wire::TIME_NANOS;
 use wadi_stores::{NomadVariable, Stores};
@@ -115,7 +116,7 @@ go_struct! {
         .package(DEPENDENCY_PACKAGE)
         .methods(ITEM_METHODS)
         .stringer(|item| text(&item.field("Value")))
-        .marshal_json(|item| item.field("Value"));
+        .marshal_json(|item| Value::String(quote(item.field("Value").bytes()).into(), &json::RAW));
     { "Key": STRING, "Value": STRING, "parent": VARIABLE_POINTER, }
 }
 

@@ -4,4 +4,4 @@ mod read;
 mod write;
 
 pub use read::{check, parse};
-pub use write::{Style, quote, write};
+pub use write::{RAW, Style, quote, write};

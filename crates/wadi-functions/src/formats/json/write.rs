@@ -3,10 +3,13 @@
 use bstr::ByteVec;
 use data_encoding::BASE64;
 use wadi_template::types::JSON_NUMBER;
-use wadi_template::{Budget, CallError, Kind, Map, Object, Value, format, strconv};
+use wadi_template::{Budget, CallError, Kind, Map, Object, Type, Value, format, strconv};
 
 use crate::formats::{Output, byte_slice, exported_fields, marshaled_text};
 use crate::go::strings::take_while;
+
+/// The text of a scalar that a `MarshalJSON` method wrote itself. It is checked, then passed on.
+pub static RAW: Type = Type::new("json.RawMessage", Kind::String);
 
 #[derive(Debug, Clone, Copy)]
 pub struct Style {
@@ -84,10 +87,24 @@ impl Writer<'_> {
         quote(&mut self.out.bytes, text, self.style.escape_html);
     }
 
+    fn raw(&mut self, owner: &Value, text: &[u8]) -> Written {
+        super::check(text).map_err(|error| {
+            format!("json: error calling MarshalJSON for type {}: {}", owner.type_name(), error.message)
+        })?;
+        for (c, bytes) in strconv::runes(text) {
+            match c {
+                '<' | '>' | '&' if self.style.escape_html => self.out.put(format!("\\u{:04x}", u32::from(c))),
+                _ => self.out.put(bytes),
+            }
+        }
+        Ok(())
+    }
+
     fn value(&mut self, value: &Value, depth: usize) -> Written {
         let depth = self.out.visit(depth)?;
         if let Some(method) = value.ty().and_then(|ty| ty.json).filter(|_| !matches!(value, Value::Pointer(None, _))) {
-            return self.value(&method(value), depth);
+            let marshaled = method(value);
+            return if marshaled.is(&RAW) { self.raw(value, marshaled.bytes()) } else { self.value(&marshaled, depth) };
         } else if let Some(text) = marshaled_text(value) {
             self.string(&text);
             return Ok(());
