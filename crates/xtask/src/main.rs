@@ -1,6 +1,8 @@
 //! Wadi's chores, run as `cargo xtask TASK`. Each task installs the tools that it needs.
 
 mod checks;
+mod hunt;
+mod oracle;
 mod server;
 mod shell;
 mod site;
@@ -20,6 +22,8 @@ Usage: cargo xtask TASK
   serve [--port N] [BUILD]      build the site and serve it on this computer (port 8080)
   dist [BUILD]                  write the site to dist/ and the npm package to pkg/
   test [BUILD] [STAGE [FILE…]]  run every check, or one stage: lint, rust, package or browser
+  record [ARGUMENT…]            record cases on real Nomad, Consul and Vault; with no argument, say how
+  hunt [--seed N] [--count N]   compare Wadi with Nomad on random templates; --print only shows their probes
 
 BUILD is a release build, unless it is one of:
   --quick            unoptimised, without pkg/ or the heavy functions, reusing the last engine
@@ -46,6 +50,8 @@ fn run(mut arguments: Arguments) -> Result<()> {
         Some("serve") => serve(arguments),
         Some("dist") => dist(arguments),
         Some("test") => test(arguments),
+        Some("record") => oracle::record(&arguments.finish()),
+        Some("hunt") => hunt(arguments),
         Some(task) => bail!("there is no task `{task}`\n\n{USAGE}"),
         None => bail!("name a task\n\n{USAGE}"),
     }
@@ -73,6 +79,14 @@ fn test(mut arguments: Arguments) -> Result<()> {
     let build = Build::from_arguments(&mut arguments);
     let stage = arguments.subcommand()?;
     checks::run(stage.as_deref(), build, &arguments.finish())
+}
+
+fn hunt(mut arguments: Arguments) -> Result<()> {
+    let seed = arguments.opt_value_from_str("--seed")?.unwrap_or(1);
+    let count = arguments.opt_value_from_str("--count")?.unwrap_or(300);
+    let only_print = arguments.contains("--print");
+    refuse_leftovers(arguments)?;
+    if only_print { hunt::print_probes(seed, count) } else { hunt::run(seed, count) }
 }
 
 fn refuse_leftovers(arguments: Arguments) -> Result<()> {
