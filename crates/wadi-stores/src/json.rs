@@ -84,9 +84,19 @@ pub(crate) fn fields<const N: usize>(fields: [(&str, Json); N]) -> Fields {
     fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
 }
 
-/// What an error of serde_json says, without the place that it appends.
+/// What an error of serde_json says, without the place that it appends and without Rust's names for types.
 pub fn reason(error: &serde_json::Error) -> String {
-    error.to_string().trim_end_matches(&format!(" at line {} column {}", error.line(), error.column())).to_owned()
+    const TYPES: [(&str, &str); 5] = [
+        ("u16", "a port from 0 to 65535"),
+        ("u32", "a whole number"),
+        ("u64", "a whole number"),
+        ("a map", "an object"),
+        ("a sequence", "a list"),
+    ];
+    let text = error.to_string();
+    let text = text.trim_end_matches(&format!(" at line {} column {}", error.line(), error.column()));
+    let in_words = |(name, words): &(&str, &str)| Some(format!("{}{words}", text.strip_suffix(name)?));
+    TYPES.iter().find_map(in_words).unwrap_or_else(|| text.to_owned())
 }
 
 impl<'de> Deserialize<'de> for Json {

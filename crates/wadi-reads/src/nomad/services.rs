@@ -63,9 +63,16 @@ pub(crate) fn fetch_service(
     let services = &servers.stores.nomad.services;
     let mut positions = servers.services(namespace, Some(name)).to_vec();
     if let Some((count, key)) = choose {
-        if key.is_empty() || *count < 0 {
+        if key.is_empty() {
             let body = "failed to choose services: Parameter for choose must be in form '<number>|<key>'";
             return Err(Problem::status(FailureKind::BadRequest, 400, body));
+        }
+        if *count < 0 {
+            // The server's handler panics, which closes the connection.
+            let choose: String = form_urlencoded::byte_serialize(format!("{count}|{key}").as_bytes()).collect();
+            let query = format!("choose={choose}&namespace={namespace}&stale=&wait=300000ms");
+            let message = format!(r#"Get "http://127.0.0.1:4646/v1/service/{name}?{query}": EOF"#);
+            return Err(Problem::failed(FailureKind::BadRequest, message));
         }
         positions.sort_by_cached_key(|position| rendezvous_hash(&services[*position], *position, key));
         positions.truncate(usize::try_from(*count).unwrap_or(usize::MAX));

@@ -93,7 +93,9 @@ impl<'a> Source<'a> {
         let line = self.body.split('\n').nth(error.line().saturating_sub(1)).unwrap_or(self.body);
         let at = error.column().saturating_sub(1);
         let part = &line[line.floor_char_boundary(at)..line.ceil_char_boundary(at + 1)];
-        let reason = crate::json::reason(error);
+        let before = self.body.get(..part.as_ptr().addr().wrapping_sub(self.body.as_ptr().addr())).unwrap_or_default();
+        let has_trailing_comma = matches!(part, "]" | "}") && before.trim_end().ends_with(',');
+        let reason = if has_trailing_comma { "trailing comma".to_owned() } else { crate::json::reason(error) };
         if error.is_data() {
             self.error(ImportErrorKind::Field, reason, part)
         } else {

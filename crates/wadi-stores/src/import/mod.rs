@@ -46,6 +46,14 @@ impl Import {
         match source.body.trim_start().chars().next() {
             None => Err(ImportError::new(ImportErrorKind::Empty, "there is nothing to import")),
             Some('{' | '[') => replies::parse(source),
+            Some('`' | '/') => {
+                let message = "the data must come first, with no Markdown fence or `//` comment before it";
+                Err(ImportError::new(ImportErrorKind::Syntax, message))
+            }
+            Some(_) if source.body.trim().contains('\r') && !source.body.contains('\n') => Err(ImportError::new(
+                ImportErrorKind::Syntax,
+                "the lines end in CR alone: save the text with LF or CRLF",
+            )),
             Some(_) if variable_hcl::is_variable(source.body) => variable_hcl::parse(source),
             Some(_) => Ok(Self { env: env_file::parse(source)?, ..Self::new(Format::Env) }),
         }

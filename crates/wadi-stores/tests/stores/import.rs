@@ -112,6 +112,8 @@ fn errors_have_a_kind_and_point_at_their_text() {
         ("path = \"a\"\nitems = {\n  port = 80\n}\n", Field, Some("80")),
         ("path = \"a\"\nitems {\n", Syntax, Some("items {")),
         (r#"{"errors": ["permission denied"]}"#, UnknownFormat, None),
+        ("A=1\rB=2", Syntax, None),
+        ("```json\n[]\n```", Syntax, None),
         (" \n", Empty, None),
         (&" ".repeat(MAX_IMPORT_BYTES + 1), TooLarge, None),
     ] {
