@@ -6,6 +6,7 @@ mod diagnostic;
 mod fix;
 mod job;
 mod mask;
+mod pack;
 pub mod permalink;
 mod placement;
 mod report;
@@ -16,6 +17,7 @@ pub use diagnostic::{Diagnostic, Edit, Fix, PatchOperation, Place, Related, Seve
 pub use fix::FixError;
 pub use job::{EnvOrigin, EnvVariable, JobReport, JobVariable, TaskPath, TaskReport, TemplateReport};
 pub use mask::Masking;
+pub use pack::{Layer, LayerKind, PackReport, PackVariable, SourceReport};
 pub use placement::Placement;
 pub use report::{Content, Report, Status};
 pub use scenario::{
