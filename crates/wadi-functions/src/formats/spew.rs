@@ -26,7 +26,9 @@ pub(crate) fn sprintf(template: &[u8], values: &[Value], budget: &mut Budget) ->
             Piece::Directive(Directive { verb, flags, operand, .. }) => match (operand, verb) {
                 (Operand::Missing, _) => walk.out.put(format!("%!{verb}(MISSING)")),
                 (Operand::BadIndex, _) => walk.out.put(format!("%!{verb}(BADINDEX)")),
-                (Operand::Argument(_), 'T') => walk.out.put(WRAPPER),
+                (Operand::Argument(_), 'T') => {
+                    format::write_with(&mut walk.out.bytes, &WRAPPER.into(), 's', Flags { sharp: false, ..flags })?
+                }
                 (Operand::Argument(index), 'v') => {
                     walk.flags = flags;
                     walk.line(&values[index], 0, true)?;

@@ -99,7 +99,7 @@ impl Url {
             let (authority, path) = after.split_at(after.find_byte(b'/').unwrap_or(after.len()));
             let (user, host) =
                 authority.rsplit_once_str("@").map_or((None, authority), |(user, host)| (Some(user), host));
-            url.host = parse_host(&url.scheme, host)?;
+            url.host = parse_host(host)?;
             url.user = user.map(parse_user).transpose()?;
             rest = path;
         }
@@ -160,12 +160,11 @@ fn parse_user(text: &[u8]) -> Result<Vec<u8>, String> {
     Ok(parts.collect::<Result<Vec<_>, String>>()?.join(&b':'))
 }
 
-fn parse_host(scheme: &[u8], host: &[u8]) -> Result<Vec<u8>, String> {
+fn parse_host(host: &[u8]) -> Result<Vec<u8>, String> {
     let bracket = host.rfind_byte(b'[');
     let port_start = match bracket {
         Some(0) => host.rfind_byte(b']').ok_or("missing ']' in host")? + 1,
         Some(_) => return Err("invalid IP-literal".into()),
-        None if matches!(scheme, b"http" | b"https") => host.find_byte(b':').unwrap_or(host.len()),
         None => host.rfind_byte(b':').unwrap_or(host.len()),
     };
     let (name, port) = host.split_at(port_start);
@@ -174,7 +173,7 @@ fn parse_host(scheme: &[u8], host: &[u8]) -> Result<Vec<u8>, String> {
     }
     let decoded = unescape(host, true)?;
     if bracket.is_some() {
-        let literal = name.trim_with(|c| c == '[' || c == ']');
+        let literal = &name[1..name.len() - 1];
         let address = cut(literal, "%25").0.to_str_lossy();
         if address.parse::<Ipv4Addr>().is_ok() {
             return Err("invalid IP-literal".into());

@@ -130,7 +130,7 @@ fn title_words(text: &[u8]) -> Vec<u8> {
     let joins = |c: char| "'.:·‘’․‧".contains(c);
     let in_word = |c: char| {
         let spaceless = unicode::is_ideograph(c) || matches!(c, '\u{3040}'..='\u{30ff}');
-        (c.is_alphanumeric() && !spaceless)
+        ((c.is_alphabetic() || c.is_ascii_digit()) && !spaceless)
             || matches!(c, '_' | '\u{ad}' | '\u{300}'..='\u{36f}' | '\u{200c}' | '\u{200d}')
     };
     let (mut out, mut capitalized, mut before) = (Vec::new(), false, ' ');

@@ -62,7 +62,7 @@ pub(super) fn connect(text: &[u8], connector: char) -> String {
         }
         out.extend(word.iter().map(|&c| match kind {
             Kind::Connector => connector,
-            Kind::Capitalized => to_lower(c),
+            Kind::Capitalized if is_upper(c) => to_lower(c),
             _ => c,
         }));
         (before, after_number) = (kind, continues || kind == Kind::Number);

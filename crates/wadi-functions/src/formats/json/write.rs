@@ -7,6 +7,7 @@ use wadi_template::{Budget, CallError, Kind, Map, Object, Type, Value, format, s
 
 use crate::formats::{Output, byte_slice, exported_fields, marshaled_text};
 use crate::go::strings::take_while;
+use crate::time::{TIME, Time};
 
 /// The text of a scalar that a `MarshalJSON` method wrote itself. It is checked, then passed on.
 pub static RAW: Type = Type::new("json.RawMessage", Kind::String);
@@ -105,6 +106,9 @@ impl Writer<'_> {
         if let Some(method) = value.ty().and_then(|ty| ty.json).filter(|_| !matches!(value, Value::Pointer(None, _))) {
             let marshaled = method(value);
             return if marshaled.is(&RAW) { self.raw(value, marshaled.bytes()) } else { self.value(&marshaled, depth) };
+        } else if value.is(&TIME) && !(0..=9999).contains(&Time::of(value).civil().year) {
+            let why = "Time.MarshalJSON: year outside of range [0,9999]";
+            return Err(format!("json: error calling MarshalJSON for type time.Time: {why}").into());
         } else if let Some(text) = marshaled_text(value) {
             self.string(&text);
             return Ok(());

@@ -38,8 +38,7 @@ fn name_at(names: &[&str], index: i64) -> Str {
 impl Location {
     fn name(&self) -> &str {
         match self {
-            Self::Utc => "UTC",
-            Self::Local => "Local",
+            Self::Utc | Self::Local => "UTC",
             Self::Fixed(name, _) => name,
         }
     }
@@ -89,7 +88,8 @@ impl Time {
         let (month, nanosecond) = (name_at(&MONTHS, month - 1), self.nanosecond);
         let location = match &self.location {
             Location::Fixed(name, _) => format!("Location({})", quote(name.as_bytes())),
-            other => other.name().into(),
+            Location::Utc => "UTC".into(),
+            Location::Local => "Local".into(),
         };
         format!("time.Date({year}, time.{month}, {day}, {hour}, {minute}, {second}, {nanosecond}, time.{location})")
     }

@@ -94,6 +94,9 @@ fn name_index(rest: &mut &[u8], names: &[&'static str], spelling: &[u8]) -> Resu
 
 fn offset(rest: &mut &[u8], spelling: &[u8]) -> Result<i32, Fault> {
     let (sign, mut text) = rest.split_off(..spelling.len()).and_then(<[u8]>::split_first).ok_or(Fault::Mismatch)?;
+    if text.iter().zip(&spelling[1..]).any(|(found, wanted)| *wanted == b':' && found != wanted) {
+        return Err(Fault::Mismatch);
+    }
     let parts =
         [("time zone offset hour", 24, 3600), ("time zone offset minute", 60, 60), ("time zone offset second", 60, 1)];
     let mut seconds = 0;
@@ -101,8 +104,8 @@ fn offset(rest: &mut &[u8], spelling: &[u8]) -> Result<i32, Fault> {
         if text.is_empty() {
             break;
         }
-        if worth < 3600 && spelling.contains(&b':') && !eat(&mut text, ":") {
-            return Err(Fault::Mismatch);
+        if worth < 3600 && spelling.contains(&b':') {
+            eat(&mut text, ":");
         }
         seconds +=
             Some(digits(&mut text, 2, 2)? as i32).filter(|count| *count <= most).ok_or(Fault::OutOfRange(what))?
