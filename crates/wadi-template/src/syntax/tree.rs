@@ -24,6 +24,13 @@ impl Source {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NodeId(pub(crate) usize);
 
+impl NodeId {
+    /// The numbers count up from 0 without gaps.
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
+
 pub struct Template {
     pub name: Str,
     pub source: Rc<Source>,

@@ -1,0 +1,278 @@
+//! Reads that never get their data.
+
+use wadi_reads::{Dependency, FailureKind, Problem, Read, VariableQuery};
+use wadi_stores::{DATACENTER, Entry, REGION, Stores};
+use wadi_template::Span;
+use wadi_template::strconv::quote;
+
+use super::outline::Site;
+use super::scene::Scene;
+use super::{MAX_PER_CHECK, calls, empty_results, placeholder, vault, wrong_language};
+use crate::problem::words::{code, listed, nearest};
+use crate::problem::{Finding, Repair, problems};
+
+problems! {
+    /// `key` waits until the key exists, so the task stays pending for ever. `keyOrDefault` and `keyExists` do not wait.
+    MISSING_KEY = "missing-key", template(r#"{{ key "shop/banner" }}"#);
+
+    /// `nomadVar` waits until the variable exists, so the `else` of its `with` is never written. `nomadVarExists` does not wait.
+    MISSING_VARIABLE = "missing-variable", template(r#"{{ with nomadVar "shared/smtp" }}{{ .host }}{{ end }}"#);
+
+    /// The store has nothing at this path, but has something at one much like it.
+    pub(super) MISSPELT_PATH = "misspelt-path", template(r#"{{ key "app/nmae" }}"#);
+
+    /// The path is a folder, which has no value of its own.
+    pub(super) FOLDER_READ = "folder-read", template(r#"{{ key "app" }}"#);
+
+    /// The data is in Consul, Vault or Nomad, but the function asks another of them.
+    pub(super) OTHER_STORE = "data-in-another-store", template(r#"{{ range service "db" }}{{ .Address }}{{ end }}"#);
+
+    /// `safeLs`, `safeTree` and `nomadVarListSafe` wait until their list has something in it.
+    EMPTY_SAFE_LIST = "empty-safe-list", template(r#"{{ range safeLs "shop" }}{{ .Key }}{{ end }}"#);
+
+    /// What follows `@` in a path names a datacenter, or a namespace and region. The mock cluster has `dc1` and `global`.
+    AT_SIGN = "at-sign-in-path", template(r#"{{ key "app/name@east" }}"#);
+
+    /// A server refuses the read, for a reason that has no more particular code.
+    READ_FAILED = "read-failed", template(r#"{{ key "app/name?ns=team" }}"#);
+}
+
+/// A read, and the places in the template that a fix can change.
+#[derive(Clone, Copy)]
+pub(super) struct Asked<'a> {
+    pub(super) scene: Scene<'a>,
+    pub(super) read: &'a Read,
+    pub(super) head: Option<Site<'a>>,
+}
+
+impl<'a> Asked<'a> {
+    pub(super) fn new(scene: Scene<'a>, read: &'a Read) -> Self {
+        Self { scene, read, head: scene.outline.command_at(read.span) }
+    }
+
+    pub(super) fn stores(self) -> &'a Stores {
+        &self.scene.subject.scenario.stores
+    }
+
+    /// The expression that names what is read.
+    pub(super) fn query(self) -> Option<Site<'a>> {
+        let inputs = self.scene.outline.inputs(self.head?);
+        if matches!(*self.read.dependency, Dependency::NomadService { .. }) { inputs.last() } else { inputs.first() }
+            .copied()
+    }
+
+    /// Changes a part of the query, in the literal that holds that part.
+    pub(super) fn rewrite(self, old: &str, new: &str) -> Option<Repair> {
+        let literals = self.scene.outline.upstream(self.query()?).into_iter().filter(|site| site.operand.is_literal());
+        let (literal, at) = literals
+            .filter_map(|site| Some((site.operand.span, self.scene.of(site.operand.span).rfind(old)?)))
+            .next()?;
+        let quoted = quote(new);
+        let span = Span::new(literal.start + at, literal.start + at + old.len());
+        Some(Repair::new(format!("Use {}", code(new))).replace(span, &quoted[1..quoted.len() - 1]))
+    }
+
+    /// Calls another function with the same arguments.
+    pub(super) fn call_instead(self, function: &str) -> Option<Repair> {
+        Some(Repair::new(format!("Use `{function}`")).replace(self.head?.operand.term_span(), function))
+    }
+
+    pub(super) fn creation(self, what: &str) -> Repair {
+        Repair::new(format!("Create {what}")).patch(placeholder::entry(self.scene, self.read))
+    }
+
+    /// What other stores have at a path, as a sentence.
+    pub(super) fn elsewhere(self, path: &str) -> Option<(&'static str, Entry)> {
+        let stores = self.stores();
+        let in_vault = stores.vault.mounts.iter().find_map(|(mount, engine)| {
+            let inner = path.strip_prefix(mount.as_str()).and_then(|rest| rest.strip_prefix('/')).unwrap_or(path);
+            engine.secrets.contains_key(inner).then(|| Entry::VaultSecret { mount: mount.clone(), path: inner.into() })
+        });
+        let found = [
+            stores
+                .consul
+                .kv
+                .contains_key(path)
+                .then(|| ("It is a Consul key, which `key` reads.", Entry::ConsulKey(path.into()))),
+            stores
+                .nomad
+                .variables
+                .iter()
+                .position(|variable| variable.path == path)
+                .map(|at| ("It is a Nomad variable, which `nomadVar` reads.", Entry::NomadVariable(at))),
+            in_vault.map(|entry| ("It is a Vault secret, which `secret` reads.", entry)),
+        ];
+        found.into_iter().flatten().next()
+    }
+}
+
+/// One error for each place that waits in vain, those that kill the task first.
+pub(super) fn explain(scene: Scene<'_>) -> Vec<Finding> {
+    let mut starved: Vec<(&Read, &Problem)> = Vec::new();
+    for (read, problem) in scene.run.starved(scene.pass) {
+        if starved.len() < 5 * MAX_PER_CHECK
+            && starved.iter().all(|(other, _)| other.span != read.span && other.dependency != read.dependency)
+        {
+            starved.push((read, problem));
+        }
+    }
+    starved
+        .sort_by_key(|(_, problem)| (matches!(problem, Problem::Blocked), matches!(problem, Problem::MockMissing(_))));
+    let explain = |(read, problem): (&Read, &Problem)| {
+        let asked = Asked::new(scene, read);
+        let unexpanded = asked.query().and_then(|query| wrong_language::in_string(scene, query));
+        let (mut finding, message) = match problem {
+            Problem::Blocked => {
+                (unexpanded.unwrap_or_else(|| blocked(asked)), Some(format!("Missing: {}", read.dependency)))
+            }
+            Problem::Failed(failure) => {
+                let finding = unexpanded
+                    .or_else(|| vault::explain(asked, &failure.kind))
+                    .unwrap_or_else(|| refused(asked, &failure.kind));
+                (finding, Some(format!("Template failed: {}", failure.message)))
+            }
+            Problem::MockMissing(mock) => (
+                calls::mock_missing(read.span, &mock.what, mock.entry.pointer(), placeholder::entry(scene, read)),
+                None,
+            ),
+        };
+        finding.diagnostic.message = message;
+        finding
+    };
+    starved.into_iter().take(MAX_PER_CHECK).map(explain).collect()
+}
+
+fn blocked(asked: Asked<'_>) -> Finding {
+    match &*asked.read.dependency {
+        Dependency::Key { key, .. } => missing_key(asked, key),
+        Dependency::Variable { query, .. } => missing_variable(asked, query),
+        _ => {
+            let help =
+                "The safe form of a list waits until it has something in it, so the task stays pending for ever.";
+            let finding = || EMPTY_SAFE_LIST.at(asked.read.span, "This list is empty, and the task waits for it", help);
+            empty_results::read(asked.scene, asked.read)
+                .filter(Finding::has_repairs)
+                .unwrap_or_else(finding)
+                .repair(asked.creation("an entry"))
+        }
+    }
+}
+
+fn missing_key(asked: Asked<'_>, key: &str) -> Finding {
+    let (consul, span, folder) = (&asked.stores().consul, asked.read.span, format!("{}/", key.trim_end_matches('/')));
+    let title = format!("Consul has no key {}", code(key));
+    const WAITS: &str = "`key` waits until it exists, so the task stays pending for ever.";
+    let inside: Vec<_> = consul.keys_under(&folder).map(|(key, _)| key).take(100).collect();
+    let finding = if !inside.is_empty() {
+        let help = format!("{WAITS} The folder holds {}, which `ls` and `tree` list.", listed(&inside));
+        let only = if let [only] = inside[..] { asked.rewrite(key, only) } else { None };
+        FOLDER_READ.at(span, format!("{} is a folder, not a key", code(key)), help).repair(only)
+    } else if let Some((sentence, entry)) = asked.elsewhere(key) {
+        OTHER_STORE.at(span, title, format!("{sentence} {WAITS}")).pointer(entry.pointer())
+    } else if let Some(meant) = nearest(key, consul.kv.keys()) {
+        let finding = MISSPELT_PATH.at(span, title, format!("{WAITS} Did you mean {}?", code(meant)));
+        finding.pointer(Entry::ConsulKey(meant.clone()).pointer()).repair(asked.rewrite(key, meant))
+    } else {
+        let fallback =
+            asked.query().filter(|query| query.argument.is_some()).and_then(|_| asked.call_instead("keyOrDefault"));
+        let finding = MISSING_KEY.at(span, title, format!("{WAITS} `keyOrDefault` and `keyExists` do not wait."));
+        finding.repair(fallback.map(|repair| repair.insert(span.end, " \"\"")))
+    };
+    finding.repair(asked.creation("the key"))
+}
+
+fn missing_variable(asked: Asked<'_>, VariableQuery { path, namespace, .. }: &VariableQuery) -> Finding {
+    let (variables, span) = (&asked.stores().nomad.variables, asked.read.span);
+    let title = format!("Nomad has no variable {}", code(path));
+    const WAITS: &str =
+        "`nomadVar` waits until it exists, so the task stays pending for ever, and no `else` is written.";
+    let own = || variables.iter().filter(|variable| variable.namespace() == namespace);
+    let as_item = path
+        .rsplit_once('/')
+        .filter(|(parent, item)| own().any(|variable| variable.path == *parent && variable.items.contains_key(*item)));
+    let folder = format!("{path}/");
+    let inside: Vec<_> =
+        own().map(|variable| &variable.path).filter(|other| other.starts_with(&folder)).take(100).collect();
+    let finding = if let Some(other) = variables.iter().find(|variable| variable.path == *path) {
+        let help = format!(
+            "It exists in the namespace {}, and the task looks in {}. {WAITS}",
+            code(other.namespace()),
+            code(namespace)
+        );
+        MISSPELT_PATH.at(span, title, help).repair(asked.rewrite(path, &format!("{path}@{}", other.namespace())))
+    } else if let Some((parent, item)) = as_item {
+        let help = format!(
+            "{} is an item of {}. Read that variable, and take the item as a field. {WAITS}",
+            code(item),
+            code(parent)
+        );
+        MISSPELT_PATH.at(span, title, help).repair(asked.rewrite(path, parent))
+    } else if let Some((sentence, entry)) = asked.elsewhere(path) {
+        OTHER_STORE.at(span, title, format!("{sentence} {WAITS}")).pointer(entry.pointer())
+    } else if let Some(meant) = nearest(path, own().map(|variable| &variable.path)) {
+        MISSPELT_PATH
+            .at(span, title, format!("{WAITS} Did you mean {}?", code(meant)))
+            .repair(asked.rewrite(path, meant))
+    } else if !inside.is_empty() {
+        let only = if let [only] = inside[..] { asked.rewrite(path, only) } else { None };
+        FOLDER_READ.at(span, title, format!("There are variables below it: {}. {WAITS}", listed(&inside))).repair(only)
+    } else {
+        MISSING_VARIABLE
+            .at(span, title, format!("{WAITS} `nomadVarExists` does not wait."))
+            .repair(guard_with_exists(asked))
+    };
+    finding.repair(asked.creation("the variable"))
+}
+
+/// Turns `with nomadVar "p"` into `with and (nomadVarExists "p") (nomadVar "p")`, whose `else` can be reached.
+fn guard_with_exists(asked: Asked<'_>) -> Option<Repair> {
+    let (head, query) = (asked.head?, asked.query().filter(|query| query.argument.is_some())?);
+    let super::outline::Purpose::Block(_) = head.purpose else { return None };
+    let test = format!("and (nomadVarExists {}) (", asked.scene.of(query.span()));
+    Some(Repair::new("Test it with `nomadVarExists` first").wrap(asked.read.span, test, ")"))
+}
+
+fn refused(asked: Asked<'_>, kind: &FailureKind) -> Finding {
+    let span = asked.read.span;
+    match (kind, &*asked.read.dependency) {
+        (FailureKind::UnknownDatacenter(name), Dependency::Key { key, .. })
+            if asked.stores().consul.kv.contains_key(&format!("{key}@{name}")) =>
+        {
+            let help = "What follows `@` always names a datacenter, and cannot be escaped. Reach this key through `ls` or `tree`, or rename it.";
+            AT_SIGN
+                .at(span, format!("{} is taken for a datacenter", code(format!("@{name}"))), help)
+                .pointer(Entry::ConsulKey(format!("{key}@{name}")).pointer())
+        }
+        (FailureKind::UnknownDatacenter(name), _) => {
+            let help = format!("What follows `@` names a datacenter, and the mock cluster has only `{DATACENTER}`.");
+            let repair = asked.rewrite(&format!("@{name}"), "").map(|repair| repair.titled("Use the local datacenter"));
+            AT_SIGN.at(span, format!("There is no datacenter {}", code(name)), help).repair(repair)
+        }
+        (FailureKind::UnknownRegion(name), _) => {
+            let help = format!(
+                "What follows `@` names a namespace or region, and the mock cluster has only the region `{REGION}`."
+            );
+            AT_SIGN.at(span, format!("There is no region {}", code(name)), help).repair(asked.rewrite(name, REGION))
+        }
+        (FailureKind::VariableDenied, _) => {
+            let own = listed(asked.scene.subject.task.access.variable_paths.iter().flatten());
+            let help = format!(
+                "With ACLs on, a task reads only {own}, unless a policy is attached to its job. The submitter's token does not count."
+            );
+            READ_FAILED.at(span, "The task may not read this variable", help).pointer("/acl".to_owned())
+        }
+        (FailureKind::ConsulNamespace, _) => READ_FAILED.at(
+            span,
+            "This Consul has no namespaces",
+            "Only Consul Enterprise has them, and the mock is the open edition.",
+        ),
+        (FailureKind::Folder, _) => {
+            FOLDER_READ.at(span, "This is a folder, not a file", "`file` reads one file of the task's folder.")
+        }
+        _ => READ_FAILED.at(
+            span,
+            "The server refuses this read",
+            "Nomad tries again for some minutes and then kills the task. Check the path and its parameters.",
+        ),
+    }
+}

@@ -1,0 +1,218 @@
+//! Arguments that do not fit a function, in number or in type.
+
+use wadi_reads::types::{VAR_ITEM, VAR_ITEMS_POINTER, VAR_META_POINTER};
+use wadi_template::strconv::{parse_int, quote};
+use wadi_template::syntax::{Operand, Term};
+use wadi_template::types::{self, JSON_NUMBER};
+use wadi_template::{ExecError, Fault, Function, Kind, Span, Ty, Value};
+
+use super::flow::Consumer;
+use super::outline::Site;
+use super::scene::{Scene, plain_type, text_in};
+use super::syntax::habits;
+use crate::problem::words::{code, counted};
+use crate::problem::{Finding, Repair, problems};
+
+problems! {
+    /// A function is given a value of another type than it takes. Go converts nothing by itself.
+    WRONG_TYPE = "wrong-argument-type", template(r#"{{ parseJSON `["a", "b"]` | join "," }}"#);
+
+    /// A function is given too many or too few arguments. A piped value counts as the last one.
+    WRONG_COUNT = "wrong-argument-count", template(r#"{{ " a " | trim }}"#);
+
+    /// A call that is an argument of another needs parentheses, or its own arguments go to the outer function.
+    MISSING_PARENTHESES = "missing-parentheses", template(r#"{{ if eq env "TIER" "prod" }}live{{ end }}"#);
+
+    /// Arguments follow something that is not a function, often because a `|` is missing.
+    NOT_A_FUNCTION = "not-a-function", template(r#"{{ $name := "a" }}{{ $name toUpper }}"#);
+
+    /// A literal has no use where it stands: `nil` as a command, or an integer too large for `int`.
+    UNUSABLE_LITERAL = "unusable-literal", template("{{ nil }}");
+}
+
+pub(super) fn explain(scene: Scene<'_>, error: &ExecError) -> Finding {
+    let span = error.span;
+    match &error.fault {
+        Fault::WrongType { expected, actual, value } => {
+            wrong_type(scene, span, expected, value).types(expected.name, actual)
+        }
+        Fault::WrongLiteral { expected, .. } | Fault::NoValue { expected } | Fault::NilPointerArgument { expected } => {
+            let value = scene.outline.site_of(span).and_then(|site| scene.value(site)).unwrap_or_default();
+            wrong_type(scene, span, expected, &value).types(expected.name, value.type_name())
+        }
+        Fault::ArgumentCount { name, function, given, .. } => wrong_count(scene, span, name, function, *given),
+        Fault::NotAFunction { .. } | Fault::FieldWithArguments { .. } => not_a_function(scene, span),
+        Fault::NilCommand => UNUSABLE_LITERAL.at(
+            span,
+            "`nil` cannot stand by itself",
+            "It can only be a function's argument. For no output, write `\"\"`.",
+        ),
+        _ => UNUSABLE_LITERAL.at(
+            span,
+            format!("{} is too large for an integer", code(scene.of(span))),
+            "Put it in quotes if it is text.",
+        ),
+    }
+}
+
+/// Ways to turn a value into the expected type, or into any number where none is given.
+/// With `loosely`, any type of the same kind will do.
+pub(super) fn conversions(
+    scene: Scene<'_>,
+    site: Site<'_>,
+    value: &Value,
+    expected: Option<Ty>,
+    loosely: bool,
+) -> Vec<Repair> {
+    let text = text_in(value);
+    let is_whole = text.as_ref().is_some_and(|text| text.is_empty() || parse_int(text.trim_ascii(), 10).is_ok());
+    let (field, as_text) = match value {
+        _ if value.is(&VAR_ITEM) => (".Value", ""),
+        _ if value.is(&JSON_NUMBER) => ("", "print | "),
+        _ => ("", ""),
+    };
+    let parsed = |stage: &str| vec![scene.then(site, field, &[as_text, stage].concat())];
+    let piped = |stages: &[&str]| stages.iter().map(|stage| scene.piped(site, stage)).collect();
+    let literal = |text: String| vec![Repair::new(format!("Use {}", code(&text))).replace(site.span(), text)];
+    let is_number = matches!(value, Value::Int(..) | Value::Uint(..) | Value::Float(_));
+    match (expected.map(|ty| ty.kind), &site.operand.term) {
+        (Some(Kind::String), Term::Number(_) | Term::Bool(_)) => literal(quote(scene.of(site.span()))),
+        (Some(Kind::Float), Term::Number(_)) => literal(format!("{}.0", scene.of(site.span()))),
+        (Some(Kind::Int(_) | Kind::Bool) | None, Term::String(_)) => {
+            literal(String::from_utf8_lossy(value.bytes()).into())
+        }
+        (Some(Kind::String), _) if value.is(&VAR_ITEM) => vec![scene.then(site, field, "")],
+        (Some(Kind::String), _) if value.is(&VAR_META_POINTER) => vec![scene.then(site, ".Path", "")],
+        (Some(Kind::String), _) if is_number || text.is_some() || value.as_bool().is_some() => piped(&["print"]),
+        (Some(Kind::String), _) if value.as_list().is_some() => piped(&["sprig_join \",\"", "toJSON"]),
+        (Some(Kind::String), _) if value.indirect().as_map().is_some() => piped(&["toJSON"]),
+        (Some(Kind::Int("int")), _) if text.is_some() && !loosely => parsed("sprig_atoi"),
+        (Some(Kind::Int(_)) | None, _) if is_whole => parsed("parseInt"),
+        (Some(Kind::Int(_) | Kind::Float) | None, _) if text.is_some() => parsed("parseFloat"),
+        (Some(Kind::Bool), _) if text.is_some() => parsed("parseBool"),
+        (Some(Kind::Int(name)), _) if is_number => piped(&[if name == "int" { "sprig_int" } else { "sprig_int64" }]),
+        (Some(Kind::Float), _) if is_number => piped(&["sprig_float64"]),
+        (Some(Kind::Slice(_) | Kind::Map(..)), _) if text.as_ref().is_some_and(|text| looks_like_json(text)) => {
+            parsed("parseJSON")
+        }
+        (Some(Kind::Slice(_)), _) if text.is_some() && !site.operand.is_literal() => parsed("split \",\""),
+        (Some(Kind::Slice(_)), _) if expected == Some(&types::STRINGS) && value.as_list().is_some() => {
+            piped(&["sprig_toStrings"])
+        }
+        (Some(Kind::Map(..)), _) if value.is(&VAR_ITEMS_POINTER) => vec![scene.then(site, ".ItemsMap", "")],
+        (Some(Kind::Map(..)), _) if value.is(&types::STRING_MAP) => piped(&["toJSON | parseJSON"]),
+        _ => Vec::new(),
+    }
+}
+
+pub(super) fn looks_like_json(text: &[u8]) -> bool {
+    matches!(text.trim_ascii(), [b'{', .., b'}'] | [b'[', .., b']'])
+}
+
+fn wrong_type(scene: Scene<'_>, span: Span, expected: Ty, value: &Value) -> Finding {
+    let (have, want) = match (plain_type(value.ty()), plain_type(expected)) {
+        (have, want) if have == want => {
+            (format!("a {}", code(value.type_name())), format!("a {}", code(expected.name)))
+        }
+        (have, want) => (have.into(), want.into()),
+    };
+    let title = format!("{} is {have}, not {want}", code(scene.of(span)));
+    let site = scene.outline.site_of(span);
+    let head =
+        site.and_then(
+            |site| if let Consumer::Command(head, _) = scene.outline.consumer(site)? { Some(head) } else { None },
+        );
+    let signature = head.and_then(|head| Some(head.command().callee()?.function.signature(scene.callee(head)?)));
+    let takes =
+        signature.map(|signature| format!(" The function is `{signature}`, and a piped value is its last argument."));
+    let finding = WRONG_TYPE.at(span, title, format!("Go converts no value by itself.{}", takes.unwrap_or_default()));
+    let Some(site) = site else { return finding };
+    let swapped = head.and_then(|head| swap(scene, head));
+    finding.pointer(scene.pointer(site)).repair(swapped).repairs(conversions(scene, site, value, Some(expected), false))
+}
+
+/// Exchanges a call's two arguments, where each fits the other's place.
+fn swap(scene: Scene<'_>, head: Site<'_>) -> Option<Repair> {
+    let ([first, second], [one, other]) = (&head.command().arguments[..], head.command().callee()?.function.params)
+    else {
+        return None;
+    };
+    let fits = |operand: &Operand, ty: Ty| {
+        scene.pass.record.value(operand).is_none_or(|value| value.ty().is_some_and(|own| own.is_assignable_to(ty)))
+    };
+    (one.ty != other.ty && fits(first, other.ty) && fits(second, one.ty)).then(|| {
+        Repair::new("Swap the arguments")
+            .replace(first.span, scene.of(second.span))
+            .replace(second.span, scene.of(first.span))
+    })
+}
+
+/// Puts each bare call among a command's arguments in parentheses, with as many of those after it as it takes.
+fn parenthesize(arguments: &[Operand]) -> Option<(Span, Repair)> {
+    let (mut repair, mut first, mut index) = (Repair::new("Add parentheses"), None, 0);
+    while let Some(operand) = arguments.get(index) {
+        if let Term::Function(callee) = &operand.term {
+            let wanted = match callee.function {
+                Function { variadic: Some(_), name: "eq", .. } => 2,
+                Function { variadic: Some(_), .. } => arguments.len(),
+                function => function.params.len(),
+            };
+            let last = (index + wanted).min(arguments.len() - 1);
+            if last > index && operand.fields.is_empty() {
+                let call = operand.span.to(arguments[last].span);
+                (repair, first, index) = (repair.wrap(call, "(", ")"), first.or(Some(call)), last);
+            }
+        }
+        index += 1;
+    }
+    Some((first?, repair))
+}
+
+fn wrong_count(scene: Scene<'_>, span: Span, name: &str, function: &Function, given: usize) -> Finding {
+    let site = scene.outline.command_at(span);
+    if let Some(infix) = site.and_then(|site| habits::infix(scene.subject, site.command().span)) {
+        return infix;
+    }
+    if let Some((call, repair)) = site.and_then(|site| parenthesize(&site.command().arguments)) {
+        let help =
+            "Without them, each word is an argument of the outer function, and the inner one is called with none.";
+        return MISSING_PARENTHESES
+            .at(call, format!("{} needs parentheses", code(scene.of(call))), help)
+            .repair(repair);
+    }
+    let at_least = if function.variadic.is_some() { "at least " } else { "" };
+    let title = format!("{} takes {at_least}{}, not {given}", code(name), counted(function.params.len(), "argument"));
+    let help =
+        format!("It is `{}`. A piped value counts as the last argument. {}", function.signature(name), function.help);
+    let instead = match (name, given) {
+        ("trim", 1) => Some("trimSpace"),
+        ("key", 2) => Some("keyOrDefault"),
+        ("env", 2) => Some("envOrDefault"),
+        ("add", 3..) => Some("sprig_add"),
+        ("multiply", 3..) => Some("sprig_mul"),
+        _ => None,
+    };
+    let repair = instead.map(|other| {
+        Repair::new(format!("Use `{other}`")).replace(Span::new(span.start, span.start + name.len()), other)
+    });
+    WRONG_COUNT.at(span, title, help).repair(repair)
+}
+
+fn not_a_function(scene: Scene<'_>, span: Span) -> Finding {
+    let command = scene.outline.command_at(span).map(|site| site.command());
+    if let Some(infix) = command.and_then(|command| habits::infix(scene.subject, command.span)) {
+        return infix;
+    }
+    let head = command.map_or(span, |command| command.head.span);
+    let next = command.and_then(|command| command.arguments.first());
+    let repair = next.map(|next| match next.term {
+        Term::Function(_) => Repair::new("Add `|`").insert(next.span.start, "| "),
+        Term::Dot if !next.fields.is_empty() && !scene.of(head).starts_with(['.', '"']) => {
+            Repair::new("Remove the space").replace(Span::new(head.end, next.span.start), "")
+        }
+        _ => Repair::new("Join them with `print`").insert(head.start, "print "),
+    });
+    let help = "Only a function or a method takes arguments, written after it or piped to it. `|` passes a value to a function, \
+                and `print` joins values.";
+    NOT_A_FUNCTION.at(head, format!("{} is not a function", code(scene.of(head))), help).repair(repair)
+}

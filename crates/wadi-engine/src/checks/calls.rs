@@ -1,0 +1,345 @@
+//! Functions that fail, and values that `range` or an action cannot take.
+
+use wadi_scenario::PatchOperation;
+use wadi_template::strconv::quote;
+use wadi_template::{CallError, ExecError, Fault, Function, Span, Value, types};
+
+use super::arguments::{conversions, looks_like_json};
+use super::outline::Site;
+use super::scene::{Scene, field_names, plain_type, shown, text_in};
+use super::wrapped::ARITHMETIC;
+use super::{empty_results, fields};
+use crate::library;
+use crate::problem::words::{code, counted, listed};
+use crate::problem::{Finding, Repair, problems};
+use crate::task::client;
+
+problems! {
+    /// `eq`, `lt` and the others compare only like with like: not text with a number, nor an integer with a float.
+    INCOMPARABLE = "incomparable-types", template(r#"{{ if eq (key "app/port") 8080 }}default{{ end }}"#);
+
+    /// Keys and environment variables are always text. Arithmetic needs `parseInt` or `parseFloat` first.
+    TEXT_AS_NUMBER = "text-as-number", template(r#"{{ key "app/port" | add 1 }}"#);
+
+    /// Text is not in the form that `parseInt`, `parseJSON`, `base64Decode` or the like reads.
+    UNPARSABLE = "unparsable-text", template(r#"{{ key "app/workers" | parseInt }}"#);
+
+    /// `index` or `slice` is given a position that the list lacks, or something that is no list or map.
+    BAD_INDEX = "bad-index", template(r#"{{ index (split ":" "host") 1 }}"#);
+
+    /// `divide` and `modulo` take the divisor first, and it is zero.
+    DIVISION_BY_ZERO = "division-by-zero", template("{{ divide 0 10 }}");
+
+    /// The client's `function_denylist` holds this function. By default that is `executeTemplate`, `plugin` and `writeToFile`.
+    DENIED = "denied-function", template(r#"{{ "a" | writeToFile "local/note" "" "" "0644" }}"#);
+
+    /// A function fails, for a reason that has no more particular code.
+    FAILED = "function-failed", template(r#"{{ regexMatch "*.example" "a" }}"#);
+
+    /// `range` walks lists, maps and counts. Text has to be split or parsed first.
+    NOT_ITERABLE = "not-iterable", template(r#"{{ range "a,b" }}{{ . }}{{ end }}"#);
+
+    /// Only a mock in the scenario can say what this read or call gives. Wadi never invents data.
+    pub(crate) MOCK_MISSING = "mock-missing", template("{{ range caRoots }}{{ .Name }}{{ end }}");
+}
+
+/// Only the page's light build of the engine gives this, and the page then loads the complete one.
+const ENGINE_INCOMPLETE: crate::problem::Code = crate::problem::Code("engine-incomplete");
+
+const PARSERS: [&str; 9] = [
+    "parseInt",
+    "parseUint",
+    "parseFloat",
+    "parseBool",
+    "parseJSON",
+    "parseYAML",
+    "base64Decode",
+    "base64URLDecode",
+    "mustFromJson",
+];
+
+pub(super) fn explain(scene: Scene<'_>, error: &ExecError) -> Finding {
+    let span = error.span;
+    match &error.fault {
+        Fault::Call { name, function, arguments, error } => {
+            let head = scene.outline.command_at(span);
+            let call =
+                head.map(|head| Failure { scene, head, inputs: scene.outline.inputs(head), name, function, arguments });
+            match error {
+                CallError::Failed(reason) => call.and_then(|call| call.explain(reason)).unwrap_or_else(|| {
+                    let help = format!(
+                        "{}. The function is `{}`. {}",
+                        quoted_reason(reason),
+                        function.signature(name),
+                        function.help
+                    );
+                    FAILED.at(span, format!("{} fails", code(name)), help)
+                }),
+                CallError::MockMissing { what, pointer } => {
+                    let blank = PatchOperation::Add {
+                        path: pointer.clone(),
+                        value: if pointer == "/sockaddr" { "192.0.2.10/24" } else { "" }.into(),
+                    };
+                    mock_missing(span, what, pointer.clone(), vec![blank])
+                }
+                _ => ENGINE_INCOMPLETE.at(
+                    span,
+                    format!("{} needs the complete engine", code(name)),
+                    "This build leaves out rarely used code.",
+                ),
+            }
+        }
+        Fault::CannotRange { value } => not_iterable(scene, span, value),
+        Fault::CountWithIndex { .. } => {
+            NOT_ITERABLE.at(span, "A count gives only one variable", "Write `range $i := 3`, or use `loop 3`.")
+        }
+        _ => NOT_ITERABLE.at(
+            span,
+            "`loop` gives numbers one by one, and cannot be printed",
+            "Walk it with `range`, or use `sprig_until` for a list.",
+        ),
+    }
+}
+
+pub(crate) fn mock_missing(span: Span, what: &str, pointer: String, blank: Vec<PatchOperation>) -> Finding {
+    let help = format!("The mock stores cannot work out this answer, and Wadi invents none. Add {what}.");
+    let repair = Repair::new("Add a placeholder").patch(blank);
+    MOCK_MISSING.at(span, "The scenario has no mock for this", help).pointer(pointer).repair(repair)
+}
+
+fn quoted_reason(reason: &str) -> String {
+    let line = reason.lines().next().unwrap_or_default();
+    format!("It says: {}", &line[..line.floor_char_boundary(200)])
+}
+
+struct Failure<'a, 'e> {
+    scene: Scene<'a>,
+    head: Site<'a>,
+    inputs: Vec<Site<'a>>,
+    name: &'e str,
+    function: &'static Function,
+    arguments: &'e [Value],
+}
+
+impl<'a> Failure<'a, '_> {
+    fn argument(&self, index: usize) -> Option<(Site<'a>, &Value)> {
+        Some((*self.inputs.get(index)?, self.arguments.get(index)?))
+    }
+
+    fn span(&self) -> Span {
+        self.head.command().span
+    }
+
+    fn explain(&self, reason: &str) -> Option<Finding> {
+        match self.name {
+            _ if std::ptr::eq(self.function, client::denied()) => Some(self.denied()),
+            "eq" | "ne" | "lt" | "le" | "gt" | "ge" => self.comparison(),
+            "index" | "slice" => self.index(),
+            "mustEnv" => empty_results::unset_variable(self.scene, self.head),
+            name if ARITHMETIC.contains(&name) || name == "loop" => self.arithmetic(),
+            _ if PARSERS.contains(&self.function.name) => self.unparsable(reason),
+            _ => None,
+        }
+    }
+
+    fn denied(&self) -> Finding {
+        let instead = match self.name {
+            "writeToFile" => " Give each file a `template` block of its own instead.",
+            "executeTemplate" => " The `template` action needs no permission.",
+            _ => "",
+        };
+        let help = format!(
+            "It is on the client's `template.function_denylist`, which only the cluster's operator can change.{instead}"
+        );
+        let allowed =
+            library::denylist_without(self.name, self.scene.subject.scenario.options.function_denylist.as_deref());
+        let allow = PatchOperation::Add { path: "/options/function_denylist".into(), value: allowed.into() };
+        let name = Span::new(self.span().start, self.span().start + self.name.len());
+        let action = (self.name == "executeTemplate")
+            .then(|| Repair::new("Use the `template` action").replace(name, "template"));
+        let finding = DENIED
+            .at(name, format!("The client denies {}", code(self.name)), help)
+            .pointer("/options/function_denylist".to_owned());
+        finding.repair(action).repair(Repair::new("Allow it on this client").patch([allow]))
+    }
+
+    fn comparison(&self) -> Option<Finding> {
+        let (left, first) = self.argument(0)?;
+        let (right, second) = (1..self.arguments.len())
+            .filter_map(|index| self.argument(index))
+            .find(|(_, other)| other.ty() != first.ty())
+            .or(self.argument(1))?;
+        let title =
+            format!("{} cannot compare {} with {}", code(self.name), plain_type(first.ty()), plain_type(second.ty()));
+        let help = "Both sides need the same basic type. Keys and environment variables are text, and numbers from `parseJSON` are floats.";
+        let convert = |site, value, other: &Value| conversions(self.scene, site, value, other.ty(), true);
+        // Text is turned into the other type, and a literal is changed before a computed value is.
+        let left_first = first.as_str().is_some() && !left.operand.is_literal()
+            || left.operand.is_literal() && second.as_str().is_none();
+        let (one, other) = (convert(left, first, second), convert(right, second, first));
+        let repairs = if left_first { one.into_iter().chain(other) } else { other.into_iter().chain(one) };
+        Some(
+            INCOMPARABLE
+                .at(self.head.span(), title, help)
+                .types(first.type_name(), second.type_name())
+                .repairs(repairs),
+        )
+    }
+
+    fn arithmetic(&self) -> Option<Finding> {
+        let is_usable = |value: &Value| {
+            matches!(value, Value::Int(..) | Value::Uint(..))
+                || value.as_float().is_some() && !["modulo", "loop"].contains(&self.name)
+        };
+        if let Some((site, value)) =
+            (0..self.arguments.len()).filter_map(|index| self.argument(index)).find(|(_, value)| !is_usable(value))
+        {
+            let wanted = value.as_float().map(|_| &types::INT64);
+            let title = format!(
+                "{} is {}, not {}",
+                self.scene.named(site),
+                plain_type(value.ty()),
+                if wanted.is_some() { "an integer" } else { "a number" }
+            );
+            let help = "Keys and environment variables are always text, which `parseInt` or `parseFloat` makes a number. Numbers from \
+                        `parseJSON` are floats, which `sprig_int64` makes whole.";
+            let finding = TEXT_AS_NUMBER.at(site.span(), title, help).types("a number", value.type_name());
+            return Some(finding.repairs(conversions(self.scene, site, value, wanted, true)));
+        }
+        let (site, _) =
+            self.argument(0).filter(|(_, divisor)| !divisor.is_true() && ["divide", "modulo"].contains(&self.name))?;
+        let help = format!("The divisor comes first: `{0} 2 10` and `10 | {0} 2` both work on 10.", self.name);
+        Some(DIVISION_BY_ZERO.at(site.span(), format!("{} divides by zero", code(self.name)), help))
+    }
+
+    fn unparsable(&self, reason: &str) -> Option<Finding> {
+        let (site, value) = self.argument(0)?;
+        let (text, name) = (value.bytes(), self.head.operand.span);
+        let renamed = |other: &str| Repair::new(format!("Use `{other}`")).replace(name, other);
+        let removed = Span::new(site.span().end, self.span().end);
+        let (cause, repairs) = match self.name {
+            _ if text.trim_ascii() != text => {
+                ("It has white space at an end.", vec![self.scene.piped(site, "trimSpace")])
+            }
+            "base64Decode" | "base64URLDecode" => {
+                let other = renamed(if self.name == "base64Decode" { "base64URLDecode" } else { "base64Decode" });
+                let removal = site
+                    .argument
+                    .is_none()
+                    .then(|| Repair::new(format!("Remove {}", code(self.name))).replace(removed, ""));
+                (
+                    "Consul's API wraps values in base64, but a template gets them unwrapped.",
+                    [other].into_iter().chain(removal).collect(),
+                )
+            }
+            "parseInt" | "parseUint" => {
+                ("It takes only decimal digits, with no point and no unit.", vec![renamed("parseFloat")])
+            }
+            "parseBool" => (
+                "It takes only `true`, `false`, `1`, `0`, `t` and `f`.",
+                vec![renamed(&format!("eq {}", quote(text)))]
+                    .into_iter()
+                    .filter(|_| text == b"yes" || text == b"on")
+                    .collect(),
+            ),
+            "parseJSON" if text.contains(&b':') => {
+                ("JSON needs double quotes around names and text.", vec![renamed("parseYAML")])
+            }
+            _ => ("", Vec::new()),
+        };
+        let title = format!("{} cannot read {}", code(self.name), shown(value));
+        Some(
+            UNPARSABLE
+                .at(self.span(), title, format!("{}. {cause}", quoted_reason(reason)).trim_end())
+                .pointer(self.scene.pointer(site))
+                .repairs(repairs),
+        )
+    }
+
+    fn index(&self) -> Option<Finding> {
+        let ((site, collection), (key_site, key)) = (self.argument(0)?, self.argument(1)?);
+        if let Some(finding) = fields::unparsed_json(self.scene, site, collection).filter(|_| key.as_str().is_some()) {
+            return Some(finding);
+        }
+        let (named, length) =
+            (self.scene.named(site), collection.as_list().map_or(collection.bytes().len(), |list| list.len()));
+        let problem = |title: String, help: &str| BAD_INDEX.at(self.span(), title, help);
+        Some(match (collection.indirect(), key) {
+            (Value::List(_) | Value::String(..), Value::Int(..) | Value::Uint(..)) if length == 0 => {
+                let cause = self.scene.source(site).and_then(|(_, read)| empty_results::read(self.scene, read));
+                cause.unwrap_or_else(|| {
+                    problem(format!("{named} is empty"), "Test it with `with` or `if` before taking a part of it.")
+                })
+            }
+            (Value::List(_) | Value::String(..), Value::Int(..) | Value::Uint(..)) => {
+                let unit = if collection.as_list().is_some() { "element" } else { "byte" };
+                problem(
+                    format!("{named} has only {}", counted(length, unit)),
+                    "Positions count from 0. Test the length with `len` first.",
+                )
+            }
+            (Value::List(_) | Value::String(..), _) => {
+                problem(format!("A position is an integer, not {}", plain_type(key.ty())), "Only a map takes a name.")
+                    .repairs(conversions(self.scene, key_site, key, Some(&types::INT64), true))
+            }
+            (Value::Map(_), _) if key.as_str().is_none() => {
+                let help = format!("Its keys are {}.", listed(field_names(collection)));
+                problem(format!("{named} is a map, whose keys are text"), &help).repairs(conversions(
+                    self.scene,
+                    key_site,
+                    key,
+                    Some(&types::STRING),
+                    true,
+                ))
+            }
+            (Value::Map(_), _) => problem(
+                "One of the keys leads to nothing that can be indexed".into(),
+                "Test each level with `with`, or use `sprig_dig`.",
+            ),
+            (other, _) => {
+                let help = "The list or map comes first, so it cannot be piped in: write `index (list) 0`.";
+                let piped = (key_site.argument.is_none()).then(|| {
+                    let call = format!(
+                        "{} {} {}",
+                        self.name,
+                        super::syntax::loose::grouped(self.scene.of(key_site.span())),
+                        self.scene.of(site.span())
+                    );
+                    Repair::new(format!("Use {}", code(&call))).replace(self.head.span(), call)
+                });
+                problem(format!("{named} is {}, not a list or map", plain_type(other.ty())), help).repair(piped)
+            }
+        })
+    }
+}
+
+fn not_iterable(scene: Scene<'_>, span: Span, value: &Value) -> Finding {
+    let title = format!("{} is {}, which `range` cannot walk", code(scene.of(span)), plain_type(value.ty()));
+    let help = "`range` takes a list, a map or a count. Text from a store stays text until `split` or `parseJSON` makes a list of it.";
+    let finding = NOT_ITERABLE.at(span, title, help).types("a list or map", value.type_name());
+    let Some(site) = scene.outline.site_of(span) else { return finding };
+    let field = if value.as_str().is_some() { "" } else { ".Value" };
+    let repairs = match text_in(value) {
+        Some(text) if looks_like_json(&text) => vec![scene.then(site, field, "parseJSON")],
+        Some(text) => {
+            // On the first pass the text is still empty, and the stored one tells its separator.
+            let later =
+                scene.run.best_informed().record.value(site.operand).and_then(|value| text_in(&value)).unwrap_or(text);
+            let separator = [",", ";", "\n", " "]
+                .into_iter()
+                .find(|separator| later.trim_ascii().contains(&separator.as_bytes()[0]));
+            let stage = match separator {
+                _ if looks_like_json(&later) => "parseJSON".into(),
+                _ if later.iter().all(u8::is_ascii_digit) && !later.is_empty() => "parseInt".into(),
+                _ => format!("split {}", quote(separator.unwrap_or(","))),
+            };
+            vec![scene.then(site, field, &stage)]
+        }
+        None if value.as_float().is_some() => vec![scene.piped(site, "sprig_int")],
+        None if field_names(value).contains(&"Data".to_owned()) => {
+            vec![scene.then(site, fields::secret_fields_path(value), "")]
+        }
+        None => Vec::new(),
+    };
+    finding.pointer(scene.pointer(site)).repairs(repairs)
+}

@@ -1,0 +1,228 @@
+//! What Nomad's env-file parser makes of a template's output.
+
+use bstr::ByteSlice;
+use wadi_template::strconv::quote;
+use wadi_template::{Span, Write};
+
+use super::MAX_PER_CHECK;
+use super::outline::Site;
+use super::scene::Scene;
+use crate::problem::words::code;
+use crate::problem::{Finding, Repair, problems};
+use crate::task::env_file::{self, Assignment, EnvError, Flaw};
+
+problems! {
+    /// With `env = true`, a `#` outside quotes begins a comment, and the rest of the value is lost. `toJSON` quotes a value as
+    /// Nomad's parser reads it.
+    VALUE_CUT = "env-value-cut", env_template(r#"COLOR={{ key "app/color" }}"#);
+
+    /// With `env = true`, Nomad takes quotes out of a value and reads backslashes inside them. JSON text loses its quotes so.
+    QUOTES_LOST = "env-quotes-lost", env_template(r#"DB={{ key "app/db" }}"#);
+
+    /// With `env = true`, a value ends with its line. The next line is read as another variable.
+    VALUE_NEWLINE = "env-value-newline", env_template(r#"MOTD={{ key "app/motd" }}"#);
+
+    /// With `env = true`, a quote, backslash or tab in a value breaks the line, even between quotes typed around it.
+    VALUE_UNQUOTED = "env-value-breaks-quoting", env_template(r#"TIME='{{ "o'clock" }}'"#);
+
+    /// With `env = true`, a name holds only letters, digits, `_`, `.` and `/`, and begins with a letter or `_`.
+    BAD_KEY = "env-bad-key", env_template("LOG-LEVEL=debug");
+
+    /// With `env = true`, every line is `NAME=value`, a comment, or empty.
+    BAD_LINE = "env-bad-line", env_template("LEVEL: debug");
+
+    /// A trim marker or a loop without a line end has joined two variables into one line.
+    LINES_JOINED = "env-lines-joined", env_template("A={{ 1 -}}\nB=2");
+}
+
+const QUOTING: &str = "`toJSON` quotes any value in the way that Nomad's parser undoes.";
+
+fn about_value<'a>(scene: Scene<'a>, site: Site<'a>, finding: Finding) -> Finding {
+    finding.pointer(scene.pointer(site)).repair(scene.quote_as_json(site))
+}
+
+fn newline<'a>(scene: Scene<'a>, site: Site<'a>) -> Finding {
+    let help = format!("A variable ends with its line, and the next line is read as another. {QUOTING}");
+    about_value(
+        scene,
+        site,
+        VALUE_NEWLINE.at(site.span(), format!("{} has more than one line", scene.named(site)), help),
+    )
+}
+
+/// Whether a write begins after the `=` of its line.
+fn is_in_value(scene: Scene<'_>, write: &Write) -> bool {
+    scene.pass.output[..write.output.start]
+        .rsplit(|&byte| byte == b'\n')
+        .next()
+        .is_some_and(|line| line.contains(&b'='))
+}
+
+pub(super) fn explain(scene: Scene<'_>, error: &EnvError) -> Finding {
+    let mut actions = scene.writes_in(error.line).filter_map(|write| Some((write, scene.writer(write)?)));
+    let spills = |write: &Write| is_in_value(scene, write) && scene.written(write).contains(&b'\n');
+    if let Some((_, site)) = actions.clone().find(|(write, _)| spills(write)) {
+        return newline(scene, site);
+    }
+    let (span, line) = (scene.typed(error.offset), code(scene.pass.output[error.line.range()].to_str_lossy()));
+    let writer = actions.clone().find(|(write, _)| write.output.contains(&error.offset)).map(|(_, site)| site);
+    match error.flaw {
+        Flaw::KeyStart(0xef) => BAD_KEY
+            .at(span, "The file begins with a byte order mark", "Nomad keeps it, and takes it for the start of a name.")
+            .repair(Repair::new("Remove it").replace(Span::new(span.start, span.start + '\u{feff}'.len_utf8()), "")),
+        Flaw::KeyStart(byte) | Flaw::KeyCharacter(byte) => {
+            let found = char::from(byte).to_string();
+            let repair = match writer {
+                Some(site) if byte.is_ascii_punctuation() || byte == b' ' => {
+                    Some(scene.piped(site, &format!("replaceAll {} \"_\"", quote(&found))))
+                }
+                Some(_) => None,
+                None => byte.is_ascii().then(|| {
+                    Repair::new("Use `_`")
+                        .replace(span, if byte.is_ascii_digit() { format!("_{found}") } else { "_".into() })
+                }),
+            };
+            let help = format!(
+                "A name holds only letters, digits, `_`, `.` and `/`, and begins with a letter or `_`. The line is {line}."
+            );
+            BAD_KEY.at(span, "This is not a valid name for a variable", help).repair(repair)
+        }
+        Flaw::NoEqualsSign | Flaw::EmptyKey => {
+            let colon = scene.pass.output[error.line.range()].find(": ").map(|at| scene.typed(error.line.start + at));
+            let repair = colon
+                .filter(|colon| scene.of(*colon) == ":")
+                .map(|colon| Repair::new("Use `=`").replace(Span::new(colon.start, colon.end + 1), "="));
+            let help = "With `env = true`, every line of the output is `NAME=value`, a comment that begins with `#`, or empty.";
+            BAD_LINE.at(span, format!("The line {line} sets no variable"), help).repair(repair)
+        }
+        Flaw::LineTooLong => BAD_LINE.at(
+            span,
+            "This line is longer than 64 KiB",
+            "Nomad reads no longer line. Write so large a value to a file of its own.",
+        ),
+        _ => {
+            let is_special = |byte: &u8| matches!(byte, b'"' | b'\'' | b'\\' | ..0x20);
+            let Some((_, site)) = actions.rfind(|(write, _)| scene.written(write).iter().any(is_special)) else {
+                let help = format!(
+                    "Quotes have to close on their line, and in double quotes a backslash begins a JSON escape. The line is {line}."
+                );
+                return BAD_LINE.at(span, "Nomad cannot read this value", help);
+            };
+            let help = format!(
+                "Its text has a quote, a backslash or a control character, which typed quotes do not protect. {QUOTING}"
+            );
+            about_value(
+                scene,
+                site,
+                VALUE_UNQUOTED.at(site.span(), format!("{} breaks the quoting of its line", scene.named(site)), help),
+            )
+        }
+    }
+}
+
+/// Values that reach the task other than as the template wrote them.
+pub(super) fn altered_values(scene: Scene<'_>, assignments: &[Assignment]) -> Vec<Finding> {
+    let mut findings: Vec<Finding> = Vec::new();
+    for assignment in assignments {
+        let altered = scene.writes_in(assignment.written).find_map(|write| altered(scene, assignment, write));
+        let found = altered.or_else(|| joined(scene, assignment)).or_else(|| typed_hash(scene, assignment));
+        findings.extend(found.filter(|found| findings.iter().all(|other| other.span != found.span)));
+        if findings.len() == MAX_PER_CHECK {
+            break;
+        }
+    }
+    findings
+}
+
+fn altered(scene: Scene<'_>, assignment: &Assignment, write: &Write) -> Option<Finding> {
+    let (site, text) = (scene.writer(write)?, scene.written(write).trim_ascii());
+    if !text.iter().any(|byte| b"#\"'\\\n".contains(byte))
+        || !is_in_value(scene, write)
+        || assignment.comment.is_some_and(|at| at < write.output.start)
+    {
+        return None;
+    }
+    // What a function has put in quotes is meant to lose them.
+    let is_quoted = site.command().callee().is_some_and(|callee| !crate::library::reads_by_name(callee.function))
+        && text.starts_with_str(b"\"") | text.starts_with_str(b"'");
+    let unquoted =
+        is_quoted.then(|| env_file::parse(&[b"A=", text].concat()).0.pop()).flatten().map(|alone| alone.value);
+    if assignment.value.contains_str(unquoted.as_deref().unwrap_or(text)) {
+        return None;
+    }
+    let (named, gets) = (
+        scene.named(site),
+        format!("The task gets {}.", code(format!("{}={}", assignment.key, assignment.value.as_bstr()))),
+    );
+    Some(match assignment.comment {
+        _ if text.contains(&b'\n') => newline(scene, site),
+        Some(at) if write.output.contains(&at) => about_value(
+            scene,
+            site,
+            VALUE_CUT.at(
+                site.span(),
+                format!("{named} is cut off at its `#`"),
+                format!("Outside quotes, `#` begins a comment. {gets} {QUOTING}"),
+            ),
+        ),
+        _ => about_value(
+            scene,
+            site,
+            QUOTES_LOST.at(
+                site.span(),
+                format!("{named} loses its quotes or backslashes"),
+                format!("Nomad reads them as the line's own. {gets} {QUOTING}"),
+            ),
+        ),
+    })
+}
+
+/// A `#` typed right against a value, as in a URL or a colour.
+fn typed_hash(scene: Scene<'_>, assignment: &Assignment) -> Option<Finding> {
+    let at = assignment.comment.filter(|&at| !b" \"'".contains(&scene.pass.output[at - 1]))?;
+    let span = Some(scene.typed(at)).filter(|span| scene.of(*span) == "#")?;
+    let (first, last) = (scene.typed(assignment.written.start), scene.typed(assignment.written.end - 1));
+    let is_text = |span: Span| span.end == span.start + 1;
+    let repair = if is_text(first) && is_text(last) {
+        Repair::new("Quote the value").wrap(first.to(last), "\"", "\"")
+    } else {
+        Repair::new("Quote the `#`").wrap(span, "\"", "\"")
+    };
+    let help = format!(
+        "Outside quotes, `#` begins a comment. The task gets {}.",
+        code(format!("{}={}", assignment.key, assignment.value.as_bstr()))
+    );
+    Some(VALUE_CUT.at(span, "The value is cut off at this `#`", help).repair(repair))
+}
+
+/// A value that runs on into what was typed as the start of a line.
+fn joined(scene: Scene<'_>, assignment: &Assignment) -> Option<Finding> {
+    let name_start = assignment.written.start.checked_sub(assignment.key.len() + 1)?;
+    let opener = scene.writes_in(Span::new(name_start, name_start + 1)).next()?;
+    let write = scene
+        .writes_in(assignment.written)
+        .filter(|write| write.output.start > assignment.written.start)
+        .find(|write| {
+            let name =
+                scene.pass.output[write.output.start..assignment.written.end].split_once_str("=").map(|(name, _)| name);
+            let is_name = name.is_some_and(|name| {
+                name.first().is_some_and(u8::is_ascii_uppercase)
+                    && name.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+            });
+            let starts_line = write.node.is_none()
+                && scene.subject.text()[..write.span.start].trim_end_matches([' ', '\t']).ends_with('\n');
+            is_name && starts_line || name.is_some() && write.span == opener.span
+        })?;
+    let before = scene.subject.text()[..write.span.start].trim_end();
+    let marker = before
+        .strip_suffix(scene.subject.delimiters().right)
+        .filter(|rest| rest.ends_with('-'))
+        .map(|rest| Span::new(rest.len() - 1, rest.len()));
+    let help = format!(
+        "No line end stands before it, so it becomes part of the value of {}. A trim marker removes line ends too.",
+        code(&assignment.key)
+    );
+    let finding =
+        LINES_JOINED.at(scene.typed(write.output.start), "This variable is joined to the one before it", help);
+    Some(finding.repair(marker.map(|marker| Repair::new("Remove the trim marker").replace(marker, ""))))
+}

@@ -1,0 +1,385 @@
+//! Names after a dot that lead nowhere.
+
+use wadi_reads::types::{SECRET_POINTER, VAR_ITEM, VAR_ITEMS};
+use wadi_template::strconv::quote;
+use wadi_template::syntax::{Keyword, Term};
+use wadi_template::{ExecError, Fault, Map, Note, Span, Value};
+
+use super::arguments::looks_like_json;
+use super::flow::Consumer;
+use super::outline::Site;
+use super::scene::{Scene, field_names, is_identifier, member, methods, plain_type, text_in};
+use super::syntax::foreign;
+use super::{placeholder, scope};
+use crate::problem::words::{code, did_you_mean, listed, nearest};
+use crate::problem::{Finding, Repair, problems};
+
+problems! {
+    /// Vault's KV version 2 puts a secret's fields under `.Data.data`, beside `.Data.metadata`.
+    KV2_NESTING = "kv2-fields-under-data", template(r#"{{ with secret "secret/app" }}{{ .Data.password }}{{ end }}"#);
+
+    /// Vault's KV version 1 and its other engines put a secret's fields right under `.Data`.
+    KV1_NESTING = "kv1-has-no-data", template(r#"{{ with secret "kv/app" }}{{ .Data.data.user }}{{ end }}"#);
+
+    /// A Nomad variable's items lie right under the dot, not under `.Items` or `.Data`.
+    ITEMS_NESTING = "nomad-var-items-at-top", template(r#"{{ with nomadVar "nomad/jobs/example" }}{{ .Items.user }}{{ end }}"#);
+
+    /// A stored string stays a string, even when it looks like JSON. `parseJSON` makes a map of it.
+    JSON_TEXT = "json-text-not-parsed", template(r#"{{ with key "app/db" }}{{ .host }}{{ end }}"#);
+
+    /// A key with a dot in it is read as two fields. `index` takes it whole.
+    DOTTED_KEY = "dot-in-name", template(r#"{{ with secret "kv/app" }}{{ .Data.tls.crt }}{{ end }}"#);
+
+    /// A secret, variable or map lacks this key, but has one much like it.
+    MISSPELT_KEY = "misspelt-field", template(r#"{{ with secret "secret/app" }}{{ .Data.data.passwd }}{{ end }}"#);
+
+    /// A secret, variable or map lacks this key. That is no error: it prints as `<no value>`, or as nothing for a Nomad item.
+    ABSENT_KEY = "absent-field", template(r#"{{ with secret "kv/app" }}{{ .Data.token }}{{ end }}"#);
+
+    /// The value's type has no field or method of this name. Names are case-sensitive.
+    UNKNOWN_FIELD = "unknown-field", template(r#"{{ range service "web" }}{{ .address }}{{ end }}"#);
+
+    /// A list has no fields; its elements do. `range` visits each of them.
+    FIELD_OF_LIST = "field-of-list", template(r#"{{ with service "web" }}{{ .Address }}{{ end }}"#);
+
+    /// Nomad gives a template no data: outside `with` and `range`, the dot and `$` are empty.
+    NO_ROOT_DATA = "no-root-data", template("{{ .TIER }}");
+}
+
+/// A name that was looked up in vain: a field of an operand, or a key given to `index`.
+struct Lookup<'a> {
+    scene: Scene<'a>,
+    site: Site<'a>,
+    /// Which of the operand's fields it is.
+    field: Option<usize>,
+    name: String,
+    receiver: Value,
+}
+
+impl<'a> Lookup<'a> {
+    /// The field with its dot, or the key's expression.
+    fn span(&self) -> Span {
+        let key = || self.key_site().map_or(self.site.span(), |key| key.span());
+        self.field.map_or_else(key, |index| self.site.operand.fields[index].span)
+    }
+
+    fn key_site(&self) -> Option<Site<'a>> {
+        let is_key =
+            |input: &Site<'a>| self.scene.value(*input).is_some_and(|value| value.bytes() == self.name.as_bytes());
+        self.scene.outline.inputs(self.site).into_iter().skip(1).find(is_key)
+    }
+
+    /// The names after this one.
+    fn rest(&self) -> Vec<&str> {
+        self.field
+            .map(|index| self.site.operand.fields[index + 1..].iter().map(|field| field.name()).collect())
+            .unwrap_or_default()
+    }
+
+    /// Adds fields before this name, such as `.data`.
+    fn go_through(&self, path: &str) -> Option<Repair> {
+        let holder = || self.scene.outline.inputs(self.site).first().map(|holder| self.scene.then(*holder, path, ""));
+        let Some(_) = self.field else { return holder() };
+        let (operand, at) = (self.site.operand.span, self.span().start);
+        let mended =
+            [self.scene.of(Span::new(operand.start, at)), path, self.scene.of(Span::new(at, operand.end))].concat();
+        Some(Repair::new(format!("Use {}", code(mended))).insert(at, path))
+    }
+
+    /// Puts another key in the place of this name and of the `taken` fields after it.
+    fn rename(&self, key: &str, taken: usize) -> Option<Repair> {
+        let Some(index) = self.field else {
+            return self
+                .key_site()
+                .filter(|site| site.operand.is_literal())
+                .map(|_| Repair::new(format!("Use {}", code(quote(key)))).replace(self.span(), quote(key)));
+        };
+        let (operand, span) = (self.site.operand, self.span().to(self.site.operand.fields[index + taken].span));
+        if is_identifier(key) {
+            return Some(Repair::new(format!("Use {}", code(format!(".{key}")))).replace(span, format!(".{key}")));
+        }
+        let holder = Some(self.scene.of(Span::new(operand.span.start, span.start))).filter(|holder| !holder.is_empty());
+        let call = format!("index {} {}", holder.unwrap_or("."), quote(key));
+        let stands_alone = self.site.argument.is_none() && span.end == operand.span.end;
+        Some(
+            Repair::new(format!("Use {}", code(&call)))
+                .replace(operand.span.to(span), if stands_alone { call } else { format!("({call})") }),
+        )
+    }
+
+    /// A cause that shows in the receiver's shape.
+    fn misplaced(&self) -> Option<Finding> {
+        let (span, name, rest) = (self.span(), self.name.as_str(), self.rest());
+        let has = |value: &Value, name: &str| member(value, name).is_some();
+        let is_secret_data =
+            self.scene.source(self.site).and_then(|(_, read)| read.value.field("Data").as_map().cloned());
+        let is_secret_data = is_secret_data.zip(self.receiver.as_map()).is_some_and(|(data, own)| data.is_same(own));
+        if is_secret_data && is_versioned(&self.receiver) && member(&self.receiver, "data").is_some() {
+            let help = "This mount is KV version 2, whose `.Data` holds only `data` and `metadata`. The secret's fields are in `.Data.data`.";
+            return Some(
+                KV2_NESTING
+                    .at(span, format!("{} lies under `.Data.data`", code(name)), help)
+                    .repair(self.go_through(".data")),
+            );
+        }
+        if is_secret_data && name == "data" {
+            let help =
+                "Only KV version 2 nests a secret's fields under `.Data.data`. Here they are right under `.Data`.";
+            let repair = self.field.map(|_| Repair::new("Remove `.data`").replace(span, ""));
+            return Some(KV1_NESTING.at(span, "This secret has no `.Data.data`", help).repair(repair));
+        }
+        if self.receiver.is(&SECRET_POINTER) && !["data", "Data"].contains(&name) {
+            let path = secret_fields_path(&self.receiver);
+            let holds = path
+                .split('.')
+                .skip(1)
+                .try_fold(self.receiver.clone(), |value, step| member(&value, step))
+                .is_some_and(|fields| has(&fields, name));
+            let code_of_kind = if path == ".Data" { KV1_NESTING } else { KV2_NESTING };
+            let help =
+                format!("`secret` gives Vault's whole reply, with its lease. The secret's own fields are in `{path}`.");
+            return holds.then(|| {
+                code_of_kind.at(span, format!("{} lies under `{path}`", code(name)), help).repair(self.go_through(path))
+            });
+        }
+        if self.receiver.is(&VAR_ITEMS) && ["Items", "Data", "data", "items"].contains(&name) {
+            let fields = &self.site.operand.fields[self.field?..];
+            let last =
+                fields.iter().take_while(|field| ["Items", "Data", "data", "items"].contains(&field.name())).last()?;
+            let is_all = span.to(last.span) == self.site.operand.span;
+            let repair = Repair::new(format!("Remove {}", code(self.scene.of(span.to(last.span)))))
+                .replace(span.to(last.span), if is_all { "." } else { "" });
+            let help = "`nomadVar` gives the items themselves, so each is a field of the dot.";
+            return Some(
+                ITEMS_NESTING
+                    .at(span, format!("A Nomad variable has no {}", code(format!(".{name}"))), help)
+                    .repair(repair),
+            );
+        }
+        let dotted = |taken: usize| [name].iter().chain(&rest[..taken]).copied().collect::<Vec<_>>().join(".");
+        if let Some(taken) = (1..=rest.len()).find(|&taken| has(&self.receiver, &dotted(taken))) {
+            let help = "Each dot begins a new field. `index` takes the key as one string.";
+            let title = format!("The key {} has a dot in its name", code(dotted(taken)));
+            return Some(DOTTED_KEY.at(span, title, help).repair(self.rename(&dotted(taken), taken)));
+        }
+        self.field.filter(|&index| index == 0).and_then(|_| scope::changed_dot(self.scene, self.site, name))
+    }
+
+    fn absent_key(&self) -> Finding {
+        let (names, pointer) = (field_names(&self.receiver), self.scene.pointer(self.site));
+        let effect = if self.receiver.is(&VAR_ITEMS) {
+            "An absent item is empty"
+        } else {
+            "An absent key prints as `<no value>`"
+        };
+        let help = format!("It has {}. {effect}, and is an error only with `error_on_missing_key`.", listed(&names));
+        let holder = if self.receiver.is(&VAR_ITEMS) { "variable has no item" } else { "map has no key" };
+        let title = format!("This {holder} {}", code(&self.name));
+        let finding = match nearest(&self.name, &names) {
+            Some(meant) => {
+                MISSPELT_KEY.at(self.span(), title, help + &did_you_mean(Some(meant))).repair(self.rename(meant, 0))
+            }
+            None => ABSENT_KEY.at(self.span(), title, help),
+        };
+        let add = self
+            .receiver
+            .as_map()
+            .and_then(|map| placeholder::field(self.scene, self.site, self.field, &self.name, map));
+        finding
+            .pointer(pointer)
+            .repair(add.map(|add| Repair::new(format!("Add {} to the store", code(&self.name))).patch([add])))
+    }
+
+    fn no_field(&self) -> Finding {
+        let (span, receiver) = (self.span(), self.receiver.indirect());
+        let title = format!("{} has no field {}", capitalized(plain_type(self.receiver.ty())), code(&self.name));
+        if text_in(receiver).is_some_and(|text| looks_like_json(&text)) {
+            let holder = Span::new(self.site.operand.span.start, span.start);
+            let field = if receiver.is(&VAR_ITEM) { ".Value" } else { "" };
+            let dot = if holder.start == holder.end && field.is_empty() { "." } else { "" };
+            let repair =
+                Repair::new("Parse it with `parseJSON`").wrap(holder, format!("(parseJSON {dot}"), format!("{field})"));
+            return json_text(span).pointer(self.scene.pointer(self.site)).repair(self.parse_in_head()).repair(repair);
+        }
+        if receiver.as_list().is_some() {
+            let with =
+                self.scene.outline.dot_setters(self.site.body).next().filter(|(keyword, _)| *keyword == Keyword::With);
+            let repair = with.and_then(|(_, arm)| {
+                let at = arm.head.tag.start + self.scene.of(arm.head.tag).find("with")?;
+                Some(Repair::new("Use `range` in place of `with`").replace(Span::new(at, at + "with".len()), "range"))
+            });
+            return FIELD_OF_LIST
+                .at(span, title, "Its elements have fields. `range` visits each, and `index` takes one by position.")
+                .repair(repair);
+        }
+        let names: Vec<_> =
+            field_names(receiver).into_iter().chain(methods(&self.receiver).map(|method| method.name.into())).collect();
+        let meant = nearest(&self.name, &names);
+        let help = match meant {
+            _ if names.is_empty() => {
+                "Only maps and records have fields. Functions are called by name, as in `len $text`.".into()
+            }
+            _ => format!("A {} has {}.{}", code(self.receiver.type_name()), listed(&names), did_you_mean(meant)),
+        };
+        let needless = (self.name == "Value" && names.is_empty()).then(|| {
+            Repair::new("Remove `.Value`").replace(span, if span == self.site.operand.span { "." } else { "" })
+        });
+        UNKNOWN_FIELD.at(span, title, help).repair(meant.and_then(|meant| self.rename(meant, 0))).repair(needless)
+    }
+
+    /// Parses JSON text once, where the dot or the variable gets it.
+    fn parse_in_head(&self) -> Option<Repair> {
+        let giver = self.scene.outline.giver(self.site).filter(|_| self.field == Some(0))?;
+        let value = self.scene.value(giver).filter(|value| text_in(value).is_some())?;
+        Some(self.scene.then(giver, if value.is(&VAR_ITEM) { ".Value" } else { "" }, "parseJSON"))
+    }
+}
+
+fn capitalized(words: &str) -> String {
+    words.get(..1).unwrap_or_default().to_uppercase() + words.get(1..).unwrap_or_default()
+}
+
+fn is_versioned(data: &Value) -> bool {
+    field_names(data) == ["data", "metadata"]
+}
+
+/// The fields that lead from a secret to its own data.
+pub(crate) fn secret_fields_path(secret: &Value) -> &'static str {
+    if is_versioned(&secret.field("Data")) { ".Data.data" } else { ".Data" }
+}
+
+fn json_text(span: Span) -> Finding {
+    let help = "A store hands over a string, and nothing decodes it for looking like JSON. `parseJSON` does.";
+    JSON_TEXT.at(span, "This is JSON text, not a map", help)
+}
+
+/// The site's value is JSON text, which something takes for a map.
+pub(super) fn unparsed_json<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value) -> Option<Finding> {
+    let later = scene.run.best_informed().record.value(site.operand).unwrap_or(value.clone());
+    looks_like_json(later.as_str()?)
+        .then(|| json_text(site.span()).pointer(scene.pointer(site)).repair(scene.piped(site, "parseJSON")))
+}
+
+/// A key that a map lacked, in a run that went on.
+pub(super) fn absent_key<'a>(
+    scene: Scene<'a>,
+    site: Site<'a>,
+    field: Option<usize>,
+    key: &Value,
+    map: &Map,
+) -> Option<Finding> {
+    let lookup = Lookup { scene, site, field, name: key.as_str()?.lossy().into_owned(), receiver: map.clone().into() };
+    if let Some(finding) = lookup.misplaced() {
+        return Some(finding.pointer(scene.pointer(site)));
+    }
+    // Under a test, and with a computed key or a map of the template's own, an absent key is often the plan.
+    let is_expected = scene.outline.is_tested(site)
+        || field.is_none() && lookup.key_site().is_none_or(|key| !key.operand.is_literal());
+    let is_printed = matches!(scene.outline.consumer(site), Some(Consumer::Action(super::outline::Purpose::Print)));
+    let finding = lookup.absent_key();
+    let is_slip = finding.diagnostic.code == MISSPELT_KEY.0;
+    (is_printed || is_slip || !is_expected).then(|| finding.sure(is_printed || !is_expected))
+}
+
+/// The absent key or empty dot behind an error about a value that is nothing.
+pub(super) fn cause_of_nothing(scene: Scene<'_>, error: &ExecError) -> Option<Finding> {
+    let site = scene.outline.site_of(error.span).or_else(|| scene.outline.command_at(error.span))?;
+    let is_nothing = |value: &Value| matches!(value, Value::Nil);
+    let start = match &error.fault {
+        Fault::NoValue { .. } | Fault::NilReceiver { .. } | Fault::NoEntry { map: None, .. } => {
+            scene.outline.around(error.span).filter(|_| site.span() != error.span).unwrap_or(site)
+        }
+        Fault::WrongType { value, .. } if is_nothing(value) => site,
+        Fault::NoField { receiver, .. } if receiver.is(&VAR_ITEM) => scene.outline.around(error.span)?,
+        Fault::Call { arguments, .. } => {
+            *scene.outline.inputs(scene.outline.command_at(error.span)?).get(arguments.iter().position(is_nothing)?)?
+        }
+        _ => return None,
+    };
+    let chain = std::iter::successors(Some(start), |site| scene.outline.giver(*site));
+    chain.take(8).find_map(|site| {
+        let noted = scene.pass.record.notes.iter().find_map(|(node, note)| match note {
+            Note::AbsentKey { field, key, map } if *node == site.operand.id => Some((*field, key.as_str()?, map)),
+            _ => None,
+        });
+        let Some((field, key, map)) = noted else { return root_data(scene, site) };
+        let lookup = Lookup { scene, site, field, name: key.lossy().into_owned(), receiver: map.clone().into() };
+        Some(lookup.misplaced().unwrap_or_else(|| lookup.absent_key()))
+    })
+}
+
+/// The site reads the dot or `$` where Nomad has put nothing in it.
+pub(super) fn root_data<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
+    let is_root = match site.operand.term {
+        Term::Dot => scene.outline.dot_setters(site.body).next().is_none(),
+        Term::Variable(_) => site.declaration.is_none(),
+        _ => false,
+    };
+    if !is_root {
+        return None;
+    }
+    let (span, named) = (site.operand.span, code(scene.of(site.operand.span)));
+    if scene.outline.bodies[site.body].in_definition {
+        let help = "Inside a `define`, the dot is what the `template` action passes after the name, as in `template \"name\" .`.";
+        return Some(
+            NO_ROOT_DATA
+                .at(span, format!("{named} is empty, as this template is given no data"), help)
+                .repair(scope::pass_dot(scene)),
+        );
+    }
+    let name = site.operand.fields.last().map(|field| field.name()).unwrap_or_default();
+    if let Some(finding) = site.operand.fields.first().and_then(|first| scope::changed_dot(scene, site, first.name())) {
+        return Some(finding);
+    }
+    if !scene.subject.task.env.contains_key(name) && !name.is_empty() && !foreign::uses_nomad(scene.subject) {
+        return Some(foreign::finding(
+            scene.subject,
+            span,
+            format!("{named} is empty, and seems to be meant for another tool"),
+        ));
+    }
+    let call = format!("env {}", quote(name));
+    let from_env = scene.subject.task.env.contains_key(name).then(|| {
+        Repair::new(format!("Use {}", code(&call)))
+            .replace(span, if site.argument.is_some() { format!("({call})") } else { call })
+    });
+    let help = "Nomad gives a template no data, so outside `with` and `range` the dot is empty, and `$` always is. Functions such \
+                as `env`, `key` and `nomadVar` fetch values.";
+    Some(
+        NO_ROOT_DATA
+            .at(span, format!("{named} is empty here"), help)
+            .repair(from_env)
+            .repairs(foreign::repairs(scene.subject, span)),
+    )
+}
+
+pub(super) fn explain(scene: Scene<'_>, error: &ExecError) -> Finding {
+    let (name, receiver) = match &error.fault {
+        Fault::NoField { name, receiver, .. } | Fault::NilReceiver { name, receiver, .. } => (name, receiver.clone()),
+        Fault::NoEntry { name, map } => (name, map.clone().map(Value::Map).unwrap_or_default()),
+        _ => {
+            return UNKNOWN_FIELD.at(
+                error.span,
+                format!("{} cannot be used here", code(scene.of(error.span))),
+                format!("Go says: {}.", error.reason()),
+            );
+        }
+    };
+    let found = scene.outline.around(error.span).filter(|_| !receiver.is_nil());
+    let Some(site) = found else {
+        let help = "What stands before it is null or absent. Put the part that may be empty in a `with`.";
+        return ABSENT_KEY.at(error.span, format!("There is nothing to take {} of", code(name)), help);
+    };
+    // A key is still empty on the first pass, and what it will hold tells more.
+    let later = scene.run.best_informed().error.as_ref().filter(|later| later.span == error.span);
+    let receiver = if let Some(Fault::NoField { receiver, .. }) = later.map(|later| &later.fault) {
+        receiver.clone()
+    } else {
+        receiver
+    };
+    let field = site.operand.fields.iter().position(|field| field.span == error.span);
+    let lookup = Lookup { scene, site, field, name: name.clone(), receiver };
+    lookup
+        .misplaced()
+        .unwrap_or_else(|| if lookup.receiver.as_map().is_some() { lookup.absent_key() } else { lookup.no_field() })
+}

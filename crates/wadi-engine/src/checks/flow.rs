@@ -1,0 +1,97 @@
+//! Where a value comes from, and where it goes.
+
+use wadi_template::syntax::{Pipeline, Term};
+
+use super::outline::{Outline, Purpose, Site};
+
+/// How far a search for a value's sources goes.
+const MAX_UPSTREAM: usize = 64;
+
+/// What takes a site's value.
+#[derive(Clone, Copy)]
+pub(crate) enum Consumer<'t> {
+    /// A command, by its head, as the argument at this index.
+    Command(Site<'t>, usize),
+    /// The fields after the parentheses that the site ends.
+    Fields(Site<'t>),
+    /// The action itself. Never a group.
+    Action(Purpose),
+}
+
+impl<'t> Outline<'t> {
+    /// The site that gives a pipeline's value.
+    pub(crate) fn result(&self, pipeline: &Pipeline) -> Option<Site<'t>> {
+        self.site(pipeline.last().head.id)
+    }
+
+    /// A command's arguments, the piped one last. Any other site has none.
+    pub(crate) fn inputs(&self, head: Site<'t>) -> Vec<Site<'t>> {
+        let piped = head.stage.checked_sub(1).map(|previous| &head.pipeline.commands[previous].head);
+        let operands = head.command().arguments.iter().chain(piped).filter(|_| head.argument.is_none());
+        operands.filter_map(|operand| self.site(operand.id)).collect()
+    }
+
+    /// The site that gave the value of an operand's term: that of its parentheses, its variable or its dot.
+    pub(crate) fn giver(&self, site: Site<'t>) -> Option<Site<'t>> {
+        match &site.operand.term {
+            Term::Group(inner) => self.result(inner),
+            Term::Variable(_) => self.result(self.declarations[site.declaration?].pipeline),
+            Term::Dot => self.result(&self.dot_setters(site.body).next()?.1.head.pipeline),
+            _ => None,
+        }
+    }
+
+    /// The site and all that its value is made from, nearest first.
+    pub(crate) fn upstream(&self, site: Site<'t>) -> Vec<Site<'t>> {
+        let (mut found, mut next) = (vec![site], 0);
+        while let Some(&site) = found.get(next).filter(|_| next < MAX_UPSTREAM) {
+            found.extend(self.giver(site).into_iter().chain(self.inputs(site).into_iter().rev()));
+            next += 1;
+        }
+        found
+    }
+
+    pub(crate) fn consumer(&self, site: Site<'t>) -> Option<Consumer<'t>> {
+        let head_at = |stage: usize| self.site(site.pipeline.commands[stage].head.id);
+        Some(match (site.argument, site.purpose) {
+            (Some(index), _) => Consumer::Command(head_at(site.stage)?, index),
+            _ if !site.is_last() => {
+                Consumer::Command(head_at(site.stage + 1)?, site.pipeline.commands[site.stage + 1].arguments.len())
+            }
+            (_, Purpose::Group(group)) if self.sites[group].operand.fields.is_empty() => {
+                self.consumer(self.sites[group])?
+            }
+            (_, Purpose::Group(group)) => Consumer::Fields(self.sites[group]),
+            (_, purpose) => Consumer::Action(purpose),
+        })
+    }
+
+    /// The declared name of the function that takes the site's value.
+    pub(crate) fn consuming_function(&self, site: Site<'t>) -> Option<&'static str> {
+        let Consumer::Command(head, _) = self.consumer(site)? else { return None };
+        Some(head.command().callee()?.function.name)
+    }
+
+    /// Whether the template allows for the site's value being empty: it tests it, or has a fallback for it.
+    pub(crate) fn is_tested(&self, site: Site<'t>) -> bool {
+        const TESTS: [&str; 13] = [
+            "and", "or", "not", "eq", "ne", "default", "empty", "coalesce", "ternary", "all", "any", "kindIs", "typeIs",
+        ];
+        match self.consumer(site) {
+            Some(Consumer::Action(Purpose::Block(_))) => true,
+            Some(Consumer::Action(Purpose::Variable)) => {
+                let is_use = |other: &&Site<'t>| {
+                    other
+                        .declaration
+                        .is_some_and(|index| std::ptr::eq(self.declarations[index].pipeline, site.pipeline))
+                };
+                let is_test = |other: &Site<'t>| {
+                    !matches!(self.consumer(*other), Some(Consumer::Action(Purpose::Variable)))
+                        && self.is_tested(*other)
+                };
+                self.sites.iter().filter(is_use).any(is_test)
+            }
+            _ => self.consuming_function(site).is_some_and(|name| TESTS.contains(&name)),
+        }
+    }
+}

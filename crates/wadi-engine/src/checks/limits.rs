@@ -1,0 +1,42 @@
+//! Where Wadi cannot tell what Nomad would do.
+
+use wadi_reads::ReadState;
+use wadi_template::{Limit, Span};
+
+use super::scene::Scene;
+use crate::problem::{Finding, problems};
+use crate::task::MAX_PASSES;
+
+problems! {
+    /// The render needs more time, memory or depth than [Wadi's limits](limits.md) allow. Nomad has no such limits, and would
+    /// hang or run out of memory on most templates that reach them.
+    pub(crate) LIMIT_EXCEEDED = "limit-exceeded", template(r#"{{ define "a" }}{{ template "a" }}{{ end }}{{ template "a" }}"#);
+}
+
+pub(crate) fn exceeded(limit: Limit, span: Span) -> Finding {
+    let cause = match limit {
+        Limit::Steps => "Look for a loop that runs far longer than meant, or for costly work inside one.",
+        Limit::Text | Limit::Items | Limit::Memory => {
+            "Look for a value that grows with every turn of a loop, or for a count that is too large."
+        }
+        Limit::Nesting => "Look for a map that holds itself, or flatten what is nested so deeply.",
+        Limit::CallDepth => "Look for a template that calls itself with nothing to stop it.",
+        Limit::Source => "Split it into several templates.",
+    };
+    LIMIT_EXCEEDED.at(
+        span,
+        format!("Wadi stopped at {limit}"),
+        format!("This is a limit of Wadi's, not an error of Nomad's. {cause}"),
+    )
+}
+
+pub(super) fn unsettled(scene: Scene<'_>) -> Finding {
+    let newest = scene.pass.reads.iter().rfind(|read| read.state == ReadState::Pending);
+    let help = "Every pass asks for data that none before it did, so the template never settles. Look for a path that is built \
+                from what the last read gave.";
+    LIMIT_EXCEEDED.at(
+        newest.map(|read| read.span).unwrap_or_default(),
+        format!("Wadi stopped after {MAX_PASSES} passes"),
+        help,
+    )
+}

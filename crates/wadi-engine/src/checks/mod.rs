@@ -1,0 +1,151 @@
+//! Finds what is wrong with a template, from its tree, its values and the stores. No check reads a message.
+
+pub(crate) mod absent_data;
+pub(crate) mod arguments;
+pub(crate) mod calls;
+pub(crate) mod empty_results;
+pub(crate) mod env_output;
+pub(crate) mod fields;
+pub(crate) mod first_pass;
+pub(crate) mod flow;
+pub(crate) mod limits;
+pub(crate) mod outline;
+pub(crate) mod output_format;
+pub(crate) mod placeholder;
+pub(crate) mod printing;
+pub(crate) mod quoting;
+pub(crate) mod scenario;
+pub(crate) mod scene;
+pub(crate) mod scope;
+pub(crate) mod syntax;
+pub(crate) mod vault;
+pub(crate) mod wrapped;
+pub(crate) mod wrong_language;
+
+use outline::Outline;
+use scene::Scene;
+use wadi_scenario::{Scenario, Severity};
+use wadi_template::{Delimiters, ExecError, Fault, Note, Span};
+
+use crate::problem::Finding;
+use crate::task::env_file::{Assignment, EnvError};
+use crate::task::{Ending, Run, Task, TemplateBlock};
+
+/// A check of one template reports no more than this, so that a large template cannot make it slow.
+const MAX_PER_CHECK: usize = 10;
+
+/// A template and its surroundings, before anything ran.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub(crate) scenario: &'a Scenario,
+    pub(crate) task: &'a Task,
+    pub(crate) template: &'a TemplateBlock,
+}
+
+impl<'a> Subject<'a> {
+    pub(crate) fn text(self) -> &'a str {
+        &self.template.source.text
+    }
+
+    pub(crate) fn of(self, span: Span) -> &'a str {
+        span.of(self.text())
+    }
+
+    pub(crate) fn delimiters(self) -> Delimiters<'a> {
+        self.template.delimiters()
+    }
+
+    /// An action with these contents.
+    pub(crate) fn tag(self, inside: &str) -> String {
+        format!("{} {inside} {}", self.delimiters().left, self.delimiters().right)
+    }
+}
+
+/// The errors that ended the run, if any did, and then warnings and hints in the order of the text.
+pub(crate) fn examine(
+    subject: Subject<'_>,
+    run: &Run,
+    assignments: &[Assignment],
+    env_error: Option<&EnvError>,
+) -> Vec<Finding> {
+    let outline = Outline::new(&run.templates);
+    let scene = Scene { subject, outline: &outline, run, pass: &run.last };
+    let errors = match (&run.ending, &run.last.error) {
+        (Ending::Unparsed(error), _) => vec![syntax::explain(subject, error)],
+        (_, Some(error)) => vec![first_pass::explain(scene, error).unwrap_or_else(|| explain_fault(scene, error))],
+        (Ending::Starved, _) => absent_data::explain(scene),
+        (Ending::Unsettled, _) => vec![limits::unsettled(scene)],
+        _ => env_error.map(|error| env_output::explain(scene, error)).into_iter().collect(),
+    };
+    let mut findings: Vec<_> = errors.into_iter().map(|error| error.severity(Severity::Error)).collect();
+
+    let mut warnings = Vec::new();
+    let informed = Scene { pass: run.best_informed(), ..scene };
+    if informed.pass.is_informed() {
+        warnings.extend(
+            informed
+                .pass
+                .record
+                .notes
+                .iter()
+                .take(50 * MAX_PER_CHECK)
+                .filter_map(|(node, note)| {
+                    let site = outline.site(*node)?;
+                    match note {
+                        Note::AbsentKey { field, key, map } => fields::absent_key(informed, site, *field, key, map),
+                        Note::Printed(value) => printing::printed(informed, site, value),
+                        Note::Misprint(misprint) => Some(printing::misprint(informed, site, misprint)),
+                    }
+                })
+                .take(MAX_PER_CHECK),
+        );
+        for check in [
+            wrapped::misread,
+            wrapped::text_as_truth,
+            empty_results::environment,
+            printing::last_value,
+            wrong_language::stored_actions,
+        ] {
+            warnings.extend(outline.sites.iter().filter_map(|site| check(informed, *site)).take(MAX_PER_CHECK));
+        }
+        warnings.extend(empty_results::reads(informed));
+    }
+    if let Ending::Rendered = run.ending {
+        warnings.extend(env_output::altered_values(scene, assignments).into_iter().chain(output_format::check(scene)));
+    }
+    warnings
+        .extend(outline.sites.iter().filter_map(|site| wrong_language::in_string(scene, *site)).take(MAX_PER_CHECK));
+    warnings.extend(wrong_language::interpolations(scene).chain(scope::shadowing(scene)));
+
+    warnings.sort_by_key(|warning| warning.span.start);
+    for warning in warnings {
+        // One cause should not be told twice, as an error and as a warning.
+        let overlaps = |other: &Finding| other.span.contains(warning.span) || warning.span.contains(other.span);
+        if !findings.iter().any(|other| {
+            overlaps(other)
+                && (other.diagnostic.severity == Severity::Error || other.diagnostic.code == warning.diagnostic.code)
+        }) {
+            findings.push(warning);
+        }
+    }
+    findings
+}
+
+fn explain_fault(scene: Scene<'_>, error: &ExecError) -> Finding {
+    let span = error.span;
+    let particular = fields::cause_of_nothing(scene, error).or_else(|| wrapped::explain(scene, error));
+    particular.unwrap_or_else(|| match &error.fault {
+        Fault::Limit(limit) => limits::exceeded(*limit, span),
+        Fault::Call { .. } | Fault::CannotRange { .. } | Fault::CountWithIndex { .. } | Fault::CannotPrint { .. } => {
+            calls::explain(scene, error)
+        }
+        Fault::NoField { .. }
+        | Fault::UnexportedField { .. }
+        | Fault::NilReceiver { .. }
+        | Fault::NilMethod { .. }
+        | Fault::NoEntry { .. } => fields::explain(scene, error),
+        Fault::UndefinedVariable { .. } => syntax::names::variable(scene.subject, span),
+        Fault::UndefinedTemplate { name } => scope::undefined_template(scene, span, &name.lossy()),
+        _ => arguments::explain(scene, error),
+    })
+}

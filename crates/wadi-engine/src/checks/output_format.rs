@@ -1,0 +1,114 @@
+//! Output that is not of the format that its destination promises.
+
+use bstr::ByteSlice;
+use wadi_functions::{SyntaxError, json, toml, yaml};
+use wadi_template::syntax::Keyword;
+use wadi_template::{Span, Write};
+
+use super::scene::Scene;
+use crate::problem::words::code;
+use crate::problem::{Code, Finding, Repair, problems};
+
+problems! {
+    /// The destination ends in `.json`, and the text is not JSON. Nomad writes it all the same, and the task fails on reading it.
+    INVALID_JSON = "invalid-json-output", job_writing("local/app.json", r#"[{{ range service "web" }}"{{ .Address }}",{{ end }}]"#);
+
+    /// The destination ends in `.yaml` or `.yml`, and the text is not YAML.
+    INVALID_YAML = "invalid-yaml-output", job_writing("local/app.yaml", r#"motd: {{ key "app/motd" }}"#);
+
+    /// The destination ends in `.toml`, and the text is not TOML.
+    INVALID_TOML = "invalid-toml-output", job_writing("local/app.toml", r#"name = {{ key "app/name" }}"#);
+}
+
+/// Larger output is not checked, which would take longer than rendering it did.
+const MAX_CHECKED: usize = 1 << 20;
+
+type Checker = fn(&[u8]) -> Result<(), SyntaxError>;
+
+fn format_of(destination: &str) -> Option<(Code, &'static str, Checker)> {
+    Some(match destination.rsplit_once('.')?.1 {
+        "json" => (INVALID_JSON, "JSON", json::check),
+        "yaml" | "yml" => (INVALID_YAML, "YAML", yaml::check),
+        "toml" => (INVALID_TOML, "TOML", |text| toml::check(&text.to_str_lossy())),
+        _ => return None,
+    })
+}
+
+pub(crate) fn is_checked(destination: &str) -> bool {
+    format_of(destination).is_some()
+}
+
+pub(super) fn check(scene: Scene<'_>) -> Option<Finding> {
+    let (output, template) = (&scene.pass.output, scene.subject.template);
+    let (code_of_kind, format, check) = format_of(&template.destination)?;
+    // Text with another tool's placeholders in it is not meant to parse yet.
+    let is_final =
+        !template.env && !output.trim_ascii().is_empty() && !output.contains_str("{{") && !output.contains_str("${");
+    let error = (is_final && output.len() <= MAX_CHECKED).then(|| check(output).err())??;
+    let offset = error.offset.min(output.len() - 1);
+    let line = 1 + output[..offset].find_iter("\n").count();
+    let help = format!(
+        "Nomad writes it all the same, and the task fails on reading it. Line {line} of the output: {}.",
+        error.message
+    );
+    let title = format!("{} is not valid {format}", code(template.destination.rsplit('/').next().unwrap_or_default()));
+
+    let comma = output[..offset]
+        .trim_ascii_end()
+        .strip_suffix(b",")
+        .map(<[u8]>::len)
+        .filter(|_| b"]}".contains(&output[offset]));
+    if let Some(comma) = comma {
+        let span = scene.typed(comma);
+        let removal = (scene.of(span) == ",").then(|| Repair::new("Remove the last comma").replace(span, ""));
+        return Some(code_of_kind.at(span, title, help).repair(separate_turns(scene, span).or(removal)));
+    }
+    // The parser may stop a line or two after the value that misled it.
+    let nearby = Span::new(output[..offset].rfind_iter("\n").nth(2).unwrap_or(0), offset + 1);
+    let suspects: Vec<_> =
+        scene.writes_in(nearby).rev().filter_map(|write| Some((write, scene.writer(write)?))).take(3).collect();
+    let is_awkward = |write: &Write| {
+        write.output.contains(&offset) || scene.written(write).iter().any(|byte| b"\"'\\\n:#".contains(byte))
+    };
+    let culprit = suspects.iter().find(|(write, _)| is_awkward(write));
+    let span = culprit.map_or_else(|| scene.typed(offset), |(_, site)| site.span());
+    let repairs = suspects.iter().flat_map(|(write, site)| {
+        let column = scene.pass.output[..write.output.start].rsplit_str("\n").next().unwrap_or_default();
+        let is_block = format == "YAML" && column.trim_ascii().is_empty() && scene.written(write).contains(&b'\n');
+        let indented = is_block.then(|| scene.piped(*site, &format!("sprig_indent {} | trimSpace", column.len())));
+        indented.into_iter().chain([scene.quote_as_json(*site)])
+    });
+    Some(code_of_kind.at(span, title, help).repairs(repairs))
+}
+
+/// Writes a loop's comma before each turn but the first, not after each.
+fn separate_turns(scene: Scene<'_>, comma: Span) -> Option<Repair> {
+    let is_holder = |body: &&super::outline::Body<'_>| {
+        body.nodes.iter().any(|node| matches!(node, wadi_template::syntax::Node::Text(text) if text.contains(comma)))
+    };
+    let body = scene
+        .outline
+        .bodies
+        .iter()
+        .find(is_holder)
+        .filter(|body| body.block.is_some_and(|block| block.keyword == Keyword::Range))?;
+    let (head, subject) = (&body.arm?.head, scene.subject);
+    let first = scene.fresh_variable("first");
+    let separator = [
+        subject.tag(&format!("if not {first}")),
+        ",".into(),
+        subject.tag("end"),
+        subject.tag(&format!("{first} = false")),
+    ]
+    .concat();
+    let start = body.nodes.first().map_or(head.tag.end, |node| super::outline::extent(node).start);
+    let declaration = subject.tag(&format!("{first} := true"));
+    let trims = scene.of(head.tag)[subject.delimiters().left.len()..].starts_with('-');
+    let declaration = if trims { declaration.replacen(' ', "- ", 1) } else { declaration };
+    Some(
+        Repair::new("Write the comma between the turns")
+            .insert(head.tag.start, declaration)
+            .insert(start, separator)
+            .replace(comma, ""),
+    )
+}

@@ -1,0 +1,182 @@
+//! Go's own notation, and its complaints, in the output.
+
+use bstr::ByteSlice;
+use wadi_reads::types::{SECRET_POINTER, VAR_ITEM};
+use wadi_template::format::Misprint;
+use wadi_template::{Note, Span, Value, types};
+
+use super::arguments::conversions;
+use super::fields;
+use super::outline::{Purpose, Site};
+use super::scene::{Scene, field_names, is_identifier, member, plain_type, shown};
+use crate::problem::words::{code, listed};
+use crate::problem::{Finding, Repair, problems};
+
+problems! {
+    /// A whole secret, map or record is printed in Go's notation, `map[a:1]`, which no program reads. Print one field, or `toJSON`.
+    MAP_PRINTED = "map-printed", template(r#"{{ with secret "kv/app" }}{{ .Data }}{{ end }}"#);
+
+    /// A list is printed in Go's notation, `[a b]`. Join it, or walk it with `range`.
+    LIST_PRINTED = "list-printed", template(r#"{{ split "," "a,b" }}"#);
+
+    /// A null or absent value prints as `<no value>` or `<nil>`.
+    NOTHING_PRINTED = "no-value-printed", template(r#"{{ scratch.Get "unset" }}"#);
+
+    /// A `printf` verb does not suit its value, so the output holds a complaint such as `%!d(string=80)`.
+    WRONG_VERB = "printf-wrong-verb", template(r#"{{ key "app/port" | printf "%d" }}"#);
+
+    /// A `printf` format has more or fewer verbs than it has values, so the output holds `%!s(MISSING)` or `%!(EXTRA …)`.
+    WRONG_FORMAT = "printf-argument-count", template(r#"{{ printf "%s:%s" "db" }}"#);
+
+    /// Every number from `parseJSON` is a float, and one of a million or more prints with an exponent.
+    EXPONENT = "float-printed-with-exponent", template(r#"{{ (parseJSON `{"bytes": 1048576}`).bytes }}"#);
+
+    /// `toJSON` writes `&`, `<` and `>` as `\u0026` and the like. That is valid JSON, but surprises whatever reads it as plain text.
+    HTML_ESCAPED = "json-html-escapes", template(r#"{{ "a&b" | toJSON }}"#);
+}
+
+pub(super) fn printed<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value) -> Option<Finding> {
+    let (span, named) = (site.span(), scene.named(site));
+    let finding = match value.indirect() {
+        _ if value.stringer().is_some() => return None,
+        Value::Nil | Value::Pointer(None, _) => return nothing(scene, site),
+        Value::List(list) => {
+            let help = format!(
+                "It comes out as {}, in Go's own notation. Join its elements, walk them with `range`, or use `toJSON`.",
+                shown(value)
+            );
+            let separator = if list.iter().any(|item| item.bytes().contains(&b'\n')) { r#""\n""# } else { r#"",""# };
+            let join = if list.ty().is_assignable_to(&types::STRINGS) { "join" } else { "sprig_join" };
+            let joined = list
+                .iter()
+                .all(|item| field_names(item).is_empty())
+                .then(|| scene.piped(site, &format!("{join} {separator}")));
+            let (joined, encoded) = (joined.into_iter(), [scene.piped(site, "toJSON")]);
+            let finding = LIST_PRINTED.at(span, format!("{named} is a whole list"), help);
+            if super::output_format::is_checked(&scene.subject.template.destination) {
+                finding.repairs(encoded).repairs(joined)
+            } else {
+                finding.repairs(joined).repairs(encoded)
+            }
+        }
+        Value::Map(_) | Value::Struct(_) => {
+            let path = match value {
+                _ if value.is(&SECRET_POINTER) => fields::secret_fields_path(value),
+                _ if field_names(value) == ["data", "metadata"] => ".data",
+                _ => "",
+            };
+            let names =
+                field_names(&path.split('.').skip(1).try_fold(value.clone(), |value, step| member(&value, step))?);
+            let help = format!(
+                "It comes out in Go's own notation, as {}. Print one field ({}), or use `toJSON`.",
+                shown(value),
+                listed(&names)
+            );
+            let only = if let [only] = &names[..] { Some(only).filter(|only| is_identifier(only)) } else { None };
+            MAP_PRINTED
+                .at(span, format!("{named} is {}, not one value", plain_type(value.ty())), help)
+                .repair(only.map(|only| scene.then(site, &format!("{path}.{only}"), "")))
+                .repair(scene.then(site, path, "toJSON"))
+        }
+        _ => return None,
+    };
+    Some(finding.pointer(scene.pointer(site)))
+}
+
+fn nothing<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
+    let chain = || std::iter::successors(Some(site), |site| scene.outline.giver(*site)).take(8);
+    let lacked_key = |site: Site<'_>| {
+        scene
+            .pass
+            .record
+            .notes
+            .iter()
+            .any(|(node, note)| *node == site.operand.id && matches!(note, Note::AbsentKey { .. }))
+    };
+    if chain().any(lacked_key) {
+        return None;
+    }
+    chain().find_map(|site| fields::root_data(scene, site)).or_else(|| {
+        let help = "It is null or was never set, and Go writes that as text. Give it a default, or put it in a `with`.";
+        let finding = NOTHING_PRINTED.at(site.span(), format!("{} prints as `<no value>`", scene.named(site)), help);
+        Some(finding.pointer(scene.pointer(site)).repair(scene.piped(site, "sprig_default \"\"")))
+    })
+}
+
+pub(super) fn misprint<'a>(scene: Scene<'a>, head: Site<'a>, misprint: &Misprint) -> Finding {
+    let inputs = scene.outline.inputs(head);
+    let (title, help) = match misprint {
+        Misprint::WrongVerb { verb, offset, argument, value } => {
+            let site = inputs.get(argument + 1).copied().unwrap_or(head);
+            let title = format!("`%{verb}` cannot print {}", plain_type(value.ty()));
+            let help = format!(
+                "The output holds `%!{verb}(…)` in its place. `%d` takes integers, `%f` floats, `%s` and `%q` text, and `%v` anything."
+            );
+            let wanted = match verb {
+                'd' | 'x' | 'o' | 'b' | 'c' => Some(&types::INT64),
+                'f' | 'F' | 'e' | 'g' => Some(&types::FLOAT64),
+                's' | 'q' => Some(&types::STRING),
+                _ => None,
+            };
+            let whole = scene.value(site).filter(|whole| whole.is(&VAR_ITEM)).unwrap_or(value.clone());
+            let finding = WRONG_VERB
+                .at(site.span(), title, help)
+                .types(wanted.map_or("another type", |ty| ty.name), whole.type_name());
+            let converted =
+                wanted.map(|wanted| conversions(scene, site, &whole, Some(wanted), true)).unwrap_or_default();
+            let any_verb =
+                inputs.first().and_then(|format| any_verb(scene, *format, *offset, *verb)).filter(|_| !whole.is_nil());
+            return if *verb == 's' {
+                finding.repair(any_verb).repairs(converted)
+            } else {
+                finding.repairs(converted).repair(any_verb)
+            };
+        }
+        Misprint::TooFewArguments => {
+            ("This format has more verbs than values", "Each `%` takes one value. A percent sign itself is `%%`.")
+        }
+        Misprint::TooManyArguments => (
+            "This format has fewer verbs than values",
+            "Each value needs a verb such as `%s`. A piped value is the last one.",
+        ),
+        Misprint::Malformed => ("This format has a `%` that Go cannot read", "A percent sign itself is `%%`."),
+    };
+    let name = head.operand.span;
+    let repair = (inputs.len() == 1 || matches!(misprint, Misprint::TooManyArguments))
+        .then(|| Repair::new("Use `print`").replace(name, "print"));
+    WRONG_FORMAT.at(head.command().span, title, help).repair(repair)
+}
+
+/// Turns the verb at a byte of a literal format into `%v`.
+fn any_verb(scene: Scene<'_>, format: Site<'_>, offset: usize, verb: char) -> Option<Repair> {
+    let value = scene.value(format).filter(|_| format.operand.is_literal())?;
+    // Escapes make the literal longer than its value, but hold no `%`.
+    let percents = value.bytes().get(..offset)?.find_iter("%").count();
+    let (percent, _) = scene.of(format.span()).match_indices('%').nth(percents.checked_sub(1)?)?;
+    let at = format.span().start + percent + scene.of(format.span())[percent..].find(verb)?;
+    Some(Repair::new("Use `%v`").replace(Span::new(at, at + verb.len_utf8()), "v"))
+}
+
+/// What an action printed the last time that it ran.
+pub(super) fn last_value<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
+    match scene
+        .value(site)
+        .filter(|_| site.purpose == Purpose::Print && site.is_last() && !site.operand.is_literal())?
+    {
+        value @ Value::Float(number) if number.abs() >= 1e6 && number.fract() == 0.0 => {
+            let help =
+                "It is a float, as every number from `parseJSON` is, and Go prints a large one with an exponent.";
+            let finding = EXPONENT.at(site.span(), format!("{} prints as {}", scene.named(site), shown(&value)), help);
+            Some(finding.repair(scene.piped(site, "printf \"%.0f\"")))
+        }
+        Value::String(text, _) if scene.callee(site) == Some("toJSON") && text.contains_str(r"\u0026") => {
+            let help = "Any JSON parser reads it back as `&`, and so does Nomad's for `env = true`. `toUnescapedJSON` leaves it as it is.";
+            let repair =
+                Repair::new(format!("Use {}", code("toUnescapedJSON"))).replace(site.operand.span, "toUnescapedJSON");
+            let finding =
+                HTML_ESCAPED.at(site.operand.span, r"`toJSON` writes `&` as `\u0026`", help).sure(false).repair(repair);
+            (!scene.subject.template.env).then_some(finding)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,134 @@
+//! Placeholders of one language in a place where it is not spoken.
+
+use bstr::ByteSlice;
+use wadi_template::Span;
+use wadi_template::strconv::quote;
+use wadi_template::syntax::{Term, is_name_char};
+
+use super::MAX_PER_CHECK;
+use super::flow::Consumer;
+use super::outline::{Purpose, Site};
+use super::scene::{Scene, text_in};
+use super::syntax::loose::grouped;
+use crate::library;
+use crate::problem::words::code;
+use crate::problem::{Finding, Repair, problems};
+use crate::source::{Quoting, Spelling};
+
+problems! {
+    /// Nomad expands `${NOMAD_…}`, `${node.…}` and the like in `destination` and in `env`, but not in a template's text.
+    /// `env "NAME"` reads them there. Write `$${…}` where the text is meant for a shell.
+    INTERPOLATION = "interpolation-in-data", template("address = ${attr.unique.network.ip-address}");
+
+    /// Nothing is expanded inside a string: not `$name`, not `${…}` and not `{{ }}`. `printf` builds one from parts.
+    IN_STRING = "placeholder-in-string", template(r#"{{ $part := "name" }}{{ key "app/$part" }}"#);
+
+    /// Text from a store is never rendered again, so actions in it reach the output as they are.
+    STORED_ACTIONS = "stored-text-not-rendered", template(r#"{{ key "app/greeting" }}"#);
+}
+
+const NODE_PREFIXES: [&str; 3] = ["node.", "attr.", "meta."];
+
+pub(super) fn interpolations(scene: Scene<'_>) -> impl Iterator<Item = Finding> {
+    let starts =
+        scene.outline.texts.iter().flat_map(move |text| {
+            scene.of(*text).match_indices("${").map(|(at, _)| Span::new(text.start + at, text.end))
+        });
+    starts.filter_map(move |rest| interpolation(scene, rest)).take(MAX_PER_CHECK)
+}
+
+/// `rest` runs from a `${` to the end of its text.
+fn interpolation(scene: Scene<'_>, rest: Span) -> Option<Finding> {
+    let (template, after) = (scene.subject.template, &scene.of(rest)[2..]);
+    let name = &after[..after.find(|next| !is_name_char(next) && next != '.' && next != '-')?];
+    after[name.len()..].strip_prefix('}')?;
+    let segment = template.source.segment_at(rest.start).filter(|segment| segment.spelling != Spelling::Escaped)?;
+    let of_node = NODE_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+    let is_script = scene.subject.text().trim_start().starts_with("#!") || template.destination.ends_with(".sh");
+    if !of_node && (is_script || !name.starts_with("NOMAD_") && !scene.subject.task.env.contains_key(name)) {
+        return None;
+    }
+    let (span, call) =
+        (Span::new(rest.start, rest.start + name.len() + 3), scene.subject.tag(&format!("env {}", quote(name))));
+    let deliberate = if segment.quoting == Quoting::Plain {
+        ""
+    } else {
+        " If it is meant for the program that reads the file, write `$${`."
+    };
+    let help = format!(
+        "Nomad expands `${{…}}` in a jobspec's arguments, but not in a template's text. `env` reads the same names there.{deliberate}"
+    );
+    let finding = INTERPOLATION.at(span, format!("{} reaches the file as it is", code(scene.of(span))), help);
+    // In a file of its own there is no `$${` to show that it is meant, and many programs expand their own variables.
+    let sure = of_node || template.env || segment.quoting != Quoting::Plain;
+    Some(finding.sure(sure).repair(Repair::new(format!("Use {}", code(&call))).replace(span, call)))
+}
+
+/// The placeholder that `text` begins with: its length, and the expression that it stands for.
+fn placeholder(scene: Scene<'_>, text: &str) -> Option<(usize, String)> {
+    let delimiters = scene.subject.delimiters();
+    let is_variable =
+        |name: &str| scene.outline.declarations.iter().any(|declared| scene.of(declared.variable.span)[1..] == *name);
+    if let Some((inside, _)) = text.strip_prefix(delimiters.left).and_then(|rest| rest.split_once(delimiters.right)) {
+        return Some((
+            delimiters.left.len() + inside.len() + delimiters.right.len(),
+            grouped(inside.trim_matches([' ', '-'])),
+        ));
+    }
+    if let Some((name, _)) = text.strip_prefix("${").and_then(|rest| rest.split_once('}')) {
+        return Some((
+            name.len() + 3,
+            if is_variable(name) { format!("${name}") } else { format!("(env {})", quote(name)) },
+        ));
+    }
+    let name = text.strip_prefix('$')?.split(|next| !is_name_char(next)).next()?;
+    let from_env = scene.subject.task.env.contains_key(name).then(|| format!("(env {})", quote(name)));
+    Some((name.len() + 1, is_variable(name).then(|| format!("${name}")).or(from_env)?))
+}
+
+/// A string with a placeholder in it, which names what a function is to look up.
+pub(super) fn in_string<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
+    let Term::String(literal) = &site.operand.term else { return None };
+    let left = scene.subject.delimiters().left;
+    let text = literal.as_str().filter(|text| text.contains(&b'$') || text.contains_str(left))?.lossy();
+    let is_looked_up = match scene.outline.consumer(site)? {
+        Consumer::Command(head, index) => index == 0 && library::reads_by_name(head.command().callee()?.function),
+        Consumer::Action(Purpose::Variable | Purpose::Print) if !text.contains(left) && !text.contains("${") => false,
+        _ => return None,
+    };
+    let (mut format, mut arguments, mut first, mut at) = (String::new(), Vec::new(), None, 0);
+    while let Some(next) =
+        text[at..].chars().next().filter(|_| arguments.len() < 2 * MAX_PER_CHECK && text.len() < 1000)
+    {
+        match placeholder(scene, &text[at..]).filter(|(_, expression)| is_looked_up || expression.starts_with('$')) {
+            Some((length, expression)) => {
+                first = first.or(Some(&text[at..at + length]));
+                (format, at) = (format + "%v", at + length);
+                arguments.push(expression);
+            }
+            None => (format, at) = (format + &next.to_string().replace('%', "%%"), at + next.len_utf8()),
+        }
+    }
+    let call = if format == "%v" {
+        arguments.join(" ")
+    } else {
+        format!("(printf {} {})", quote(&format), arguments.join(" "))
+    };
+    let help = "A string is taken letter for letter. `printf` builds one from variables and calls.";
+    let finding = IN_STRING.at(site.operand.span, format!("{} is not expanded inside a string", code(first?)), help);
+    Some(
+        finding.sure(is_looked_up).repair(Repair::new(format!("Use {}", code(&call))).replace(site.operand.span, call)),
+    )
+}
+
+pub(super) fn stored_actions<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
+    let text = text_in(&scene.value(site).filter(|_| site.purpose == Purpose::Print && site.is_last())?)?;
+    let inside = text.split_once_str("{{")?.1.split_once_str("}}")?.0.to_str().ok()?;
+    let is_nomads = super::syntax::loose::names(inside).into_iter().any(library::is_particular_to_nomad);
+    let (_, read) = scene.source(site)?;
+    let help = "A template is rendered once, and text that it fetches is only copied. Put the actions in the template, or fill \
+                in marks of your own with `replaceAll`.";
+    let finding =
+        STORED_ACTIONS.at(site.span(), format!("The actions in {} are not rendered", scene.named(site)), help);
+    Some(finding.sure(is_nomads).pointer(scene.run.reads.pointers(read).into_iter().next()))
+}

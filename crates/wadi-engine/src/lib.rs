@@ -1,0 +1,29 @@
+//! A scenario goes in and a report comes out. The engine does no I/O and reads no clock.
+//!
+//! ```
+//! use wadi_scenario::{Content, Scenario};
+//!
+//! let report = wadi_engine::render(&Scenario::template(r#"{{ "a,b" | split "," | len }}"#));
+//! assert_eq!(report.files["out"], Content::Text("2".into()));
+//! ```
+
+#![allow(dead_code, unused_imports)]
+
+mod checks;
+mod library;
+mod problem;
+mod session;
+mod source;
+mod task;
+mod template_mode;
+
+use session::{Purpose, Session};
+use wadi_scenario::{Report, Scenario};
+use wadi_template::Budget;
+
+/// Renders a scenario as Nomad would, and explains what is wrong with it.
+pub fn render(scenario: &Scenario) -> Report {
+    let mut report = Session::new(scenario, Purpose::Render, Budget::default()).evaluate();
+    problem::keep_working_fixes(scenario, &mut report);
+    report
+}

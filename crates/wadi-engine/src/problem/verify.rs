@@ -1,0 +1,102 @@
+//! A fix is offered only after a render with it has shown the problem gone.
+
+use wadi_scenario::{Diagnostic, Fix, Place, Report, Scenario, Severity, Status};
+use wadi_template::Budget;
+
+use crate::session::{Purpose, Session};
+
+/// All dry runs of one render together take no more steps than this.
+const DRY_RUN_STEPS: u64 = 20_000_000;
+const MAX_DRY_RUNS: usize = 40;
+/// Parsing is not paid for in steps, so a dry run is charged by the size of what it parses.
+const STEPS_PER_SOURCE_BYTE: u64 = 15;
+
+/// What became of a problem under a fix.
+#[derive(PartialEq, Eq)]
+enum Verdict {
+    Failed,
+    /// It is gone, but another error or warning stands in its place.
+    Replaced,
+    Solved,
+}
+
+struct Trials<'s> {
+    scenario: &'s Scenario,
+    budget: Budget,
+    runs: usize,
+    /// The least that one dry run costs.
+    parsing: u64,
+}
+
+/// Takes out every fix that does not end its problem, or that there is no time left to try.
+pub(crate) fn keep_working_fixes(scenario: &Scenario, report: &mut Report) {
+    let parsing = scenario.files.values().map(|text| text.len() as u64 * STEPS_PER_SOURCE_BYTE).sum();
+    let mut trials = Trials { scenario, budget: Budget::new(DRY_RUN_STEPS), runs: 0, parsing };
+    let errors = all_diagnostics(report).filter(|diagnostic| diagnostic.severity == Severity::Error).count();
+    let inner = report.jobs.values_mut().flat_map(|job| &mut job.diagnostics);
+    for diagnostic in report.diagnostics.iter_mut().chain(inner) {
+        let fixes = std::mem::take(&mut diagnostic.fixes);
+        let tried: Vec<_> = fixes.into_iter().map(|fix| (trials.judge(diagnostic, &fix, errors), fix)).collect();
+        let edit_solves = tried.iter().any(|(verdict, fix)| *verdict == Verdict::Solved && !fix.edits.is_empty());
+        let is_kept = |verdict: &Verdict| *verdict == Verdict::Solved || *verdict == Verdict::Replaced && !edit_solves;
+        diagnostic.fixes = tried.into_iter().filter(|(verdict, _)| is_kept(verdict)).map(|(_, fix)| fix).collect();
+        diagnostic.fixes.sort_by_key(|fix| fix.edits.is_empty());
+    }
+}
+
+fn all_diagnostics(report: &Report) -> impl Iterator<Item = &Diagnostic> {
+    report.diagnostics.iter().chain(report.jobs.values().flat_map(|job| &job.diagnostics))
+}
+
+impl Trials<'_> {
+    fn dry_run(&mut self, fix: &Fix) -> Option<Report> {
+        self.runs += 1;
+        if self.runs > MAX_DRY_RUNS || self.budget.spend(self.parsing).is_err() {
+            return None;
+        }
+        let mut mended = self.scenario.clone();
+        mended.apply(fix).ok()?;
+        let mut session = Session::new(&mended, Purpose::Render, self.budget.clone());
+        let report = session.evaluate();
+        self.budget = session.budget;
+        (self.budget.remaining() > 0).then_some(report)
+    }
+
+    /// `errors` counts the errors before the fix.
+    fn judge(&mut self, problem: &Diagnostic, fix: &Fix, errors: usize) -> Verdict {
+        let Some(report) = self.dry_run(fix) else { return Verdict::Failed };
+        let place = problem.place.as_ref().map(|place| moved(place, fix));
+        let is_there = |other: &&Diagnostic| match (&place, &other.place) {
+            (Some(ours), Some(theirs)) => {
+                let touch = ours.start < theirs.end && theirs.start < ours.end || ours.start == theirs.start;
+                ours.file == theirs.file && touch && (&problem.group, &problem.task) == (&other.group, &other.task)
+            }
+            _ => problem.pointer == other.pointer && problem.code == other.code,
+        };
+        let there: Vec<_> = all_diagnostics(&report).filter(is_there).collect();
+        let remaining = all_diagnostics(&report).filter(|other| other.severity == Severity::Error).count();
+        let is_same = |other: &&Diagnostic| {
+            other.code == problem.code && (other.title == problem.title || problem.severity != Severity::Error)
+        };
+        let breaks = problem.severity != Severity::Error && remaining > errors
+            || report.status == Status::Invalid && problem.template.is_some();
+        match () {
+            () if breaks || there.iter().any(is_same) => Verdict::Failed,
+            () if there.iter().any(|other| other.severity != Severity::Hint) => Verdict::Replaced,
+            () => Verdict::Solved,
+        }
+    }
+}
+
+/// Where a place is after a fix, taking in any edit that touches it.
+fn moved(place: &Place, fix: &Fix) -> Place {
+    let mut moved = place.clone();
+    let mut edits: Vec<_> = fix.edits.iter().filter(|edit| edit.file == place.file).collect();
+    edits.sort_by_key(|edit| std::cmp::Reverse(edit.start));
+    for edit in edits.into_iter().filter(|edit| edit.start <= place.end) {
+        let shifted = |offset: usize| offset.max(edit.end) - edit.end + edit.start + edit.text.len();
+        moved.start = if edit.end < place.start { shifted(moved.start) } else { moved.start.min(edit.start) };
+        moved.end = shifted(moved.end);
+    }
+    moved
+}

@@ -1,0 +1,7 @@
+//! Getting from a byte of derived text back to the place where a person typed it.
+
+mod locator;
+mod mapped;
+
+pub(crate) use locator::Locator;
+pub(crate) use mapped::{Location, MappedText, Quoting, Segment, Spelling};

@@ -1,0 +1,195 @@
+//! From a template's run to its part of a report.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use wadi_reads::{Dependency, Problem};
+use wadi_scenario::{Content, Diagnostic, Report, Status};
+use wadi_template::Span;
+use wadi_template::strconv::quote;
+use wadi_template::syntax::Mistake;
+
+use super::env_file::{self, Assignment, EnvError};
+use super::run::is_wadis_own;
+use super::{Ending, Run, Task, TemplateBlock};
+use crate::checks::{self, Subject};
+use crate::session::{KeptRun, Purpose, Session};
+use crate::source::Location;
+
+/// Nomad's event names this many of the things that it waits for.
+const MISSING_NAMED: usize = 3;
+
+/// What came of one template.
+pub(crate) struct Rendering {
+    pub(crate) outcome: Outcome,
+    /// Its key in the report's `files`.
+    pub(crate) key: String,
+    /// Unless it rendered, what the last pass wrote.
+    pub(crate) output: Vec<u8>,
+    /// What an `env = true` template sets.
+    pub(crate) env: Option<BTreeMap<String, Content>>,
+    /// The files of `writeToFile`, by the path that it was given.
+    pub(crate) written: BTreeMap<String, Vec<u8>>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    /// The Nomad variables that it asked for, and where.
+    pub(crate) variable_reads: Vec<(Rc<Dependency>, Option<Location>)>,
+}
+
+/// Of several templates' outcomes, the task's is the one that comes first here, as it does in time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Failed(String),
+    /// Nomad retries a read for a while before it gives up.
+    ReadFailed(String),
+    Unknown(String),
+    Blocked(Vec<String>),
+    /// Nomad reads the variables only once every template has rendered.
+    EnvFailed(String),
+    Rendered,
+}
+
+impl Outcome {
+    pub(crate) fn status(&self) -> Status {
+        match self {
+            Self::Failed(_) | Self::ReadFailed(_) | Self::EnvFailed(_) => Status::Failed,
+            Self::Unknown(_) => Status::Unknown,
+            Self::Blocked(_) => Status::Blocked,
+            Self::Rendered => Status::Rendered,
+        }
+    }
+
+    pub(crate) fn precedence(&self) -> u8 {
+        match self {
+            Self::Failed(_) => 0,
+            Self::ReadFailed(_) => 1,
+            Self::Unknown(_) => 2,
+            Self::Blocked(_) => 3,
+            Self::EnvFailed(_) => 4,
+            Self::Rendered => 5,
+        }
+    }
+
+    fn message(&self) -> Option<String> {
+        match self {
+            Self::Failed(text) | Self::ReadFailed(text) | Self::Unknown(text) | Self::EnvFailed(text) => {
+                Some(text.clone())
+            }
+            Self::Blocked(missing) if missing.len() > MISSING_NAMED => Some(format!(
+                "Missing: {}, and {} more",
+                missing[..MISSING_NAMED].join(", "),
+                missing.len() - MISSING_NAMED
+            )),
+            Self::Blocked(missing) => Some(format!("Missing: {}", missing.join(", "))),
+            Self::Rendered => None,
+        }
+    }
+}
+
+fn sorted(mut names: Vec<String>) -> Vec<String> {
+    names.sort();
+    names.dedup();
+    names
+}
+
+fn outcome(template: &TemplateBlock, run: &Run, env_error: Option<&EnvError>) -> Outcome {
+    let failed = |stage: &str, error: &dyn std::fmt::Display| {
+        Outcome::Failed(format!("Template failed: {}: {stage}: {error}", template.name))
+    };
+    let unknown =
+        |reason: &dyn std::fmt::Display| Outcome::Unknown(format!("Wadi cannot tell: {reason}").replace('`', ""));
+    match (&run.ending, &run.last.error, env_error) {
+        (Ending::Unparsed(error), ..) if matches!(error.mistake, Mistake::Limit(_)) => unknown(error),
+        (Ending::Unparsed(error), ..) => failed("parse", error),
+        (_, Some(error), _) if is_wadis_own(error) => unknown(&error.reason()),
+        (Ending::Failed { redacted }, ..) => failed("execute", redacted),
+        (Ending::Unsettled, ..) => unknown(&"every pass asks for new data"),
+        (Ending::Starved, ..) => {
+            let refusals = run.starved(&run.last).filter_map(|(_, problem)| match problem {
+                Problem::Failed(failure) => Some(Outcome::ReadFailed(format!("Template failed: {}", failure.message))),
+                Problem::MockMissing(mock) => Some(unknown(&format_args!("the scenario lacks {}", mock.what))),
+                Problem::Blocked => None,
+            });
+            let missing = || sorted(run.starved(&run.last).map(|(read, _)| read.dependency.to_string()).collect());
+            refusals.min_by_key(Outcome::precedence).unwrap_or_else(|| Outcome::Blocked(missing()))
+        }
+        (Ending::Rendered, _, Some(error)) => Outcome::EnvFailed(format!(
+            "Template failed to read environment variables: error parsing env template {}: {error}",
+            quote(&template.destination)
+        )),
+        (Ending::Rendered, ..) => Outcome::Rendered,
+    }
+}
+
+impl Session<'_> {
+    pub(crate) fn render_template(&mut self, task: &Rc<Task>, template: TemplateBlock) -> Rendering {
+        let mut run = Run::new(self, task, &template);
+        let reads_env = template.env && matches!(run.ending, Ending::Rendered);
+        let (assignments, env_error) = if reads_env { env_file::parse(&run.last.output) } else { Default::default() };
+        let outcome = outcome(&template, &run, env_error.as_ref());
+
+        let mut diagnostics = Vec::new();
+        if self.purpose == Purpose::Render {
+            let subject = Subject { scenario: self.scenario, task, template: &template };
+            let findings = checks::examine(subject, &run, &assignments, env_error.as_ref());
+            diagnostics.extend(findings.into_iter().map(|finding| finding.locate(&template.source, &self.locator)));
+            quote_nomad(&mut diagnostics, &template, &run, &outcome);
+        }
+        let locate = |span: Span| template.source.locate(span);
+        let variable_reads =
+            run.last.reads.iter().filter(|read| matches!(*read.dependency, Dependency::Variable { .. }));
+        let mut rendering = Rendering {
+            env: (reads_env && env_error.is_none()).then(|| variables(assignments)),
+            variable_reads: variable_reads.map(|read| (read.dependency.clone(), locate(read.span))).collect(),
+            written: std::mem::take(&mut run.written),
+            key: template.output.clone(),
+            output: Vec::new(),
+            outcome,
+            diagnostics,
+        };
+        match self.purpose {
+            Purpose::Render => rendering.output = run.last.output,
+            Purpose::Assist => self.kept.push(KeptRun { task: task.clone(), template, run, job: None }),
+        }
+        rendering
+    }
+}
+
+fn variables(assignments: Vec<Assignment>) -> BTreeMap<String, Content> {
+    assignments.into_iter().map(|assignment| (assignment.key, assignment.value.into())).collect()
+}
+
+/// Puts Nomad's own line on the error that it belongs to, unless each error has its own.
+fn quote_nomad(diagnostics: &mut [Diagnostic], template: &TemplateBlock, run: &Run, outcome: &Outcome) {
+    let Some(first) = diagnostics.first_mut().filter(|first| first.message.is_none()) else { return };
+    first.message = outcome.message().filter(|_| outcome.status() != Status::Unknown);
+    if let (Outcome::Failed(message), Some(error)) = (outcome, &run.last.error) {
+        first.unredacted =
+            Some(format!("Template failed: {}: execute: {error}", template.name)).filter(|plain| plain != message);
+    }
+}
+
+/// Adds each rendering, under the `GROUP/TASK` that it belongs to, and sets the report's outcome from them all.
+pub(crate) fn add_to_report(report: &mut Report, renderings: impl IntoIterator<Item = (String, Rendering)>) {
+    let (mut first, mut missing) = (Outcome::Rendered, Vec::new());
+    for (task, rendering) in renderings {
+        let has_file = matches!(rendering.outcome, Outcome::Rendered | Outcome::EnvFailed(_));
+        if has_file { &mut report.files } else { &mut report.partial }.insert(rendering.key, rendering.output.into());
+        let written = rendering.written.into_iter();
+        report
+            .files
+            .extend(written.map(|(path, bytes)| (format!("{task}/{}", path.trim_start_matches('/')), bytes.into())));
+        if let Some(variables) = rendering.env {
+            report.env.entry(task).or_default().extend(variables);
+        }
+        report.diagnostics.extend(rendering.diagnostics);
+        if let Outcome::Blocked(names) = &rendering.outcome {
+            missing.extend_from_slice(names);
+        }
+        first = std::cmp::min_by_key(first, rendering.outcome, Outcome::precedence);
+    }
+    if let Outcome::Blocked(names) = &mut first {
+        report.missing = sorted(missing);
+        names.clone_from(&report.missing);
+    }
+    (report.status, report.message) = (first.status(), first.message());
+}
