@@ -1,0 +1,123 @@
+//! `wadi check`.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use wadi_scenario::{Mode, Report, Severity, Status};
+
+use crate::arguments::{Check, CheckFormat};
+use crate::input::Input;
+use crate::terminal::say;
+use crate::{Verdict, diagnostics, discover, disk, fix, github, print};
+
+/// One input and what came of it.
+struct Checked {
+    input: Input,
+    report: Report,
+    /// The titles of the fixes that were made.
+    fixed: Vec<String>,
+    verdict: Verdict,
+}
+
+pub(crate) fn run(arguments: &Check) -> Result<Verdict> {
+    let (mut verdicts, mut results) = (Vec::new(), Vec::new());
+    for (path, usable) in targets(arguments) {
+        let checked = usable.and_then(|()| check(&path, arguments));
+        verdicts.push(checked.as_ref().map_or(Verdict::Unusable, |checked| checked.verdict));
+        match (arguments.format, &checked) {
+            (CheckFormat::Text, Ok(checked)) => checked.print(),
+            (CheckFormat::Text, Err(error)) => diagnostics::print_error(error),
+            (CheckFormat::Json, Ok(checked)) => results.push(checked.to_json()),
+            (CheckFormat::Json, Err(error)) => {
+                results.push(json!({ "path": disk::label(&path), "passed": false, "error": format!("{error:#}") }));
+            }
+            (CheckFormat::Github, Ok(checked)) => print(github::annotations(&checked.input, &checked.report))?,
+            (CheckFormat::Github, Err(error)) => print(github::unusable(&path, error))?,
+        }
+    }
+    let failed = verdicts.iter().filter(|verdict| **verdict != Verdict::Passed).count();
+    if arguments.format == CheckFormat::Json {
+        print(format!("{:#}\n", json!({ "passed": failed == 0, "results": results })))?;
+    } else {
+        say(&format!("{} passed, {failed} failed", verdicts.len() - failed));
+    }
+    Ok(verdicts.into_iter().max().unwrap_or(Verdict::Passed))
+}
+
+/// The paths that were named, with each folder replaced by the inputs in it or by the reason why there are none.
+fn targets(arguments: &Check) -> Vec<(PathBuf, Result<()>)> {
+    let mut targets = Vec::new();
+    for path in &arguments.paths {
+        match path.is_dir().then(|| discover::inputs_in(path)) {
+            Some(Ok(found)) => targets.extend(without_parts(found, arguments).map(|path| (path, Ok(())))),
+            Some(Err(error)) => targets.push((path.clone(), Err(error))),
+            None => targets.push((path.clone(), Ok(()))),
+        }
+    }
+    let mut seen = BTreeSet::new();
+    targets.retain(|(path, _)| seen.insert(disk::label(path)));
+    targets
+}
+
+/// Leaves out the templates that a jobspec among the inputs reads: they are checked there, with their own settings.
+fn without_parts(found: Vec<PathBuf>, arguments: &Check) -> impl Iterator<Item = PathBuf> {
+    let mut parts = BTreeSet::new();
+    for path in found.iter().filter(|path| path.is_file()) {
+        if let Some(job) = Input::load(path, &arguments.settings).ok().filter(|input| input.scenario.mode == Mode::Job)
+        {
+            parts.extend(job.paths.values().filter(|part| *part != path).filter_map(|part| part.canonicalize().ok()));
+        }
+    }
+    found.into_iter().filter(move |path| {
+        !discover::is_template(path) || !path.canonicalize().is_ok_and(|path| parts.contains(&path))
+    })
+}
+
+fn check(path: &Path, arguments: &Check) -> Result<Checked> {
+    let mut input = Input::load(path, &arguments.settings)?;
+    let fixed = if arguments.fix { fix::apply_and_save(&mut input)? } else { Vec::new() };
+    let report = wadi_engine::render(&input.scenario);
+    let renders = report.jobs.values().chain([&report]).all(|report| report.status == Status::Rendered);
+    let warns = diagnostics::all(&report).any(|diagnostic| diagnostic.severity == Severity::Warning);
+    let verdict = if renders && !(warns && arguments.deny_warnings) { Verdict::Passed } else { Verdict::Failed };
+    Ok(Checked { input, report, fixed, verdict })
+}
+
+impl Checked {
+    fn print(&self) {
+        self.fixed.iter().for_each(|title| say(&format!("fixed   {}: {title}", self.input.label)));
+        diagnostics::print(&self.input, &self.report);
+        say(&format!("{} {}", if self.verdict == Verdict::Passed { "ok     " } else { "FAILED " }, self.input.label));
+    }
+
+    /// Rendered files are left out, since they may hold secrets and a build's log is often public.
+    fn to_json(&self) -> Value {
+        let mut diagnostics = json!(diagnostics::all(&self.report).collect::<Vec<_>>());
+        self.name_files(&mut diagnostics);
+        let jobs: Value = self.report.jobs.iter().map(|(name, job)| (name.clone(), json!(job.status))).collect();
+        json!({
+            "path": self.input.label, "passed": self.verdict == Verdict::Passed, "status": self.report.status,
+            "message": self.report.message, "missing": self.report.missing, "jobs": jobs, "diagnostics": diagnostics,
+            "fixed": self.fixed,
+        })
+    }
+
+    /// Gives each place and edit the path of its file on disk.
+    fn name_files(&self, value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(|item| self.name_files(item)),
+            Value::Object(fields) => {
+                for (name, value) in fields {
+                    match (name.as_str(), value) {
+                        ("file", Value::String(file)) => *file = self.input.label_of(file),
+                        ("related" | "fixes" | "edits", nested) => self.name_files(nested),
+                        _ => {}
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}

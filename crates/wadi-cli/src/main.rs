@@ -1,0 +1,73 @@
+//! The `wadi` command.
+
+mod arguments;
+mod check;
+mod diagnostics;
+mod discover;
+mod disk;
+mod fix;
+mod github;
+mod import;
+mod input;
+mod link;
+mod render;
+mod side_files;
+mod terminal;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+
+use crate::arguments::{Arguments, Command};
+
+/// The engine recurses as deep as a template does, up to its own limits.
+const STACK_BYTES: usize = 256 << 20;
+
+/// How a command ended, from best to worst. It is the exit status.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Verdict {
+    Passed = 0,
+    Failed = 1,
+    /// The call was wrong, or an input could not be read.
+    Unusable = 2,
+}
+
+fn main() -> ExitCode {
+    let command = Arguments::parse_from(arguments::with_double_dashes(std::env::args_os())).command;
+    let outcome = match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| run(command)) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(error) => Err(error.into()),
+    };
+    let verdict = outcome.unwrap_or_else(|error| {
+        diagnostics::print_error(&error);
+        Verdict::Unusable
+    });
+    ExitCode::from(verdict as u8)
+}
+
+fn run(command: Command) -> Result<Verdict> {
+    match command {
+        Command::Render(arguments) => return render::run(&arguments),
+        Command::Check(arguments) => return check::run(&arguments),
+        Command::Link(arguments) => link::run(&arguments)?,
+        Command::Import(arguments) => import::run(&arguments)?,
+        Command::Schema => print(wadi_scenario::JSON_SCHEMA)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "wadi", &mut script);
+            print(script)?;
+        }
+    }
+    Ok(Verdict::Passed)
+}
+
+/// Writes to standard output. A reader that has had enough, such as `head`, is no error.
+fn print(bytes: impl AsRef<[u8]>) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(bytes.as_ref()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
+}

@@ -1,0 +1,55 @@
+//! `wadi render`.
+
+use anyhow::Result;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use wadi_scenario::{Content, Mode, Report, Status};
+
+use crate::arguments::Render;
+use crate::input::Input;
+use crate::terminal::{printable_line, say};
+use crate::{Verdict, diagnostics, disk, print};
+
+pub(crate) fn run(arguments: &Render) -> Result<Verdict> {
+    let input = Input::load_alone(&arguments.input, &arguments.settings)?;
+    let report = wadi_engine::render(&input.scenario);
+    if arguments.json {
+        print(serde_json::to_string_pretty(&report)? + "\n")?;
+    } else {
+        if arguments.out.is_none() {
+            print_files(&files(&report)?, input.scenario.mode)?;
+        }
+        diagnostics::print(&input, &report);
+    }
+    if let Some(folder) = &arguments.out {
+        let files = files(&report)?;
+        disk::write_within(folder, &files)?;
+        files.iter().for_each(|(name, _)| say(&format!("wrote {}", disk::label(&folder.join(name)))));
+    }
+    Ok(if report.status == Status::Rendered { Verdict::Passed } else { Verdict::Failed })
+}
+
+/// The rendered files. Those of the tasks of a pack's job lie in a folder named after the jobspec.
+fn files(report: &Report) -> Result<Vec<(String, Vec<u8>)>> {
+    let own = report.files.iter().map(|(name, content)| (name.clone(), content));
+    let of_tasks = report.jobs.iter().flat_map(|(job, report)| {
+        report.files.iter().map(move |(name, content)| (format!("{job}.tasks/{name}"), content))
+    });
+    let decode = |(name, content): (String, &Content)| match content {
+        Content::Text(text) => Ok((name, text.clone().into_bytes())),
+        Content::Binary { base64 } => Ok((name, BASE64_STANDARD.decode(base64)?)),
+    };
+    own.chain(of_tasks).map(decode).collect()
+}
+
+/// A template's output goes out byte for byte, so that it can be piped. Other files each get a heading.
+fn print_files(files: &[(String, Vec<u8>)], mode: Mode) -> Result<()> {
+    if let (Mode::Template, [(_, bytes)]) = (mode, files) {
+        return Ok(print(bytes)?);
+    }
+    for (name, bytes) in files {
+        print(format!("==> {} <==\n", printable_line(name)))?;
+        print(bytes)?;
+        print(if bytes.is_empty() || bytes.ends_with(b"\n") { "\n" } else { "\n\n" })?;
+    }
+    Ok(())
+}
