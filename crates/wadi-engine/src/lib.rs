@@ -9,6 +9,7 @@
 
 #![allow(dead_code, unused_imports)]
 
+mod assist;
 mod checks;
 mod library;
 mod problem;
@@ -17,6 +18,7 @@ mod source;
 mod task;
 mod template_mode;
 
+pub use assist::{complete, create_missing_data, example_scenario, functions, hover, inspect, view_entry};
 use session::{Purpose, Session};
 use wadi_scenario::{Report, Scenario};
 use wadi_template::Budget;

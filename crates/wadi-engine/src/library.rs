@@ -95,11 +95,14 @@ pub(crate) fn is_left_out_of_sprig(name: &str) -> bool {
     SPRIG.contains_key(name) && !sprig::in_nomad(name)
 }
 
+pub(crate) fn reads_store(function: &Function) -> bool {
+    let mut families = wadi_reads::FAMILIES.iter().filter(|(title, _)| *title != "Grouping");
+    families.any(|(_, functions)| functions.as_ptr_range().contains(&std::ptr::from_ref(function)))
+}
+
 /// Whether the function looks something up by the name or path that it is given.
 pub(crate) fn reads_by_name(function: &Function) -> bool {
-    let families = wadi_reads::FAMILIES.iter().filter(|(title, _)| *title != "Grouping");
-    let is_read = families.flat_map(|(_, functions)| *functions).any(|read| std::ptr::eq(read, function));
-    is_read || ["env", "mustEnv", "envOrDefault"].contains(&function.name)
+    reads_store(function) || ["env", "mustEnv", "envOrDefault"].contains(&function.name)
 }
 
 /// Whether a call of this name shows that a template is written for Nomad.

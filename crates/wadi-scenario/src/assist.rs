@@ -74,7 +74,7 @@ pub struct Piece {
 pub struct Hover {
     pub place: Place,
     pub function: Option<FunctionInfo>,
-    /// The value at each stage of the pipeline, the first time that it ran in the last pass.
+    /// The value at each stage of the pipeline, the last time that it ran.
     pub stages: Vec<Sample>,
 }
 

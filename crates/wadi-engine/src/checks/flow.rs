@@ -1,8 +1,10 @@
 //! Where a value comes from, and where it goes.
 
-use wadi_template::syntax::{Pipeline, Term};
+use wadi_template::syntax::{Keyword, Pipeline, Term};
+use wadi_template::{Record, Value};
 
-use super::outline::{Outline, Purpose, Site};
+use super::outline::{Declaration, Outline, Purpose, Site, extent};
+use super::scene::first_element;
 
 /// How far a search for a value's sources goes.
 const MAX_UPSTREAM: usize = 64;
@@ -38,6 +40,28 @@ impl<'t> Outline<'t> {
             Term::Variable(_) => self.result(self.declarations[site.declaration?].pipeline),
             Term::Dot => self.result(&self.dot_setters(site.body).next()?.1.head.pipeline),
             _ => None,
+        }
+    }
+
+    /// Whether a declaration's variable can be used at a site.
+    pub(crate) fn is_in_sight(&self, declaration: &Declaration<'_>, site: Site<'_>) -> bool {
+        let holder = self.bodies[declaration.body].nodes;
+        let is_within = match declaration.purpose {
+            Purpose::Block(_) => extent(&holder[declaration.node]).contains(site.tag),
+            _ => self.outwards(site.body).any(|body| std::ptr::eq(body.nodes, holder)),
+        };
+        is_within && declaration.tag.end <= site.tag.start
+    }
+
+    /// What a declaration gave its variable; in a loop, on the first turn.
+    pub(crate) fn variable_value(&self, declaration: &Declaration<'_>, record: &Record) -> Option<Value> {
+        let value = record.value(&declaration.pipeline.last().head)?;
+        match declaration.pipeline.variables[..] {
+            _ if declaration.purpose != Purpose::Block(Keyword::Range) => Some(value),
+            [index, _] if index.span == declaration.variable.span => {
+                value.indirect().as_map().map_or(Some(Value::int(0)), |map| map.keys().into_iter().next())
+            }
+            _ => first_element(&value),
         }
     }
 

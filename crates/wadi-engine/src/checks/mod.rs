@@ -110,6 +110,10 @@ pub(crate) fn examine(
         }
         warnings.extend(empty_results::reads(informed));
     }
+    if run.last.error.is_some() {
+        // With the error mended, these would stop the task next.
+        warnings.extend(absent_data::explain(informed));
+    }
     if let Ending::Rendered = run.ending {
         warnings.extend(env_output::altered_values(scene, assignments).into_iter().chain(output_format::check(scene)));
     }

@@ -6,7 +6,7 @@ use wadi_template::strconv::quote;
 use wadi_template::syntax::{Mistake, TokenKind, is_name_char};
 
 use super::Broken;
-use super::loose::{self, grouped, span_of, words};
+use super::loose::{self, grouped, operand_start, span_of, words};
 use crate::checks::Subject;
 use crate::problem::words::code;
 use crate::problem::{Finding, Repair, problems};
@@ -67,18 +67,6 @@ pub(super) fn explain(broken: &Broken<'_>) -> Option<Finding> {
         broken.stumble()?;
         infix(broken.subject, span_of(loose::expression(broken.inside()), broken.subject.text()))
     })
-}
-
-/// The start of the operand that ends at `end`.
-fn operand_start(text: &str, end: usize) -> usize {
-    let mut depth = 0usize;
-    let before = text[..end].trim_end_matches(|character| {
-        depth += usize::from(character == ')');
-        let inside = depth > 0;
-        depth = depth.saturating_sub(usize::from(character == '('));
-        inside || is_name_char(character) || character == '.' || character == '$'
-    });
-    before.len()
 }
 
 /// Replaces an operand with a call, in parentheses unless it is all that the action holds.

@@ -124,3 +124,27 @@ pub(crate) fn expression(inside: &str) -> &str {
 pub(crate) fn grouped(expression: &str) -> String {
     if words(expression).len() == 1 { expression.into() } else { format!("({expression})") }
 }
+
+/// The start of the operand that ends at `end`.
+pub(crate) fn operand_start(text: &str, end: usize) -> usize {
+    let mut depth = 0usize;
+    let before = text[..end].trim_end_matches(|character| {
+        depth += usize::from(character == ')');
+        let inside = depth > 0;
+        depth = depth.saturating_sub(usize::from(character == '('));
+        inside || is_name_char(character) || character == '.' || character == '$'
+    });
+    before.len()
+}
+
+/// Where the string begins that `text` ends inside of.
+pub(crate) fn open_string(text: &str) -> Option<usize> {
+    let mut at = 0;
+    while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
+        if rest.starts_with(['"', '`']) && literal_length(rest).is_none() {
+            return Some(at);
+        }
+        at += step(rest);
+    }
+    None
+}

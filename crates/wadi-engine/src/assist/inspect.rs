@@ -1,0 +1,96 @@
+use std::collections::BTreeMap;
+
+use wadi_reads::ReadState;
+use wadi_scenario::assist::{self, Inspection, Piece, TemplateTrace};
+use wadi_scenario::{Place, Scenario};
+use wadi_template::format::preview;
+use wadi_template::{Span, Write};
+
+use super::{PREVIEW, traced};
+use crate::session::KeptRun;
+use crate::source::Locator;
+use crate::task::{Ending, Pass};
+
+const MAX_PIECES: usize = 5_000;
+const MAX_POINTERS_PER_PIECE: usize = 20;
+/// The last pass lists all its reads, since they decide which entries count as read.
+const MAX_EARLIER_READS: usize = 200;
+const MAX_OUTPUT: usize = 20_000;
+
+/// Each template's passes, and what made each piece of its output.
+pub fn inspect(scenario: &Scenario) -> Inspection {
+    let session = traced(scenario);
+    let trace = |kept| Tracer { kept, locator: &session.locator, pointers: BTreeMap::new() }.trace();
+    Inspection { templates: session.kept.iter().map(trace).collect() }
+}
+
+struct Tracer<'a> {
+    kept: &'a KeptRun,
+    locator: &'a Locator<'a>,
+    /// By the place of a read in the last pass, the entries that answered it.
+    pointers: BTreeMap<usize, Vec<String>>,
+}
+
+impl Tracer<'_> {
+    fn place(&self, span: Span) -> Option<Place> {
+        self.locator.place(&self.kept.template.source.locate(span)?)
+    }
+
+    fn trace(mut self) -> TemplateTrace {
+        let KeptRun { run, template, job, .. } = self.kept;
+        let mut passes: Vec<_> = run.earlier.iter().map(|pass| self.pass(pass, false)).collect();
+        let mut last = self.pass(&run.last, true);
+        if let Ending::Unparsed(error) = &run.ending {
+            (last.error, last.error_place) = (Some(error.to_string()), self.place(error.span));
+        }
+        passes.push(last);
+        let writes = run.last.record.writes.iter().filter(|write| !write.output.is_empty()).take(MAX_PIECES);
+        let pieces = writes.filter_map(|write| self.piece(write)).collect();
+        TemplateTrace { output: template.output.clone(), job: job.clone(), passes, pieces }
+    }
+
+    fn pass(&self, pass: &Pass, is_last: bool) -> assist::Pass {
+        let reads = &self.kept.run.reads;
+        let describe = |read: &wadi_reads::Read| assist::Read {
+            dependency: read.dependency.to_string(),
+            state: match read.state {
+                ReadState::Received => assist::ReadState::Received,
+                _ if is_last && reads.problem(read).is_some() => assist::ReadState::Missing,
+                ReadState::Pending => assist::ReadState::Pending,
+                ReadState::Missing => assist::ReadState::Missing,
+            },
+            received: preview(&read.value, PREVIEW),
+            pointers: if is_last || read.state == ReadState::Received { reads.pointers(read) } else { Vec::new() },
+            place: self.place(read.span),
+        };
+        let shown = &pass.output[..pass.output.len().min(MAX_OUTPUT)];
+        // A cut inside a character must not make text look binary.
+        let shown = match str::from_utf8(shown) {
+            Err(error) if error.error_len().is_none() => &shown[..error.valid_up_to()],
+            _ => shown,
+        };
+        assist::Pass {
+            reads: pass.reads.iter().take(if is_last { usize::MAX } else { MAX_EARLIER_READS }).map(describe).collect(),
+            output: shown.to_vec().into(),
+            error: pass.error.as_ref().map(ToString::to_string),
+            error_place: pass.error.as_ref().and_then(|error| self.place(error.span)),
+        }
+    }
+
+    fn piece(&mut self, write: &Write) -> Option<Piece> {
+        let run = &self.kept.run;
+        let mut pointers = Vec::new();
+        for origin in run.last.record.origins(write) {
+            let read = run.last.reads.get(origin.mark)?;
+            let all = self.pointers.entry(origin.mark).or_insert_with(|| run.reads.pointers(read));
+            let one_each = read.value.as_list().is_some_and(|list| list.len() == all.len());
+            match origin.element.filter(|_| one_each) {
+                Some(element) => pointers.extend(all.get(element).cloned()),
+                None => pointers.extend(all.iter().take(MAX_POINTERS_PER_PIECE).cloned()),
+            }
+        }
+        pointers.dedup();
+        let (start, end, is_action) = (write.output.start, write.output.end, write.node.is_some());
+        Some(Piece { start, end, place: self.place(write.span)?, is_action, pointers })
+    }
+}

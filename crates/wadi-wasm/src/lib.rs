@@ -1,0 +1,65 @@
+//! The JavaScript API. Its types are in `package/wadi.d.ts`.
+
+use serde::Serialize;
+use wadi_scenario::Scenario;
+use wasm_bindgen::prelude::*;
+
+type Answer = Result<JsValue, JsValue>;
+
+/// A scenario is given as an object or as its JSON text.
+fn read(scenario: &JsValue) -> Result<Scenario, JsValue> {
+    let text = match scenario.as_string() {
+        Some(text) => text,
+        None => js_sys::JSON::stringify(scenario)?.as_string().unwrap_or_default(),
+    };
+    Scenario::from_json(&text).map_err(|error| JsError::from(error).into())
+}
+
+fn plain(answer: &impl Serialize) -> Answer {
+    Ok(answer.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
+}
+
+fn optional(answer: Option<impl Serialize>) -> Answer {
+    answer.map_or(Ok(JsValue::UNDEFINED), |answer| plain(&answer))
+}
+
+#[wasm_bindgen]
+pub fn render(scenario: &JsValue) -> Answer {
+    plain(&wadi_engine::render(&read(scenario)?))
+}
+
+#[wasm_bindgen]
+pub fn inspect(scenario: &JsValue) -> Answer {
+    plain(&wadi_engine::inspect(&read(scenario)?))
+}
+
+#[wasm_bindgen]
+pub fn hover(scenario: &JsValue, file: &str, offset: usize) -> Answer {
+    optional(wadi_engine::hover(&read(scenario)?, file, offset))
+}
+
+#[wasm_bindgen]
+pub fn complete(scenario: &JsValue, file: &str, offset: usize) -> Answer {
+    plain(&wadi_engine::complete(&read(scenario)?, file, offset))
+}
+
+#[wasm_bindgen(js_name = createMissingData)]
+pub fn create_missing_data(scenario: &JsValue) -> Answer {
+    optional(wadi_engine::create_missing_data(&read(scenario)?))
+}
+
+#[wasm_bindgen(js_name = viewEntry)]
+pub fn view_entry(scenario: &JsValue, pointer: &str) -> Answer {
+    optional(wadi_engine::view_entry(&read(scenario)?, pointer))
+}
+
+#[wasm_bindgen]
+pub fn functions(mode: JsValue) -> Answer {
+    plain(&wadi_engine::functions(serde_wasm_bindgen::from_value(mode)?))
+}
+
+#[wasm_bindgen(js_name = exampleScenario)]
+pub fn example_scenario(function: &str) -> Answer {
+    wadi_engine::example_scenario(function)
+        .map_or(Ok(JsValue::UNDEFINED), |scenario| js_sys::JSON::parse(&scenario.to_json()))
+}
