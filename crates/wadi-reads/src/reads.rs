@@ -7,6 +7,7 @@ use wadi_stores::{DEFAULT_NAMESPACE, Entry};
 use wadi_template::{Call, CallResult, Span, Str, Value, limits};
 
 use crate::answer::Answer;
+use crate::go::items;
 use crate::vault::server::VaultServer;
 use crate::{Dependency, FailureKind, Problem, Servers, consul, files, nomad, redact};
 
@@ -14,6 +15,9 @@ use crate::{Dependency, FailureKind, Problem, Servers, consul, files, nomad, red
 const STEPS_PER_CALL: u64 = 40;
 /// The steps that a new dependency is charged, which bounds the memory of them all.
 const STEPS_PER_DEPENDENCY: u64 = 400;
+
+/// The steps that a fetch takes to look at one entry, or to make one item.
+const STEPS_PER_ENTRY: u64 = 10;
 
 /// What a task may read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,6 +89,8 @@ pub struct Reads {
     /// Slots by their dependency in Nomad's words.
     slots_by_name: BTreeMap<String, usize>,
     unfetched: Vec<usize>,
+    /// The steps that fetches took, which the next call pays.
+    owed: u64,
     asked: Vec<Read>,
     /// Positions in `asked`, by slot and call.
     asked_at: BTreeMap<(usize, Span), usize>,
@@ -121,16 +127,19 @@ impl Reads {
 
     /// Fetches all that any pass has asked for in vain, and says whether some data came.
     ///
-    /// It stops early once values fill the memory limit, which the next pass then reports.
+    /// It stops early at the limit of steps or memory, which the next pass then reports.
     pub fn fetch(&mut self) -> bool {
         let mut progressed = false;
         for slot in std::mem::take(&mut self.unfetched) {
-            if limits::check_memory().is_err() {
+            if self.owed > limits::MAX_STEPS || limits::check_memory().is_err() {
                 self.unfetched.push(slot);
                 progressed = true;
                 continue;
             }
-            let answer = self.answer(&self.slots[slot].dependency.clone());
+            let dependency = self.slots[slot].dependency.clone();
+            let answer = self.answer(&dependency);
+            let built = answer.as_ref().map_or(0, |data| items(&data.value).len());
+            self.owed += STEPS_PER_ENTRY * (self.servers.entries_searched(&dependency) + built) as u64;
             progressed |= answer.is_ok();
             self.slots[slot].answer = Some(answer);
         }
@@ -235,18 +244,20 @@ pub(crate) fn ask_with(
     let (slot, is_new) = reads.slot(dependency);
     let Slot { dependency, answer } = &reads.slots[slot];
     let fetched = answer.as_ref().and_then(|answer| answer.as_ref().ok()).map(|data| &data.value);
-    let scanned = fetched.map_or(0, |value| crate::go::items(value).len() as u64);
     let (state, value) = match fetched.and_then(shape) {
         Some(value) => (ReadState::Received, value),
         None if answer.is_none() => (ReadState::Pending, pending),
         None => (ReadState::Missing, pending),
     };
+    let filtered = fetched.map(items).filter(|all| !std::ptr::eq(*all, items(&value))).map_or(0, <[_]>::len);
+    let steps =
+        filtered as u64 + std::mem::take(&mut reads.owed) + if is_new { STEPS_PER_DEPENDENCY } else { STEPS_PER_CALL };
     let position = *reads.asked_at.entry((slot, span)).or_insert(reads.asked.len());
     if position == reads.asked.len() {
         reads.asked.push(Read { dependency: dependency.clone(), span, state, value: value.clone(), slot });
     }
     call.set_origin(position);
-    call.spend(scanned + if is_new { STEPS_PER_DEPENDENCY } else { STEPS_PER_CALL })?;
+    call.spend(steps)?;
     limits::check_memory()?;
     Ok(value)
 }

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use wadi_stores::{Catalog, Stores};
 
+use crate::Dependency;
+
 /// The mock servers. Each index is built on first use, and clones share it, so give every task a clone of one.
 #[derive(Clone, Default)]
 pub struct Servers {
@@ -29,6 +31,26 @@ impl Servers {
 
     pub(crate) fn catalog(&self) -> Rc<Catalog> {
         self.indexes.catalog.get_or_init(|| Rc::new(Catalog::new(self.stores.clone()))).clone()
+    }
+
+    /// At most how many entries a fetch looks at, beyond those that it gives.
+    pub(crate) fn entries_searched(&self, dependency: &Dependency) -> usize {
+        use Dependency::*;
+        let Stores { consul, vault, nomad, .. } = &*self.stores;
+        match dependency {
+            Health(query) => self.catalog().instances_of(&query.name).len(),
+            Node { name, .. } => {
+                let catalog = self.catalog();
+                catalog.node_named(name).map_or(0, |node| catalog.instances_on(node).len())
+            }
+            Services(_) | Nodes { .. } => consul.services.len(),
+            VaultRead { .. } | VaultWrite { .. } | VaultList { .. } | Certificate { .. } => {
+                vault.mounts.len() + vault.replies.len()
+            }
+            VariableList(query) if query.namespace == "*" => nomad.variables.len(),
+            NomadService { choose: Some(_), .. } => nomad.services.len(),
+            _ => 0,
+        }
     }
 
     fn variable_key(&self, position: usize) -> (&str, &str) {

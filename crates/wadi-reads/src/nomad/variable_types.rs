@@ -9,7 +9,7 @@ use wadi_stores::wire::TIME_NANOS;
 use wadi_stores::{NomadVariable, Stores};
 use wadi_template::strconv::quote;
 use wadi_template::types::{BYTES, DICT, STRING, UINT8, UINT64};
-use wadi_template::{CallResult, Kind, Str, Type, Value, functions};
+use wadi_template::{Call, CallResult, Kind, Limit, Map, Str, Type, Value, functions};
 
 use crate::Servers;
 use crate::go::{self, DEPENDENCY_PACKAGE, pointer_to, slice_of};
@@ -79,12 +79,12 @@ functions! {
 
     /// The variable's path, namespace, indexes and times.
     "Metadata"(call) -> VAR_META_POINTER {
-        any_item(call.receiver()).map_or_else(|| Ok(Value::zero(&VAR_META_POINTER)), |item| metadata(&item.field("parent")))
+        any_item(call)?.map_or_else(|| Ok(Value::zero(&VAR_META_POINTER)), |item| metadata(&item.field("parent")))
     }
 
     /// The whole variable.
     "Parent"(call) -> VARIABLE_POINTER {
-        Ok(any_item(call.receiver()).map_or_else(|| Value::zero(&VARIABLE_POINTER), |item| item.field("parent")))
+        Ok(any_item(call)?.map_or_else(|| Value::zero(&VARIABLE_POINTER), |item| item.field("parent")))
     }
 }
 
@@ -100,8 +100,9 @@ fn texts(items: &Value) -> impl Iterator<Item = (Str, Str)> + use<> {
     entries(items).map(|(name, item)| (text(&name), text(&item.field("Value"))))
 }
 
-fn any_item(items: &Value) -> Option<Value> {
-    entries(items).next().map(|(_, item)| item)
+fn any_item(call: &mut Call<'_>) -> Result<Option<Value>, Limit> {
+    call.spend(call.receiver().as_map().map_or(0, Map::len) as u64)?;
+    Ok(entries(call.receiver()).next().map(|(_, item)| item))
 }
 
 /// An item that is absent is the zero struct, whose parent is nil.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use wadi_functions::time::Time;
 use wadi_stores::{Entry, Fields, Json, MountType, Mounted, ReadOptions, Secret, Stores, Vault, VaultReply};
 use wadi_template::Value;
 
@@ -97,6 +98,9 @@ impl VaultServer {
         }
         let mut reply =
             mounted.read(options).ok_or_else(|| request.no_secret(FailureKind::NoSuchSecret(entry.clone())))?;
+        if looks_deleted(&reply) {
+            return Err(request.no_secret(FailureKind::DeletedVersion { secret: entry, version: 1 }));
+        }
         reply.warnings.extend(request.ignored(known).filter(|_| mounted.mount.r#type == MountType::KvV2));
         Ok(Data::of(secret(&reply), entry))
     }
@@ -188,11 +192,17 @@ fn check_version(stored: &Secret, asked: usize, entry: &Entry) -> Result<(), Fai
     let newest = stored.versions.len();
     let version = if asked == 0 { newest } else { asked };
     match stored.versions.get(version.wrapping_sub(1)) {
-        Some(Some(_)) => Ok(()),
-        Some(None) => Err(FailureKind::DeletedVersion { secret: entry.clone(), version }),
+        Some(Some(_)) if version >= stored.oldest_version() => Ok(()),
+        Some(_) => Err(FailureKind::DeletedVersion { secret: entry.clone(), version }),
         None if newest == 0 => Err(FailureKind::NoSuchSecret(entry.clone())),
         None => Err(FailureKind::NoSuchVersion { secret: entry.clone(), version, newest }),
     }
+}
+
+/// consul-template looks for the mark of a deleted version in any reply, so a `kv-v1` secret can have it too.
+fn looks_deleted(reply: &VaultReply) -> bool {
+    let time = reply.data.get("metadata").and_then(|metadata| metadata.get("deletion_time").as_str());
+    time.is_some_and(|time| Time::parse_rfc3339(time).is_ok())
 }
 
 fn listing(value: Value, mounted: Mounted<'_>) -> Data {

@@ -9,6 +9,9 @@ use crate::{Entry, Fields, Json, Mount, MountType, Secret, Vault, VaultReply, wi
 /// The lease of a `kv-v1` secret that sets none: 32 days.
 const DEFAULT_LEASE: u64 = 2_764_800;
 
+/// How many versions of a secret `kv-v2` keeps.
+const KEPT_VERSIONS: usize = 10;
+
 /// An API path that lies in a mount.
 #[derive(Clone, Copy, Debug)]
 pub struct Mounted<'a> {
@@ -103,6 +106,11 @@ impl<'a> Mounted<'a> {
 }
 
 impl Secret {
+    /// The first version that Vault still has, counted from 1. It is zero until the secret has all that Vault keeps.
+    pub fn oldest_version(&self) -> usize {
+        (self.versions.len() + 1).saturating_sub(KEPT_VERSIONS)
+    }
+
     /// What a `kv-v2` mount says of a version, counted from 1, when it is read or has just been written.
     pub fn version_metadata(&self, version: usize) -> Fields {
         let deleted = matches!(self.versions.get(version.wrapping_sub(1)), Some(None));
@@ -123,6 +131,9 @@ impl Secret {
 
     pub(crate) fn reply_v2(&self, version: usize) -> Option<VaultReply> {
         let version = if version == 0 { self.versions.len() } else { version };
+        if version < self.oldest_version() {
+            return None;
+        }
         let mut data = self.versions.get(version.checked_sub(1)?)?.clone().map_or(Json::Null, Json::Object);
         round_numbers(&mut data);
         let data = fields([("data", data), ("metadata", Json::Object(self.version_metadata(version)))]);
@@ -135,13 +146,15 @@ impl Secret {
             Json::object([("actor", "token".into()), ("client_id", client.into()), ("operation", operation.into())])
         };
         let writer = |version| actor(if version == 1 { "create" } else { "update" });
-        let versions = (1..).zip(&self.versions).map(|(version, data): (usize, _)| {
-            let mut about = self.version_metadata(version);
-            about.retain(|name, _| name != "version" && name != "custom_metadata");
-            about.insert("created_by".into(), writer(version));
-            about.insert("deleted_by".into(), if data.is_none() { actor("delete") } else { Json::Null });
-            (version.to_string(), Json::Object(about))
-        });
+        let versions = (1..).zip(&self.versions).skip(self.oldest_version().saturating_sub(1)).map(
+            |(version, data): (usize, _)| {
+                let mut about = self.version_metadata(version);
+                about.retain(|name, _| name != "version" && name != "custom_metadata");
+                about.insert("created_by".into(), writer(version));
+                about.insert("deleted_by".into(), if data.is_none() { actor("delete") } else { Json::Null });
+                (version.to_string(), Json::Object(about))
+            },
+        );
         let last_writer = if self.versions.last()?.is_some() { writer(self.versions.len()) } else { actor("delete") };
         let data = fields([
             ("cas_required", false.into()),
@@ -151,7 +164,7 @@ impl Secret {
             ("delete_version_after", "0s".into()),
             ("last_updated_by", last_writer),
             ("max_versions", 0.into()),
-            ("oldest_version", 0.into()),
+            ("oldest_version", (self.oldest_version() as u64).into()),
             ("updated_time", TIME.into()),
             ("versions", Json::Object(versions.collect())),
         ]);

@@ -37,7 +37,7 @@ fn scan_cost(value: &Value) -> usize {
 
 /// The steps that a result took to build, unless it is too large or was there before.
 #[inline]
-fn build_cost(value: &Value) -> Result<usize, Limit> {
+pub(super) fn build_cost(value: &Value) -> Result<usize, Limit> {
     let steps = match value {
         Value::String(text, _) if text.is_unique() => reserve_text(text.len())? / BYTES_PER_STEP,
         Value::List(list) if list.is_unique() => reserve_items(list.len())?,

@@ -1,6 +1,6 @@
 //! Fields, map keys and methods.
 
-use super::call::Target;
+use super::call::{Target, build_cost};
 use super::evaluate::Arguments;
 use super::{Evaluated, ExecError, Fault, Machine, MissingKey, Note, Slot};
 use crate::syntax::{FieldName, Operand, Spot, Term};
@@ -115,7 +115,10 @@ impl<'t> Machine<'t, '_> {
             }
             (Member::ValueMethod(method), target) => call(self, method, target, arguments),
             (Member::Field { index, boxed }, Value::Struct(object)) if arguments.is_empty() => {
-                Ok(Slot { value: object.field(index), boxed, origin })
+                // A struct may build the field just now.
+                let value = object.field(index);
+                build_cost(&value).map_err(|limit| self.exceed(limit)).and_then(|steps| self.spend(steps))?;
+                Ok(Slot { value, boxed, origin })
             }
             (Member::Key, Value::Map(map)) if arguments.is_empty() => {
                 let boxed = map.ty().element().is_some_and(|element| element.is_interface());
