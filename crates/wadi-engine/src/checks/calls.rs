@@ -320,17 +320,13 @@ fn not_iterable(scene: Scene<'_>, span: Span, value: &Value) -> Finding {
     let Some(site) = scene.outline.site_of(span) else { return finding };
     let field = if value.as_str().is_some() { "" } else { ".Value" };
     let repairs = match text_in(value) {
-        Some(text) if looks_like_json(&text) => vec![scene.then(site, field, "parseJSON")],
         Some(text) => {
-            // On the first pass the text is still empty, and the stored one tells its separator.
-            let later =
-                scene.run.best_informed().record.value(site.operand).and_then(|value| text_in(&value)).unwrap_or(text);
             let separator = [",", ";", "\n", " "]
                 .into_iter()
-                .find(|separator| later.trim_ascii().contains(&separator.as_bytes()[0]));
+                .find(|separator| text.trim_ascii().contains(&separator.as_bytes()[0]));
             let stage = match separator {
-                _ if looks_like_json(&later) => "parseJSON".into(),
-                _ if later.iter().all(u8::is_ascii_digit) && !later.is_empty() => "parseInt".into(),
+                _ if looks_like_json(&text) => "parseJSON".into(),
+                _ if text.iter().all(u8::is_ascii_digit) && !text.is_empty() => "parseInt".into(),
                 _ => format!("split {}", quote(separator.unwrap_or(","))),
             };
             vec![scene.then(site, field, &stage)]

@@ -48,26 +48,26 @@ pub(super) fn reads(scene: Scene<'_>) -> Vec<Finding> {
     candidates.filter(never_finds).filter_map(|one| read(scene, one)).take(MAX_PER_CHECK).collect()
 }
 
-/// Why a read found nothing.
+/// That a read found nothing, and why if that shows.
 pub(super) fn read<'a>(scene: Scene<'a>, read: &'a Read) -> Option<Finding> {
+    use Dependency::{Health, KeyList, NomadService, VariableList, VaultList};
     let asked = Asked::new(scene, read);
-    let cause = match &*read.dependency {
+    let is_list = matches!(*read.dependency, Health(_) | KeyList { .. } | NomadService { .. } | VariableList(_) | VaultList { .. });
+    cause(asked).or_else(|| {
+        let (title, help) = (format!("{} finds nothing", code(scene.of(read.span))), "The store has nothing that matches, which is no error.");
+        is_list.then(|| EMPTY_LIST.at(read.span, title, help).sure(false).repair(asked.creation("an entry")))
+    })
+}
+
+pub(super) fn cause(asked: Asked<'_>) -> Option<Finding> {
+    match &*asked.read.dependency {
         Dependency::Health(query) if !query.connect => consul_service(asked, query),
         Dependency::NomadService { name, tag, .. } => nomad_service(asked, name, tag),
         Dependency::KeyList { prefix, .. } => keys(asked, prefix),
-        Dependency::Key { key, .. } => return near_key(asked, key),
+        Dependency::Key { key, .. } => near_key(asked, key),
         Dependency::VaultList { path } => secrets(asked, path),
-        Dependency::VariableList(_) => None,
-        _ => return None,
-    };
-    let help = "The store has nothing that matches, which is no error.";
-    let finding = || {
-        EMPTY_LIST
-            .at(read.span, format!("{} finds nothing", code(scene.of(read.span))), help)
-            .sure(false)
-            .repair(asked.creation("an entry"))
-    };
-    Some(cause.unwrap_or_else(finding))
+        _ => None,
+    }
 }
 
 /// The causes that both catalogs share. `services` gives each instance's name and tags.

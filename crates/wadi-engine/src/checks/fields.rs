@@ -255,8 +255,7 @@ fn json_text(span: Span) -> Finding {
 
 /// The site's value is JSON text, which something takes for a map.
 pub(super) fn unparsed_json<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value) -> Option<Finding> {
-    let later = scene.run.best_informed().record.value(site.operand).unwrap_or(value.clone());
-    looks_like_json(later.as_str()?)
+    looks_like_json(value.as_str()?)
         .then(|| json_text(site.span()).pointer(scene.pointer(site)).repair(scene.piped(site, "parseJSON")))
 }
 
@@ -369,13 +368,6 @@ pub(super) fn explain(scene: Scene<'_>, error: &ExecError) -> Finding {
     let Some(site) = found else {
         let help = "What stands before it is null or absent. Put the part that may be empty in a `with`.";
         return ABSENT_KEY.at(error.span, format!("There is nothing to take {} of", code(name)), help);
-    };
-    // A key is still empty on the first pass, and what it will hold tells more.
-    let later = scene.run.best_informed().error.as_ref().filter(|later| later.span == error.span);
-    let receiver = if let Some(Fault::NoField { receiver, .. }) = later.map(|later| &later.fault) {
-        receiver.clone()
-    } else {
-        receiver
     };
     let field = site.operand.fields.iter().position(|field| field.span == error.span);
     let lookup = Lookup { scene, site, field, name: name.clone(), receiver };

@@ -39,12 +39,10 @@ pub(super) fn explain(scene: Scene<'_>, error: &ExecError) -> Option<Finding> {
         Fault::WrongType { value, .. } if value.is_nil() => ARGUMENT,
         _ => return None,
     };
-    // An error that the data does not cure has some other cause.
-    let persists = |later: &ExecError| later.span == error.span && later.reason() == error.reason();
-    let arrives = scene.run.reads.problem(read).is_none();
-    if crate::task::is_wadis_own(error) || arrives && scene.run.best_informed().error.as_deref().is_some_and(persists) {
+    if crate::task::is_wadis_own(error) {
         return None;
     }
+    let arrives = scene.run.reads.problem(read).is_none();
     let reader = code(scene.callee(call)?);
     let help = format!(
         "Nomad first runs a template with nothing fetched, to learn what it reads. {reader} then gives {}, and an error in \
@@ -67,7 +65,7 @@ fn unfetched_source<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<(Site<'a>, &
     let conditions =
         scene.outline.outwards(site.body).filter_map(|body| scene.outline.result(&body.block?.arms[0].head.pipeline));
     let mut sources = std::iter::once(site).chain(conditions).flat_map(|start| scene.outline.upstream(start));
-    sources.find_map(|call| Some((call, scene.read(call).filter(|read| read.state == ReadState::Pending)?)))
+    sources.find_map(|call| Some((call, scene.read(call).filter(|read| read.state != ReadState::Received)?)))
 }
 
 /// From the node at `first` of a body, through the last one that needs a variable declared among them.

@@ -29,7 +29,7 @@ use wadi_template::{Delimiters, ExecError, Fault, Note, Span};
 
 use crate::problem::Finding;
 use crate::task::env_file::{Assignment, EnvError};
-use crate::task::{Ending, Run, Task, TemplateBlock};
+use crate::task::{Ending, Run, Task, TemplateBlock, is_wadis_own};
 
 /// A check of one template reports no more than this, so that a large template cannot make it slow.
 const MAX_PER_CHECK: usize = 10;
@@ -72,7 +72,7 @@ pub(crate) fn examine(
     let scene = Scene { subject, outline: &outline, run, pass: &run.last };
     let errors = match (&run.ending, &run.last.error) {
         (Ending::Unparsed(error), _) => vec![syntax::explain(subject, error)],
-        (_, Some(error)) => vec![first_pass::explain(scene, error).unwrap_or_else(|| explain_fault(scene, error))],
+        (_, Some(error)) => vec![explain_error(scene, error)],
         (Ending::Starved, _) => absent_data::explain(scene),
         (Ending::Unsettled, _) => vec![limits::unsettled(scene)],
         _ => env_error.map(|error| env_output::explain(scene, error)).into_iter().collect(),
@@ -133,6 +133,15 @@ pub(crate) fn examine(
         }
     }
     findings
+}
+
+fn explain_error(scene: Scene<'_>, error: &ExecError) -> Finding {
+    // An error that comes again once the data is there has another cause, which the real values show better.
+    let informed = Scene { pass: scene.run.best_informed(), ..scene };
+    match informed.pass.error.as_deref().filter(|later| later.span == error.span && !is_wadis_own(later)) {
+        Some(later) => first_pass::explain(informed, later).unwrap_or_else(|| explain_fault(informed, later)),
+        None => first_pass::explain(scene, error).unwrap_or_else(|| explain_fault(scene, error)),
+    }
 }
 
 fn explain_fault(scene: Scene<'_>, error: &ExecError) -> Finding {

@@ -132,10 +132,6 @@ impl Finding {
         self
     }
 
-    pub(crate) fn has_repairs(&self) -> bool {
-        !self.repairs.is_empty()
-    }
-
     /// The diagnostic in the files that the person edits. Repairs that cannot be typed there are left out.
     pub(crate) fn locate(self, source: &MappedText, locator: &Locator<'_>) -> Diagnostic {
         let place = |span| locator.place(&source.locate(span)?);
