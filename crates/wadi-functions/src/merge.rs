@@ -2,7 +2,7 @@
 
 use wadi_template::{Budget, CallError, CallResult, Kind, Map, Ty, Value, limits};
 
-const STEPS_PER_ENTRY: u64 = 15;
+const STEPS_PER_ENTRY: u64 = 25;
 
 /// Changes `target` and gives it back. Without `overwrite`, only its missing and empty entries are filled.
 pub(crate) fn merge(target: &Map, sources: &[Value], overwrite: bool, budget: &mut Budget) -> CallResult {

@@ -23,7 +23,8 @@ Usage: cargo xtask TASK
   dist [BUILD]                  write the site to dist/ and the npm package to pkg/
   test [BUILD] [STAGE [FILE…]]  run every check, or one stage: lint, rust, package or browser
   record [ARGUMENT…]            record cases on real Nomad, Consul and Vault; with no argument, say how
-  hunt [--seed N] [--count N]   compare Wadi with Nomad on random templates; --print only shows their probes
+  hunt [--seed N] [--count N]   compare Wadi with Nomad on random templates
+       [--with TEXT…] [--print] only those that mention a text; only print them
 
 BUILD is a release build, unless it is one of:
   --quick            unoptimised, without pkg/ or the heavy functions, reusing the last engine
@@ -82,11 +83,14 @@ fn test(mut arguments: Arguments) -> Result<()> {
 }
 
 fn hunt(mut arguments: Arguments) -> Result<()> {
-    let seed = arguments.opt_value_from_str("--seed")?.unwrap_or(1);
-    let count = arguments.opt_value_from_str("--count")?.unwrap_or(300);
+    let hunt = hunt::Hunt {
+        seed: arguments.opt_value_from_str("--seed")?.unwrap_or(1),
+        count: arguments.opt_value_from_str("--count")?.unwrap_or(300),
+        mentions: arguments.values_from_str("--with")?,
+    };
     let only_print = arguments.contains("--print");
     refuse_leftovers(arguments)?;
-    if only_print { hunt::print_probes(seed, count) } else { hunt::run(seed, count) }
+    if only_print { hunt::print_probes(&hunt) } else { hunt::run(&hunt) }
 }
 
 fn refuse_leftovers(arguments: Arguments) -> Result<()> {

@@ -80,6 +80,11 @@ impl<'b> Output<'b> {
     }
 }
 
+fn push_unicode_escape(out: &mut Vec<u8>, c: char) {
+    out.push_str(r"\u");
+    out.extend(crate::go::strings::hex_digits(c.into(), 4).map(|digit| digit as u8));
+}
+
 fn exported_fields(object: &dyn Object) -> impl Iterator<Item = (&'static Field, Value)> {
     let fields = object.ty().fields().iter().enumerate().filter(|(_, field)| field.is_exported());
     fields.map(|(index, field)| (field, object.field(index)))

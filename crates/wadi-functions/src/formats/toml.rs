@@ -4,7 +4,7 @@ use bstr::ByteVec;
 use wadi_template::types::STRING;
 use wadi_template::{Budget, CallError, Kind, Str, Value, limits, strconv};
 
-use super::{Output, SyntaxError, decoded_number, exported_fields, marshaled_text};
+use super::{Output, SyntaxError, decoded_number, exported_fields, marshaled_text, push_unicode_escape};
 use crate::go::TYPE_OF_NIL;
 use crate::time::{DURATION, TIME};
 
@@ -219,7 +219,7 @@ fn write_string(out: &mut Vec<u8>, text: &[u8]) {
             b'\n' => out.push_str(r"\n"),
             b'\x0c' => out.push_str(r"\f"),
             b'\r' => out.push_str(r"\r"),
-            _ if byte.is_ascii_control() => out.push_str(format!("\\u{byte:04x}")),
+            _ if byte.is_ascii_control() => push_unicode_escape(out, byte.into()),
             _ => out.push(byte),
         }
     }

@@ -1,7 +1,7 @@
 //! Go's `strings` package, over text that need not be UTF-8.
 
 use bstr::{ByteSlice, ByteVec};
-use wadi_template::{Limit, limits, strconv};
+use wadi_template::{Budget, Limit, limits, strconv};
 
 use super::unicode;
 
@@ -38,10 +38,11 @@ pub fn trim_space(text: &[u8]) -> &[u8] {
 }
 
 /// Removes the characters of `cutset` from both ends.
-pub fn trim<'t>(text: &'t [u8], cutset: &[u8]) -> &'t [u8] {
+pub(crate) fn trim<'t>(text: &'t [u8], cutset: &[u8], budget: &mut Budget) -> Result<&'t [u8], Limit> {
+    budget.spend(4 * cutset.len() as u64)?;
     let mut cut: Vec<char> = runes(cutset).collect();
     cut.sort_unstable();
-    text.trim_with(|c| cut.binary_search(&c).is_ok())
+    Ok(text.trim_with(|c| cut.binary_search(&c).is_ok()))
 }
 
 /// `strings.SplitN`: at most `limit` parts. An empty separator parts the characters.
@@ -91,6 +92,11 @@ pub(crate) fn append(out: &mut Vec<u8>, more: &[u8]) -> Result<(), Limit> {
     limits::reserve_text(out.len() + more.len())?;
     out.push_str(more);
     Ok(())
+}
+
+/// The last `count` hexadecimal digits of a number, for an escape. A text may need millions, and `format!` is slow.
+pub(crate) fn hex_digits(number: u32, count: u32) -> impl Iterator<Item = char> {
+    (0..count).rev().filter_map(move |place| char::from_digit(number >> (4 * place) & 0xf, 16))
 }
 
 /// Removes and gives the leading bytes that satisfy `test`.

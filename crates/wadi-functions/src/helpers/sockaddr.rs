@@ -28,7 +28,7 @@ functions! {
     pub(super) static FUNCTIONS;
 
     /// Finds an address of the client with a go-sockaddr template. The scenario's `sockaddr` is the one address.
-    #[example(r#"{{ if false }}bind = {{ sockaddr "GetPrivateIP" }}{{ end }}"# => "")]
+    #[example(r#"bind = {{ sockaddr "GetPrivateIP" }}"# => "bind = 10.0.0.5")]
     "sockaddr"(call; words: ...string) -> string {
         let source = format!("{{{{ {} }}}}", Str::from(strings::join(words.iter().map(Value::bytes), b" ")?));
         let (name, quoted) = ("sockaddr.Parse", strconv::quote(&source));

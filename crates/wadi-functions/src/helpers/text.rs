@@ -95,8 +95,8 @@ functions! {
 
     /// Removes the given characters from both ends. For white space, use `trimSpace`.
     #[example(r#"{{ "/api/v1/" | trim "/" }}"# => "api/v1")]
-    "trim"(_, characters: string, text: string) -> string {
-        Ok(strings::trim(text, characters).into())
+    "trim"(call, characters: string, text: string) -> string {
+        Ok(strings::trim(text, characters, call.budget())?.into())
     }
 
     /// Removes a prefix, if the text has it.

@@ -44,7 +44,7 @@ fn take_range_end<'t>(text: &mut &'t [u8]) -> Option<&'t [u8]> {
 
 /// Writes each `a - b` as `>= a, <= b `, which is also how an error shows it.
 fn expand_ranges(mut text: &[u8]) -> Vec<u8> {
-    let mut out = Vec::new();
+    let (mut out, mut last_range_end) = (Vec::new(), 0);
     while !text.is_empty() {
         let mut rest = text;
         let Some(start) = take_version(&mut rest) else {
@@ -54,8 +54,9 @@ fn expand_ranges(mut text: &[u8]) -> Vec<u8> {
         text = rest;
         match take_range_end(&mut text) {
             Some(end) => {
-                out.truncate(out.trim_ascii_end().len());
+                out.truncate(out.trim_ascii_end().len().max(last_range_end));
                 out.push_str([b">= ", start, b", <= ", end, b" "].concat());
+                last_range_end = out.len();
             }
             None => out.push_str(start),
         }

@@ -109,6 +109,8 @@ functions! {
         version::check_prerelease(prerelease)?;
         changed(call, |version| version.prerelease = prerelease.to_string())
     }
+    /// The version as a text.
+    "Value"(call) -> any { Ok(text(call.receiver()).into()) }
 }
 
 functions! {

@@ -29,6 +29,7 @@ functions! {
     /// A duration, or the time since a time, in its largest unit alone.
     #[example(r#"{{ "2h10m" | sprig_durationRound }}"# => "2h")]
     "durationRound"(call, duration: any) -> string {
+        call.spend(2 * duration.bytes().len() as u64)?;
         let size = match duration {
             _ if duration.is(&STRING) => parse_duration(duration.bytes()).unwrap_or(0),
             _ if duration.is(&TIME) => now(call).since(&Time::of(duration)),

@@ -7,7 +7,8 @@ use super::cast::to_text;
 use crate::go::{NIL_MAP, grown};
 use crate::merge::merge;
 
-const STEPS_PER_ENTRY: u64 = 10;
+const STEPS_TO_READ_ENTRY: u64 = 3;
+const STEPS_TO_COPY_ENTRY: u64 = 20;
 
 functions! {
     pub(super) static FUNCTIONS;
@@ -53,9 +54,10 @@ functions! {
 
     /// The keys of maps. Their order is random in Go, so follow it with `sortAlpha`.
     #[example(r#"{{ sprig_dict "b" 1 "a" 2 | sprig_keys | sprig_sortAlpha }}"# => "[a b]")]
-    "keys"(_; maps: ...dict) -> strings {
+    "keys"(call; maps: ...dict) -> strings {
         let maps = maps.iter().filter_map(Value::as_map);
-        limits::reserve_items(maps.clone().map(|map| map.len() as u64).sum::<u64>())?;
+        let count = limits::reserve_items(maps.clone().map(|map| map.len() as u64).sum::<u64>())?;
+        call.spend(count as u64 * STEPS_TO_READ_ENTRY)?;
         Ok(grown(&STRINGS, maps.flat_map(Map::keys).collect()))
     }
 
@@ -86,7 +88,7 @@ functions! {
     /// A new map without the given keys.
     #[example(r#"{{ sprig_omit (sprig_dict "a" 1 "b" 2) "b" }}"# => "map[a:1]")]
     "omit"(call, map: dict; keys: ...string) -> dict {
-        call.spend(map.len() as u64 * STEPS_PER_ENTRY)?;
+        call.spend(map.len() as u64 * STEPS_TO_COPY_ENTRY)?;
         let copy = Map::new(&DICT);
         map.entries().into_iter().for_each(|(key, value)| copy.insert(key, value));
         keys.iter().for_each(|key| _ = copy.remove(key.clone()));
@@ -124,7 +126,8 @@ functions! {
 
     /// The values of a map. Their order is random in Go.
     #[example(r#"{{ sprig_dict "a" 1 | sprig_values }}"# => "[1]")]
-    "values"(_, map: dict) -> list {
+    "values"(call, map: dict) -> list {
+        call.spend(map.len() as u64 * STEPS_TO_READ_ENTRY)?;
         Ok(grown(&LIST, map.entries().into_iter().map(|(_, value)| value).collect()))
     }
 }

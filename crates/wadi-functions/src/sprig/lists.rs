@@ -18,7 +18,7 @@ functions! {
 
     /// Cuts a list into lists of a size.
     #[example("{{ sprig_until 5 | sprig_chunk 2 }}" => "[[0 1] [2 3] [4]]")]
-    "chunk"(_, size: int, list: any) -> LISTS { chunk(size, list) }
+    "chunk"(call, size: int, list: any) -> LISTS { chunk(size, list, call.budget()) }
 
     /// The items that are not empty.
     #[example(r#"{{ sprig_list "a" "" 0 "b" | sprig_compact }}"# => "[a b]")]
@@ -131,7 +131,7 @@ pub(super) fn prepend(list: &Value, item: &Value) -> CallResult {
     Ok(Value::list(&LIST, [std::slice::from_ref(item), items(list, "prepend on")?].concat()))
 }
 
-pub(super) fn chunk(size: i64, list: &Value) -> CallResult {
+pub(super) fn chunk(size: i64, list: &Value, budget: &mut Budget) -> CallResult {
     let items = items(list, "chunk")?;
     // Sprig counts the chunks in floats, and that count is not negative for some negative sizes.
     let size = match (size, items.len() as i64) {
@@ -140,6 +140,7 @@ pub(super) fn chunk(size: i64, list: &Value) -> CallResult {
         (..=-1, length @ 2..) if length - 1 <= size.saturating_neg() => return Ok(Value::list(&LISTS, [])),
         _ => return Err(NEGATIVE_LENGTH.into()),
     };
+    budget.spend(20 * (items.len() / size) as u64)?;
     Ok(Value::list(&LISTS, items.chunks(size).map(copy)))
 }
 
@@ -179,7 +180,7 @@ pub(super) fn has(item: &Value, list: &Value, budget: &mut Budget) -> CallResult
 pub(super) fn uniq(list: &Value, budget: &mut Budget) -> CallResult {
     let (mut kept, mut compounds, scalars) = (Vec::new(), Vec::new(), Map::new(&wadi_template::types::ANY_MAP));
     for item in items(list, "find uniq on")?.iter() {
-        budget.spend(15 + item.bytes().len() as u64 / 16)?;
+        budget.spend(40 + item.bytes().len() as u64 / 16)?;
         if matches!(item, Value::String(..) | Value::Int(..)) {
             if scalars.get(item.clone()).is_some() {
                 continue;

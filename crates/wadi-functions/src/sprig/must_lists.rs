@@ -13,7 +13,7 @@ functions! {
 
     /// The same as `chunk`.
     #[example("{{ sprig_until 3 | sprig_mustChunk 2 }}" => "[[0 1] [2]]")]
-    "mustChunk"(_, size: int, list: any) -> LISTS { lists::chunk(size, list) }
+    "mustChunk"(call, size: int, list: any) -> LISTS { lists::chunk(size, list, call.budget()) }
 
     /// The same as `compact`.
     #[example("{{ sprig_list 1 0 2 | sprig_mustCompact }}" => "[1 2]")]

@@ -188,7 +188,8 @@ functions! {
 
     /// Turns upper case into lower case, and the reverse.
     #[example(r#"{{ "Edge TWO" | sprig_swapcase }}"# => "eDGE two")]
-    "swapcase"(_, text: string) -> string {
+    "swapcase"(call, text: string) -> string {
+        call.spend(2 * text.len() as u64)?;
         let swap = |before: char, c| match c {
             _ if is_upper(c) || is_title(c) => to_lower(c),
             _ if is_lower(c) && before.is_whitespace() => to_title(c),
@@ -212,14 +213,14 @@ functions! {
 
     /// Removes the given characters from both ends.
     #[example(r#"{{ "/api/v1/" | sprig_trimAll "/" }}"# => "api/v1")]
-    "trimAll"(_, characters: string, text: string) -> string {
-        Ok(strings::trim(text, characters).into())
+    "trimAll"(call, characters: string, text: string) -> string {
+        Ok(strings::trim(text, characters, call.budget())?.into())
     }
 
     /// An older name of `trimAll`.
     #[example(r#"{{ "/api/v1/" | sprig_trimall "/" }}"# => "api/v1")]
-    "trimall"(_, characters: string, text: string) -> string {
-        Ok(strings::trim(text, characters).into())
+    "trimall"(call, characters: string, text: string) -> string {
+        Ok(strings::trim(text, characters, call.budget())?.into())
     }
 
     /// Removes a prefix, if the text has it.

@@ -1,14 +1,16 @@
-use wadi_functions::{helpers, sprig};
+use wadi_functions::{Host, helpers, sprig};
 use wadi_template::{CallError, Fault};
 
-use crate::support::{functions_of, render};
+use crate::support::{functions_of, render_on};
 
 #[test]
 fn every_function_has_help_and_an_example_that_renders_as_stated() {
     for function in functions_of(helpers::GROUPS).chain(functions_of(sprig::GROUPS)) {
         let (template, output) = function.example.unwrap_or_else(|| panic!("{} has no example", function.name));
         assert!(function.help.ends_with('.') && template.contains(function.name), "{}", function.name);
-        match render(template) {
+        let mut host = Host::default();
+        host.address = Some("10.0.0.5/24".into());
+        match render_on(host, template) {
             Ok(rendered) => assert_eq!(rendered, output, "{template}"),
             Err(error) => {
                 let needs_more = matches!(error.fault, Fault::Call { error: CallError::EngineIncomplete, .. });

@@ -6,7 +6,7 @@ use std::fs;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
 use crate::{oracle, shell};
@@ -21,17 +21,37 @@ const PROBES_PER_TEMPLATE: usize = 4;
 const ADDRESS: [&str; 5] =
     ["c000100000", "C000100000", "824634769408", "14000004000000", "1100000000000000000100000000000000000000"];
 
-/// Prints probes, without running anything.
-pub(crate) fn print_probes(seed: u64, count: usize) -> Result<()> {
-    let grammar = fs::read_to_string(GRAMMAR)?;
-    let mut generator = Generator::new(&grammar, seed)?;
-    (0..count).try_for_each(|_| Ok(writeln!(std::io::stdout(), "{}", generator.probe())?))
+/// Which templates to make.
+pub(crate) struct Hunt {
+    pub(crate) seed: u64,
+    pub(crate) count: usize,
+    /// Every probe mentions one of these, unless there are none.
+    pub(crate) mentions: Vec<String>,
 }
 
-/// Runs `count` templates through Wadi and the oracle, and keeps those on which they differ as recorded cases.
-pub(crate) fn run(seed: u64, count: usize) -> Result<()> {
+impl Hunt {
+    fn probes<'h>(&'h self, grammar: &'h str) -> Result<impl Iterator<Item = String> + 'h> {
+        if let Some(word) = self.mentions.iter().find(|word| !grammar.contains(*word)) {
+            bail!("{GRAMMAR} does not mention `{word}`");
+        }
+        let mut generator = Generator::new(grammar, self.seed)?;
+        let is_wanted =
+            |probe: &String| self.mentions.is_empty() || self.mentions.iter().any(|word| probe.contains(word));
+        Ok(std::iter::repeat_with(move || generator.probe()).filter(is_wanted))
+    }
+}
+
+/// Prints probes, without running anything.
+pub(crate) fn print_probes(hunt: &Hunt) -> Result<()> {
+    let grammar = fs::read_to_string(GRAMMAR)?;
+    hunt.probes(&grammar)?.take(hunt.count).try_for_each(|probe| Ok(writeln!(std::io::stdout(), "{probe}")?))
+}
+
+/// Runs the templates through Wadi and the oracle, and keeps those on which they differ as recorded cases.
+pub(crate) fn run(hunt: &Hunt) -> Result<()> {
+    let &Hunt { seed, count, .. } = hunt;
     shell::run(&mut shell::command("cargo build --package wadi-cli"))?;
-    let cases = make_cases(seed, count)?;
+    let cases = make_cases(hunt)?;
     let recorded =
         exchange(oracle::command().arg("-"), &cases.iter().map(|case| format!("{case}\n")).collect::<String>())?;
     ensure!(recorded.lines().count() == count, "the oracle failed");
@@ -66,14 +86,15 @@ pub(crate) fn run(seed: u64, count: usize) -> Result<()> {
 }
 
 /// A failure hides all output, so a probe that fails in Wadi gets a template of its own. The others share one.
-fn make_cases(seed: u64, count: usize) -> Result<Vec<Value>> {
+fn make_cases(hunt: &Hunt) -> Result<Vec<Value>> {
     let grammar = fs::read_to_string(GRAMMAR)?;
     let stores: Value = serde_json::from_str(&fs::read_to_string(STORES)?)?;
     let scenario =
         |text: &str| json!({ "version": 1, "mode": "template", "files": { "main.tpl": text }, "stores": stores });
-    let (mut generator, mut templates, mut waiting) = (Generator::new(&grammar, seed)?, Vec::new(), Vec::new());
-    while templates.len() < count {
-        let probe = generator.probe();
+    let (mut probes, mut templates, mut waiting) = (hunt.probes(&grammar)?, Vec::new(), Vec::new());
+    while templates.len() < hunt.count
+        && let Some(probe) = probes.next()
+    {
         let report = render(&scenario(&probe))?;
         if !can_be_judged(&report) {
             continue;
@@ -87,8 +108,7 @@ fn make_cases(seed: u64, count: usize) -> Result<Vec<Value>> {
             templates.extend(can_be_judged(&render(&scenario(&shared))?).then_some(shared));
         }
     }
-    let case =
-        |(index, text): (usize, &String)| json!({ "name": format!("hunt/{seed}-{index}"), "scenario": scenario(text) });
+    let case = |(index, text): (usize, &String)| json!({ "name": format!("hunt/{}-{index}", hunt.seed), "scenario": scenario(text) });
     Ok(templates.iter().enumerate().map(case).collect())
 }
 
@@ -117,4 +137,20 @@ fn exchange(program: &mut Command, input: &str) -> Result<String> {
     let mut child = program.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     child.stdin.take().context("the program has no input")?.write_all(input.as_bytes())?;
     Ok(String::from_utf8(child.wait_with_output()?.stdout)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_report_must_match_the_recorded_fields_and_hold_the_message() {
+        let recorded = json!({ "status": "failed", "message": "no such key" });
+        let judge = |report| differing_field(&recorded, &report);
+        assert_eq!(judge(json!({ "status": "failed", "files": {}, "message": "Failed: no such key" })), None);
+        assert_eq!(judge(json!({ "status": "failed", "message": "no such map" })), Some("message"));
+        assert_eq!(judge(json!({ "status": "rendered" })), Some("status"));
+        let output = |text| json!({ "status": "rendered", "files": { "out": text } });
+        assert_eq!(differing_field(&output("a"), &output("b")), Some("files"));
+    }
 }

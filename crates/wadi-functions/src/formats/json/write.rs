@@ -5,7 +5,7 @@ use data_encoding::BASE64;
 use wadi_template::types::JSON_NUMBER;
 use wadi_template::{Budget, CallError, Kind, Map, Object, Type, Value, format, strconv};
 
-use crate::formats::{Output, byte_slice, exported_fields, marshaled_text};
+use crate::formats::{Output, byte_slice, exported_fields, marshaled_text, push_unicode_escape};
 use crate::go::strings::take_while;
 use crate::time::{TIME, Time};
 
@@ -56,7 +56,7 @@ pub fn quote(out: &mut Vec<u8>, mut text: &[u8], escape_html: bool) {
             '\r' => out.push_str(r"\r"),
             '\t' => out.push_str(r"\t"),
             _ if bytes.len() > 1 && !matches!(c, '\u{2028}' | '\u{2029}') => out.push_str(bytes),
-            _ => out.push_str(format!("\\u{:04x}", u32::from(c))),
+            _ => push_unicode_escape(out, c),
         }
     }
 }

@@ -3,6 +3,7 @@
 use bstr::ByteVec;
 
 use super::{MONTHS, Time, WEEKDAYS};
+use crate::go::strings::hex_digits;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Unit {
@@ -102,12 +103,15 @@ pub(super) fn name_like(name: &'static str, spelling: &[u8]) -> &'static str {
 
 /// Quotes as package `time` does: every byte outside printable ASCII is written in hexadecimal.
 pub(super) fn quote(text: &[u8]) -> String {
-    let escaped = text.iter().map(|&byte| match byte {
-        b'"' | b'\\' => format!("\\{}", char::from(byte)),
-        b' '..=0x7f => char::from(byte).to_string(),
-        _ => format!("\\x{byte:02x}"),
-    });
-    format!("\"{}\"", escaped.collect::<String>())
+    let mut out = String::from('"');
+    for &byte in text {
+        match byte {
+            b'"' | b'\\' => out.extend(['\\', byte.into()]),
+            b' '..=0x7f => out.push(byte.into()),
+            _ => out.extend(['\\', 'x'].into_iter().chain(hex_digits(byte.into(), 2))),
+        }
+    }
+    out + "\""
 }
 
 fn offset_text(offset: i32, spelling: &[u8]) -> String {
