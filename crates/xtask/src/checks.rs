@@ -54,7 +54,7 @@ fn package(files: &[OsString]) -> Result<()> {
     shell::run(&mut node_tests("tests/package", files)?)
 }
 
-fn browser(files: &[OsString]) -> Result<()> {
+pub(crate) fn browser(files: &[OsString]) -> Result<()> {
     tools::install_npm_packages()?;
     // A sub-path, because the site must work wherever it is put.
     let server = Server::bind(0, "/tools/wadi/")?;

@@ -1,6 +1,8 @@
 //! Wadi's chores, run as `cargo xtask TASK`. Each task installs the tools that it needs.
 
+mod bench;
 mod checks;
+mod fuzz;
 mod hunt;
 mod oracle;
 mod server;
@@ -22,6 +24,8 @@ Usage: cargo xtask TASK
   serve [--port N] [BUILD]      build the site and serve it on this computer (port 8080)
   dist [BUILD]                  write the site to dist/ and the npm package to pkg/
   test [BUILD] [STAGE [FILE…]]  run every check, or one stage: lint, rust, package or browser
+  bench [BUILD] [PART]          measure everything, or one part: speed, scaling, limits or page
+  fuzz TARGET [--seconds N]     fuzz template, decoders, job, pack or import (600 seconds)
   record [ARGUMENT…]            record cases on real Nomad, Consul and Vault; with no argument, say how
   hunt [--seed N] [--count N]   compare Wadi with Nomad on random templates
        [--with TEXT…] [--print] only those that mention a text; only print them
@@ -51,6 +55,8 @@ fn run(mut arguments: Arguments) -> Result<()> {
         Some("serve") => serve(arguments),
         Some("dist") => dist(arguments),
         Some("test") => test(arguments),
+        Some("bench") => bench(arguments),
+        Some("fuzz") => fuzz(arguments),
         Some("record") => oracle::record(&arguments.finish()),
         Some("hunt") => hunt(arguments),
         Some(task) => bail!("there is no task `{task}`\n\n{USAGE}"),
@@ -80,6 +86,21 @@ fn test(mut arguments: Arguments) -> Result<()> {
     let build = Build::from_arguments(&mut arguments);
     let stage = arguments.subcommand()?;
     checks::run(stage.as_deref(), build, &arguments.finish())
+}
+
+fn bench(mut arguments: Arguments) -> Result<()> {
+    let build = Build::from_arguments(&mut arguments);
+    let part = arguments.subcommand()?;
+    refuse_leftovers(arguments)?;
+    site::build(build)?;
+    bench::run(part.as_deref())
+}
+
+fn fuzz(mut arguments: Arguments) -> Result<()> {
+    let seconds = arguments.opt_value_from_str("--seconds")?.unwrap_or(600);
+    let target: String = arguments.free_from_str()?;
+    refuse_leftovers(arguments)?;
+    fuzz::run(&target, seconds)
 }
 
 fn hunt(mut arguments: Arguments) -> Result<()> {

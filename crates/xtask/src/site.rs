@@ -13,6 +13,7 @@ use crate::shell::{empty_folder, files_under, run};
 use crate::tools::{self, WASM_TARGET, WasmTools};
 
 const ASSETS: &str = "target/site/assets";
+const COMPLETE: &str = "target/site/complete";
 const ENGINE_FILES: [&str; 2] = ["wadi.js", "wadi_bg.wasm"];
 /// Room for the engine's own depth limits to be reached before the stack's end is.
 const ENGINE_STACK_BYTES: usize = 8 << 20;
@@ -67,10 +68,19 @@ pub(crate) fn build(build: Build) -> Result<()> {
 
 /// Writes the complete engine to `pkg/`.
 pub(crate) fn build_package(tools: &WasmTools) -> Result<()> {
-    build_engine(tools, "engine", "", "pkg")?;
-    optimise(tools, "pkg")?;
-    for file in files_under(Path::new("crates/wadi-wasm/package"))? {
-        fs::copy(&file, Path::new("pkg").join(file.file_name().unwrap_or_default()))?;
+    build_engine(tools, "engine", "", COMPLETE)?;
+    optimise(tools, COMPLETE)?;
+    let package = Path::new("pkg");
+    empty_folder(package)?;
+    fs::copy(Path::new(COMPLETE).join("wadi.js"), package.join("bindings.js"))?;
+    let others = [
+        &format!("{COMPLETE}/wadi_bg.wasm"),
+        "LICENSE-APACHE",
+        "LICENSE-MIT",
+        "crates/wadi-scenario/scenario.schema.json",
+    ];
+    for file in files_under(Path::new("crates/wadi-wasm/package"))?.into_iter().chain(others.map(Into::into)) {
+        fs::copy(&file, package.join(file.file_name().unwrap_or_default()))?;
     }
     Ok(())
 }
@@ -81,7 +91,7 @@ fn add_release_engines(tools: &WasmTools) -> Result<()> {
     optimise(tools, light)?;
     add_engine(light, "light")?;
     build_package(tools)?;
-    add_engine("pkg", "complete")
+    add_engine(COMPLETE, "complete")
 }
 
 fn add_quick_engine(tools: &WasmTools, fresh: bool) -> Result<()> {

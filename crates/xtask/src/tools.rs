@@ -67,11 +67,7 @@ impl WasmTools {
     }
 
     fn conda_install(&self, packages: &[&str]) -> Result<()> {
-        let mut managers = ["micromamba", "mamba", "conda"].into_iter();
-        let manager = managers.find(|name| is_installed(name)).context("micromamba, mamba or conda is not on PATH")?;
-        let prefix = self.cache.join("conda");
-        let verb = if prefix.join("conda-meta").exists() { "install" } else { "create" };
-        run(command(&format!("{manager} {verb} -y -q -c conda-forge -p")).arg(prefix).args(packages))
+        conda_install(&self.cache.join("conda"), packages)
     }
 
     fn cargo_install(&self, package: &str) -> Result<()> {
@@ -79,6 +75,22 @@ impl WasmTools {
         let mut install = command(&format!("cargo install {package} --root"));
         run(install.arg(&self.cache).env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"))
     }
+}
+
+fn conda_install(prefix: &Path, packages: &[&str]) -> Result<()> {
+    let mut managers = ["micromamba", "mamba", "conda"].into_iter();
+    let manager = managers.find(|name| is_installed(name)).context("micromamba, mamba or conda is not on PATH")?;
+    let verb = if prefix.join("conda-meta").exists() { "install" } else { "create" };
+    run(command(&format!("{manager} {verb} -y -q -c conda-forge -p")).arg(prefix).args(packages))
+}
+
+/// The folder with the programs of the Go that Nomad is built with.
+pub(crate) fn go_programs() -> Result<PathBuf> {
+    let prefix = cache_folder()?.join("go");
+    if !prefix.join("bin/go").exists() {
+        conda_install(&prefix, &["go-nocgo=1.26"])?;
+    }
+    Ok(prefix.join("bin"))
 }
 
 /// Installs the npm packages unless they are those of the lock file already.

@@ -150,9 +150,7 @@ fn blocked(asked: Asked<'_>) -> Finding {
             let help =
                 "The safe form of a list waits until it has something in it, so the task stays pending for ever.";
             let finding = || EMPTY_SAFE_LIST.at(asked.read.span, "This list is empty, and the task waits for it", help);
-            empty_results::cause(asked)
-                .unwrap_or_else(finding)
-                .repair(asked.creation("an entry"))
+            empty_results::cause(asked).unwrap_or_else(finding).repair(asked.creation("an entry"))
         }
     }
 }

@@ -52,9 +52,15 @@ pub(super) fn reads(scene: Scene<'_>) -> Vec<Finding> {
 pub(super) fn read<'a>(scene: Scene<'a>, read: &'a Read) -> Option<Finding> {
     use Dependency::{Health, KeyList, NomadService, VariableList, VaultList};
     let asked = Asked::new(scene, read);
-    let is_list = matches!(*read.dependency, Health(_) | KeyList { .. } | NomadService { .. } | VariableList(_) | VaultList { .. });
+    let is_list = matches!(
+        *read.dependency,
+        Health(_) | KeyList { .. } | NomadService { .. } | VariableList(_) | VaultList { .. }
+    );
     cause(asked).or_else(|| {
-        let (title, help) = (format!("{} finds nothing", code(scene.of(read.span))), "The store has nothing that matches, which is no error.");
+        let (title, help) = (
+            format!("{} finds nothing", code(scene.of(read.span))),
+            "The store has nothing that matches, which is no error.",
+        );
         is_list.then(|| EMPTY_LIST.at(read.span, title, help).sure(false).repair(asked.creation("an entry")))
     })
 }

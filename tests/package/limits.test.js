@@ -1,0 +1,32 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import init, { render } from "../../pkg/wadi.js";
+import { hostile } from "./hostile.js";
+
+const { memory } = await init();
+const template = (text) => ({ version: 1, mode: "template", files: { "main.tpl": text } });
+
+test("maps that hold themselves are freed after each render", () => {
+  const cyclic = template('{{ $m := sprig_dict "text" (sprig_repeat 1000000 "a") }}{{ $_ := sprig_set $m "m" $m }}');
+  render(cyclic);
+  const before = memory.buffer.byteLength;
+  for (let turn = 0; turn < 100; turn++) assert.equal(render(cyclic).status, "rendered");
+  assert.ok(memory.buffer.byteLength - before < 8 << 20);
+});
+
+test("a loop of 200,000 turns renders", () => {
+  const report = render(template('{{ range loop 200000 }}{{ if ge . 0 }}{{ printf "%s-%d" (keyOrDefault "k" "a") . | toUpper }}\n{{ end }}{{ end }}'));
+  assert.equal(report.status, "rendered", report.message);
+  assert.ok(report.files.out.endsWith("A-199999\n"));
+});
+
+for (const [name, scenario] of Object.entries(hostile)) {
+  test(`${name} exceeds a limit`, () => {
+    const { status, message, diagnostics } = render(scenario);
+    assert.equal(status, "unknown", message);
+    assert.equal(diagnostics[0].code, "limit-exceeded");
+    assert.ok(diagnostics[0].line >= 1);
+    assert.ok(memory.buffer.byteLength < 2 ** 30);
+  });
+}

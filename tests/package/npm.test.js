@@ -1,0 +1,49 @@
+// The package as a user gets it: packed, installed outside the checkout, and used from JavaScript and TypeScript.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { fileURLToPath } from "node:url";
+
+import init, * as wadi from "../../pkg/wadi.js";
+import { suites } from "./cases.js";
+
+const inCheckout = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+const project = mkdtempSync(join(tmpdir(), "wadi-package-"));
+const run = (program, ...words) => execFileSync(program, words, { cwd: project, encoding: "utf8" });
+after(() => rmSync(project, { recursive: true }));
+
+await init();
+writeFileSync(join(project, "package.json"), '{ "type": "module" }');
+run("npm", "install", "--offline", "--no-audit", "--silent", `./${run("npm", "pack", "--silent", inCheckout("pkg")).trim()}`);
+
+test("it renders in Node with no set-up but `init()`", () => {
+  const scenario = { version: 1, mode: "template", files: { "main.tpl": '{{ sprig_genPrivateKey "ecdsa" | len | lt 0 }}' } };
+  const program = `import init, { render } from "wadi"; await init(); console.log(render(${JSON.stringify(scenario)}).files.out);`;
+  assert.equal(run("node", "--input-type=module", "--eval", program), "true\n");
+});
+
+test("its types describe real scenarios and answers, field for field", () => {
+  const typed = (type, value) => `check<wadi.${type}>(${JSON.stringify(value)});`;
+  const samples = suites.flatMap(([, cases]) => cases.filter((_, index) => index % 40 === 0)).map(({ scenario }) => scenario);
+  const keyed = wadi.exampleScenario("key");
+  const lines = [
+    ...samples.flatMap((scenario) => [typed("Scenario", scenario), typed("Report", wadi.render(scenario))]),
+    typed("Scenario", keyed),
+    typed("Inspection", wadi.inspect(keyed)),
+    typed("Hover", wadi.hover(keyed, "main.tpl", 4)),
+    typed("Completions", wadi.complete(keyed, "main.tpl", 9)),
+    typed("Fix", wadi.createMissingData({ ...keyed, stores: {} })),
+    typed("FunctionInfo", wadi.functions("template")[0]),
+  ];
+  writeFileSync(join(project, "use.ts"), `import * as wadi from "wadi";\ndeclare function check<T>(value: T): void;\n${lines.join("\n")}`);
+  assert.equal(run("node", inCheckout("node_modules/typescript/bin/tsc"), "--strict", "--noEmit", "--module", "nodenext", "use.ts"), "");
+});
+
+test("something that is no scenario throws an error that says why", () => {
+  assert.throws(() => wadi.render("{"), /not a valid scenario/);
+  assert.throws(() => wadi.render(undefined), /empty/);
+  assert.throws(() => wadi.render({ version: 2, mode: "template", files: {} }), /newer Wadi/);
+});
