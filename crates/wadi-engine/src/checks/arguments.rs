@@ -170,7 +170,13 @@ fn parenthesize(arguments: &[Operand]) -> Option<(Span, Repair)> {
 
 fn wrong_count(scene: Scene<'_>, span: Span, name: &str, function: &Function, given: usize) -> Finding {
     let site = scene.outline.command_at(span);
-    if let Some(infix) = site.and_then(|site| habits::infix(scene.subject, site.command().span)) {
+    // In `not eq 1 2`, the `eq` is a call that lacks its parentheses.
+    let has_left_operand = |site: &Site<'_>| {
+        site.command().arguments.first().is_some_and(|first| !matches!(first.term, Term::Function(_)))
+    };
+    if let Some(infix) =
+        site.filter(has_left_operand).and_then(|site| habits::infix(scene.subject, site.command().span))
+    {
         return infix;
     }
     if let Some((call, repair)) = site.and_then(|site| parenthesize(&site.command().arguments)) {

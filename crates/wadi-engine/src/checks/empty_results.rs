@@ -6,11 +6,12 @@ use wadi_stores::Entry;
 use wadi_stores::pointer::Token;
 use wadi_template::Value;
 use wadi_template::strconv::quote;
+use wadi_template::syntax::Node;
 
-use super::MAX_PER_CHECK;
 use super::absent_data::{Asked, MISSPELT_PATH, OTHER_STORE};
 use super::outline::Site;
 use super::scene::Scene;
+use super::{MAX_PER_CHECK, wrong_language};
 use crate::problem::words::{code, counted, did_you_mean, listed, nearest};
 use crate::problem::{Finding, Repair, problems};
 
@@ -45,7 +46,12 @@ pub(super) fn reads(scene: Scene<'_>) -> Vec<Finding> {
     let never_finds = |one: &&Read| {
         scene.pass.reads.iter().all(|other| other.span != one.span || is_empty(other) || std::ptr::eq(other, *one))
     };
-    candidates.filter(never_finds).filter_map(|one| read(scene, one)).take(MAX_PER_CHECK).collect()
+    let has_else = |one: &Read| {
+        let node = scene.outline.command_at(one.span).map(|site| &scene.outline.bodies[site.body].nodes[site.node]);
+        matches!(node, Some(Node::Block(block)) if block.otherwise.is_some())
+    };
+    let explain = |one| read(scene, one).map(|finding| if has_else(one) { finding.sure(false) } else { finding });
+    candidates.filter(never_finds).filter_map(explain).take(MAX_PER_CHECK).collect()
 }
 
 /// That a read found nothing, and why if that shows.
@@ -229,7 +235,11 @@ fn secrets(asked: Asked<'_>, path: &str) -> Option<Finding> {
 
 pub(super) fn environment<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
     let is_env = site.argument.is_none() && site.command().callee().is_some_and(|callee| callee.function.name == "env");
-    let finding = unset_variable(scene, Some(site).filter(|site| is_env && scene.value(*site).is_some())?)?;
+    let is_plain = |site: &Site<'a>| {
+        scene.outline.inputs(*site).into_iter().all(|name| wrong_language::in_string(scene, name).is_none())
+    };
+    let finding =
+        unset_variable(scene, Some(site).filter(|site| is_env && scene.value(*site).is_some() && is_plain(site))?)?;
     match (scene.outline.is_tested(site), finding.diagnostic.code == UNSET_ENV.0) {
         (true, true) => None,
         (true, false) => Some(finding.sure(false)),

@@ -7,8 +7,8 @@ use wadi_template::{ExecError, Fault, Map, Note, Span, Value};
 
 use super::arguments::looks_like_json;
 use super::flow::Consumer;
-use super::outline::Site;
-use super::scene::{Scene, field_names, is_identifier, member, methods, plain_type, text_in};
+use super::outline::{Purpose, Site};
+use super::scene::{Scene, field_names, follow, is_identifier, member, methods, plain_type, text_in};
 use super::syntax::foreign;
 use super::{placeholder, scope};
 use crate::problem::words::{code, did_you_mean, listed, nearest};
@@ -45,6 +45,8 @@ problems! {
     /// Nomad gives a template no data: outside `with` and `range`, the dot and `$` are empty.
     NO_ROOT_DATA = "no-root-data", template("{{ .TIER }}");
 }
+
+const KV2_HELP: &str = "This mount is KV version 2, whose `.Data` holds only `data` and `metadata`. The secret's fields are in `.Data.data`.";
 
 /// A name that was looked up in vain: a field of an operand, or a key given to `index`.
 struct Lookup<'a> {
@@ -115,12 +117,8 @@ impl<'a> Lookup<'a> {
             self.scene.source(self.site).and_then(|(_, read)| read.value.field("Data").as_map().cloned());
         let is_secret_data = is_secret_data.zip(self.receiver.as_map()).is_some_and(|(data, own)| data.is_same(own));
         if is_secret_data && is_versioned(&self.receiver) && member(&self.receiver, "data").is_some() {
-            let help = "This mount is KV version 2, whose `.Data` holds only `data` and `metadata`. The secret's fields are in `.Data.data`.";
-            return Some(
-                KV2_NESTING
-                    .at(span, format!("{} lies under `.Data.data`", code(name)), help)
-                    .repair(self.go_through(".data")),
-            );
+            let finding = KV2_NESTING.at(span, format!("{} lies under `.Data.data`", code(name)), KV2_HELP);
+            return Some(finding.repair(self.go_through(".data")));
         }
         if is_secret_data && name == "data" {
             let help =
@@ -130,17 +128,17 @@ impl<'a> Lookup<'a> {
         }
         if self.receiver.is(&SECRET_POINTER) && !["data", "Data"].contains(&name) {
             let path = secret_fields_path(&self.receiver);
-            let holds = path
-                .split('.')
-                .skip(1)
-                .try_fold(self.receiver.clone(), |value, step| member(&value, step))
-                .is_some_and(|fields| has(&fields, name));
-            let code_of_kind = if path == ".Data" { KV1_NESTING } else { KV2_NESTING };
-            let help =
-                format!("`secret` gives Vault's whole reply, with its lease. The secret's own fields are in `{path}`.");
-            return holds.then(|| {
-                code_of_kind.at(span, format!("{} lies under `{path}`", code(name)), help).repair(self.go_through(path))
-            });
+            if follow(&self.receiver, path).is_some_and(|fields| has(&fields, name)) {
+                let code_of_kind = if path == ".Data" { KV1_NESTING } else { KV2_NESTING };
+                let help = format!(
+                    "`secret` gives Vault's whole reply, with its lease. The secret's own fields are in `{path}`."
+                );
+                return Some(
+                    code_of_kind
+                        .at(span, format!("{} lies under `{path}`", code(name)), help)
+                        .repair(self.go_through(path)),
+                );
+            }
         }
         if self.receiver.is(&VAR_ITEMS) && ["Items", "Data", "data", "items"].contains(&name) {
             let fields = &self.site.operand.fields[self.field?..];
@@ -239,8 +237,8 @@ fn capitalized(words: &str) -> String {
     words.get(..1).unwrap_or_default().to_uppercase() + words.get(1..).unwrap_or_default()
 }
 
-fn is_versioned(data: &Value) -> bool {
-    field_names(data) == ["data", "metadata"]
+pub(super) fn is_versioned(data: &Value) -> bool {
+    data.as_map().is_some_and(|map| map.len() == 2) && field_names(data) == ["data", "metadata"]
 }
 
 /// The fields that lead from a secret to its own data.
@@ -274,10 +272,26 @@ pub(super) fn absent_key<'a>(
     // Under a test, and with a computed key or a map of the template's own, an absent key is often the plan.
     let is_expected = scene.outline.is_tested(site)
         || field.is_none() && lookup.key_site().is_none_or(|key| !key.operand.is_literal());
-    let is_printed = matches!(scene.outline.consumer(site), Some(Consumer::Action(super::outline::Purpose::Print)));
+    let is_printed = matches!(scene.outline.consumer(site), Some(Consumer::Action(Purpose::Print)));
     let finding = lookup.absent_key();
     let is_slip = finding.diagnostic.code == MISSPELT_KEY.0;
     (is_printed || is_slip || !is_expected).then(|| finding.sure(is_printed || !is_expected))
+}
+
+/// A block or an encoder is given the wrong level of a secret, or the root data that Nomad never supplies.
+pub(super) fn wrong_whole<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
+    let last = site.operand.fields.last()?;
+    let (value, consumer) = (scene.value(site)?, scene.outline.consumer(site)?);
+    if let (Value::Nil, Consumer::Action(Purpose::Block(_))) = (&value, consumer) {
+        return root_data(scene, site).filter(|_| !scene.outline.bodies[site.body].in_definition);
+    }
+    let is_walked = matches!(consumer, Consumer::Action(Purpose::Block(Keyword::Range)));
+    let is_encoded = scene.outline.consuming_function(site).is_some_and(|name| name.starts_with("to"));
+    (last.name() == "Data" && (is_walked || is_encoded) && is_versioned(&value)).then(|| {
+        let finding =
+            KV2_NESTING.at(site.span(), format!("{} is not the secret's fields", scene.named(site)), KV2_HELP);
+        finding.sure(is_walked).pointer(scene.pointer(site)).repair(scene.then(site, ".data", ""))
+    })
 }
 
 /// The absent key or empty dot behind an error about a value that is nothing.
@@ -289,6 +303,7 @@ pub(super) fn cause_of_nothing(scene: Scene<'_>, error: &ExecError) -> Option<Fi
             scene.outline.around(error.span).filter(|_| site.span() != error.span).unwrap_or(site)
         }
         Fault::WrongType { value, .. } if is_nothing(value) => site,
+        Fault::CannotRange { value } if value.is(&VAR_ITEM) => site,
         Fault::NoField { receiver, .. } if receiver.is(&VAR_ITEM) => scene.outline.around(error.span)?,
         Fault::Call { arguments, .. } => {
             *scene.outline.inputs(scene.outline.command_at(error.span)?).get(arguments.iter().position(is_nothing)?)?

@@ -22,9 +22,10 @@ pub(crate) mod vault;
 pub(crate) mod wrapped;
 pub(crate) mod wrong_language;
 
-use outline::Outline;
+use outline::{Outline, Site};
 use scene::Scene;
 use wadi_scenario::{Scenario, Severity};
+use wadi_template::syntax::NodeId;
 use wadi_template::{Delimiters, ExecError, Fault, Note, Span};
 
 use crate::problem::Finding;
@@ -79,60 +80,63 @@ pub(crate) fn examine(
     };
     let mut findings: Vec<_> = errors.into_iter().map(|error| error.severity(Severity::Error)).collect();
 
-    let mut warnings = Vec::new();
-    let informed = Scene { pass: run.best_informed(), ..scene };
-    if informed.pass.is_informed() {
-        warnings.extend(
-            informed
-                .pass
-                .record
-                .notes
-                .iter()
-                .take(50 * MAX_PER_CHECK)
-                .filter_map(|(node, note)| {
-                    let site = outline.site(*node)?;
-                    match note {
-                        Note::AbsentKey { field, key, map } => fields::absent_key(informed, site, *field, key, map),
-                        Note::Printed(value) => printing::printed(informed, site, value),
-                        Note::Misprint(misprint) => Some(printing::misprint(informed, site, misprint)),
-                    }
-                })
-                .take(MAX_PER_CHECK),
-        );
-        for check in [
-            wrapped::misread,
-            wrapped::text_as_truth,
-            empty_results::environment,
-            printing::last_value,
-            wrong_language::stored_actions,
-        ] {
-            warnings.extend(outline.sites.iter().filter_map(|site| check(informed, *site)).take(MAX_PER_CHECK));
-        }
-        warnings.extend(empty_results::reads(informed));
-    }
-    if run.last.error.is_some() {
-        // With the error mended, these would stop the task next.
-        warnings.extend(absent_data::explain(informed));
-    }
-    if let Ending::Rendered = run.ending {
-        warnings.extend(env_output::altered_values(scene, assignments).into_iter().chain(output_format::check(scene)));
-    }
-    warnings
-        .extend(outline.sites.iter().filter_map(|site| wrong_language::in_string(scene, *site)).take(MAX_PER_CHECK));
-    warnings.extend(wrong_language::interpolations(scene).chain(scope::shadowing(scene)));
-
-    warnings.sort_by_key(|warning| warning.span.start);
-    for warning in warnings {
+    for warning in warnings(scene, assignments) {
         // One cause should not be told twice, as an error and as a warning.
         let overlaps = |other: &Finding| other.span.contains(warning.span) || warning.span.contains(other.span);
-        if !findings.iter().any(|other| {
-            overlaps(other)
-                && (other.diagnostic.severity == Severity::Error || other.diagnostic.code == warning.diagnostic.code)
-        }) {
+        let says_it = |other: &Finding| {
+            other.diagnostic.severity == Severity::Error || other.diagnostic.code == warning.diagnostic.code
+        };
+        if !findings.iter().any(|other| overlaps(other) && says_it(other)) {
             findings.push(warning);
         }
     }
     findings
+}
+
+type SiteCheck = for<'a> fn(Scene<'a>, Site<'a>) -> Option<Finding>;
+
+/// The checks that look at what an operand gave, and so need a pass that had its data.
+const VALUE_CHECKS: [SiteCheck; 6] = [
+    wrapped::misread,
+    wrapped::text_as_truth,
+    fields::wrong_whole,
+    empty_results::environment,
+    printing::last_value,
+    wrong_language::stored_actions,
+];
+
+fn at_each_site(scene: Scene<'_>, check: SiteCheck) -> impl Iterator<Item = Finding> {
+    scene.outline.sites.iter().filter_map(move |site| check(scene, *site)).take(MAX_PER_CHECK)
+}
+
+fn noted(scene: Scene<'_>, (node, note): &(NodeId, Note)) -> Option<Finding> {
+    let site = scene.outline.site(*node)?;
+    match note {
+        Note::AbsentKey { field, key, map } => fields::absent_key(scene, site, *field, key, map),
+        Note::Printed(value) => printing::printed(scene, site, value),
+        Note::Misprint(misprint) => Some(printing::misprint(scene, site, misprint)),
+    }
+}
+
+fn warnings(scene: Scene<'_>, assignments: &[Assignment]) -> Vec<Finding> {
+    let mut warnings: Vec<_> = at_each_site(scene, wrong_language::in_string).collect();
+    warnings.extend(wrong_language::interpolations(scene).chain(scope::shadowing(scene)));
+    let informed = Scene { pass: scene.run.best_informed(), ..scene };
+    if informed.pass.is_informed() {
+        let notes = informed.pass.record.notes.iter().take(50 * MAX_PER_CHECK);
+        warnings.extend(notes.filter_map(|note| noted(informed, note)).take(MAX_PER_CHECK));
+        warnings.extend(VALUE_CHECKS.into_iter().flat_map(|check| at_each_site(informed, check)));
+        warnings.extend(empty_results::reads(informed));
+    }
+    match scene.run.ending {
+        // With the error mended, these would stop the task next.
+        Ending::Failed { .. } => warnings.extend(absent_data::explain(informed)),
+        Ending::Rendered => warnings
+            .extend(env_output::altered_values(scene, assignments).into_iter().chain(output_format::check(scene))),
+        _ => {}
+    }
+    warnings.sort_by_key(|warning| warning.span.start);
+    warnings
 }
 
 fn explain_error(scene: Scene<'_>, error: &ExecError) -> Finding {

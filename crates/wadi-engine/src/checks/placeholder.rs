@@ -12,7 +12,7 @@ use wadi_template::syntax::{FieldName, Keyword, Term};
 
 use super::flow::Consumer;
 use super::outline::{Purpose, Site};
-use super::scene::{Scene, member};
+use super::scene::{Scene, follow};
 
 /// How many uses of a value are followed.
 const MAX_USES: usize = 200;
@@ -231,8 +231,7 @@ pub(crate) fn field<'a>(
     let shape = Uses::of(scene, site, index.map_or(&[], |index| &site.operand.fields[index + 1..]));
     let entry = scene.run.reads.entries(read).into_iter().next()?;
     let holds = |path: &str| {
-        let found = path.split('.').skip(1).try_fold(read.value.clone(), |value, step| member(&value, step));
-        found.is_some_and(|found| found.indirect().as_map().is_some_and(|own| own.is_same(map)))
+        follow(&read.value, path).is_some_and(|found| found.indirect().as_map().is_some_and(|own| own.is_same(map)))
     };
     let (place, value) = match &entry {
         Entry::NomadVariable(_) if holds("") => ("/items".into(), shape.text(name).into()),

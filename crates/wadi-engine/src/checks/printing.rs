@@ -8,7 +8,7 @@ use wadi_template::{Note, Span, Value, types};
 use super::arguments::conversions;
 use super::fields;
 use super::outline::{Purpose, Site};
-use super::scene::{Scene, field_names, is_identifier, member, plain_type, shown};
+use super::scene::{Scene, field_names, follow, is_identifier, plain_type, shown};
 use crate::problem::words::{code, listed};
 use crate::problem::{Finding, Repair, problems};
 
@@ -62,11 +62,10 @@ pub(super) fn printed<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value) -> Op
         Value::Map(_) | Value::Struct(_) => {
             let path = match value {
                 _ if value.is(&SECRET_POINTER) => fields::secret_fields_path(value),
-                _ if field_names(value) == ["data", "metadata"] => ".data",
+                _ if fields::is_versioned(value) => ".data",
                 _ => "",
             };
-            let names =
-                field_names(&path.split('.').skip(1).try_fold(value.clone(), |value, step| member(&value, step))?);
+            let names = field_names(&follow(value, path)?);
             let help = format!(
                 "It comes out in Go's own notation, as {}. Print one field ({}), or use `toJSON`.",
                 shown(value),

@@ -140,6 +140,11 @@ pub(crate) fn member(value: &Value, name: &str) -> Option<Value> {
     }
 }
 
+/// What a path of fields, such as `.Data.data`, leads to.
+pub(crate) fn follow(value: &Value, path: &str) -> Option<Value> {
+    path.split('.').skip(1).try_fold(value.clone(), |value, step| member(&value, step))
+}
+
 /// Whether a name can follow a dot.
 pub(crate) fn is_identifier(name: &str) -> bool {
     name.starts_with(|first: char| !first.is_numeric()) && name.chars().all(is_name_char)

@@ -86,6 +86,11 @@ fn placeholder(scene: Scene<'_>, text: &str) -> Option<(usize, String)> {
     Some((name.len() + 1, is_variable(name).then(|| format!("${name}")).or(from_env)?))
 }
 
+pub(super) fn not_expanded(string: Span, placeholder: &str) -> Finding {
+    let help = "A string is taken letter for letter. `printf` and `print` build one from variables and calls.";
+    IN_STRING.at(string, format!("{} is not expanded inside a string", code(placeholder)), help)
+}
+
 /// A string with a placeholder in it, which names what a function is to look up.
 pub(super) fn in_string<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
     let Term::String(literal) = &site.operand.term else { return None };
@@ -114,8 +119,7 @@ pub(super) fn in_string<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding>
     } else {
         format!("(printf {} {})", quote(&format), arguments.join(" "))
     };
-    let help = "A string is taken letter for letter. `printf` builds one from variables and calls.";
-    let finding = IN_STRING.at(site.operand.span, format!("{} is not expanded inside a string", code(first?)), help);
+    let finding = not_expanded(site.operand.span, first?);
     Some(
         finding.sure(is_looked_up).repair(Repair::new(format!("Use {}", code(&call))).replace(site.operand.span, call)),
     )

@@ -7,7 +7,7 @@ use wadi_template::syntax::{Mistake, TokenKind, is_name_char};
 
 use super::Broken;
 use super::loose::{self, grouped, operand_start, span_of, words};
-use crate::checks::Subject;
+use crate::checks::{Subject, wrong_language};
 use crate::problem::words::code;
 use crate::problem::{Finding, Repair, problems};
 
@@ -63,10 +63,12 @@ pub(super) fn explain(broken: &Broken<'_>) -> Option<Finding> {
         ',' | '(' => arguments(broken, found, at),
         _ => None,
     });
-    by_character.or_else(|| loop_header(broken)).or_else(|| odd_name(broken)).or_else(|| {
-        broken.stumble()?;
-        infix(broken.subject, span_of(loose::expression(broken.inside()), broken.subject.text()))
-    })
+    action_in_string(broken).or(by_character).or_else(|| loop_header(broken)).or_else(|| odd_name(broken)).or_else(
+        || {
+            broken.stumble()?;
+            infix(broken.subject, span_of(loose::expression(broken.inside()), broken.subject.text()))
+        },
+    )
 }
 
 /// Replaces an operand with a call, in parentheses unless it is all that the action holds.
@@ -185,6 +187,29 @@ fn nested(broken: &Broken<'_>, at: usize) -> Option<Finding> {
         "Nothing expands `${…}` in a template's text. `env` reads the task's variables and the node's attributes.";
     let finding = NESTED_ACTION.at(span, format!("{} means nothing in an action", code(broken.subject.of(span))), help);
     Some(finding.repair(as_call(broken, span, &format!("env {}", quote(name)))))
+}
+
+/// An action inside a string, whose own quotes end that string early.
+fn action_in_string(broken: &Broken<'_>) -> Option<Finding> {
+    let (text, delimiters) = (broken.subject.text(), broken.subject.delimiters());
+    let before = text.get(broken.tag.inside.start..broken.span.start)?.strip_suffix('"')?;
+    let start = broken.tag.inside.start
+        + loose::open_string(before).filter(|&quote| before[quote..].contains(delimiters.left))?;
+    let (mut parts, mut at) = (Vec::new(), start + 1);
+    let end = loop {
+        let quote = at + text[at..].find('"')?;
+        let plain_end = text[at..quote].find(delimiters.left).map_or(quote, |length| at + length);
+        parts.extend((plain_end > at).then(|| format!("\"{}\"", &text[at..plain_end])));
+        if plain_end == quote {
+            break quote + 1;
+        }
+        let inner = Some(loose::tag_at(text, delimiters, plain_end)).filter(|inner| inner.is_closed)?;
+        parts.push(grouped(broken.subject.of(inner.inside)));
+        at = inner.whole.end;
+    };
+    let (span, call) = (Span::new(start, end), format!("(print {})", parts.join(" ")));
+    let repair = Repair::new(format!("Use {}", code(&call))).replace(span, call);
+    Some(wrong_language::not_expanded(span, &broken.subject.tag("…")).repair(repair))
 }
 
 fn loop_header(broken: &Broken<'_>) -> Option<Finding> {
