@@ -25,8 +25,8 @@ mod merge;
 mod semver;
 pub mod sprig;
 
-pub use formats::{SyntaxError, json, toml, yaml};
-pub use go::{encoding, path, regexp, strings, time, url};
+pub use formats::{SyntaxError, json, spew, toml, yaml};
+pub use go::{encoding, grown, path, regexp, strings, time, url};
 pub use host::Host;
 use wadi_template::{CallError, Function};
 

@@ -33,7 +33,7 @@ mod value;
 
 pub use body::{Attribute, Block, BlockType, Body, Content, Schema};
 pub use error::{Error, ErrorKind, Result};
-pub use functions::{decode_json, encode_json, function_names};
+pub use functions::{Library, decode_json, encode_json, function_names};
 pub use number::Number;
 pub use scope::Scope;
 pub use source::{Source, Span};

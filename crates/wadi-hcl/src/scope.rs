@@ -7,13 +7,13 @@ use std::rc::Rc;
 use wadi_template::Budget;
 
 use crate::limits::{DEPTH, STEPS, TEMPLATE_STEPS_PER_STEP};
-use crate::{Error, Result, Span, Value};
+use crate::{Error, Library, Result, Span, Value};
 
 /// The variables, functions and files in reach. Scopes derived from one another share one budget of work.
 #[derive(Clone, Default)]
 pub struct Scope<'a> {
     innermost: Option<Rc<Binding>>,
-    pub(crate) has_functions: bool,
+    pub(crate) library: Option<Library>,
     pub(crate) keeps_unknown_names: bool,
     pub(crate) files: Option<&'a BTreeMap<String, String>>,
     usage: Rc<Usage>,
@@ -49,7 +49,11 @@ impl<'a> Scope<'a> {
 
     /// With the functions of a jobspec. Those that use the file system refuse until [`Self::with_files`].
     pub fn with_functions(&self) -> Self {
-        Self { has_functions: true, ..self.clone() }
+        self.with_library(Library::Jobspec)
+    }
+
+    pub fn with_library(&self, library: Library) -> Self {
+        Self { library: Some(library), ..self.clone() }
     }
 
     /// With the files, by relative path, that lie in the working folder.
@@ -74,7 +78,7 @@ impl<'a> Scope<'a> {
     }
 
     pub(crate) fn is_for_constants(&self) -> bool {
-        self.innermost.is_none() && !self.has_functions
+        self.innermost.is_none() && self.library.is_none()
     }
 
     /// Counts work done for the text at `span`.

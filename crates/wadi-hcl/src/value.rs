@@ -167,6 +167,11 @@ impl Value {
         (count as i64).into()
     }
 
+    /// What a walk over the value costs, in steps.
+    pub fn weight(&self) -> usize {
+        self.size().weight
+    }
+
     pub(crate) fn size(&self) -> Size {
         match self {
             Self::Null(ty) => ty.size(),

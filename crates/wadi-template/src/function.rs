@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt::Write;
 
 use crate::types::Ty;
-use crate::{Budget, Limit, Note, Span, Value};
+use crate::{Budget, Limit, Note, Span, Templates, Value};
 
 /// A function or method, declared once: argument checks, completion, hover and the reference all read this.
 pub struct Function {
@@ -121,6 +121,7 @@ pub(crate) trait Runtime {
     fn states(&mut self) -> &mut States;
     fn budget(&mut self) -> &mut Budget;
     fn execute_template(&mut self, name: &[u8], data: Value) -> CallResult;
+    fn execute_in(&mut self, templates: &Templates, name: &str, data: Value) -> CallResult;
 }
 
 /// One call of a function or method.
@@ -166,6 +167,11 @@ impl<'a> Call<'a> {
     /// Renders a named template of the running set, and gives its output.
     pub fn execute_template(&mut self, name: &[u8], data: Value) -> CallResult {
         self.runtime.execute_template(name, data)
+    }
+
+    /// Renders a named template of another set, with this run's states and options, and gives its output.
+    pub fn execute_in(&mut self, templates: &Templates, name: &str, data: Value) -> CallResult {
+        self.runtime.execute_in(templates, name, data)
     }
 }
 

@@ -61,6 +61,11 @@ impl Templates {
         self.defined.iter().flatten()
     }
 
+    /// How many operands the set has. A run's record takes room for each.
+    pub fn node_count(&self) -> usize {
+        self.numbering.nodes
+    }
+
     /// Runs the template `name` on `data`. A name that was never parsed gives no output.
     pub fn execute(
         &self,

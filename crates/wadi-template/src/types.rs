@@ -23,6 +23,8 @@ pub struct Type {
     pub json: Option<fn(&Value) -> Value>,
     /// `MarshalText`, which JSON, YAML and TOML all respect.
     pub text: Option<fn(&Value) -> Str>,
+    /// For an interface with methods, the types that it takes. Its nil is a nil pointer of the interface's type.
+    pub implementors: &'static [Ty],
 }
 
 /// The shape under a type's name.
@@ -68,7 +70,17 @@ impl Field {
 
 impl Type {
     pub const fn new(name: &'static str, kind: Kind) -> Self {
-        Self { name, kind, methods: &[], package: "", stringer: None, go_stringer: None, json: None, text: None }
+        Self {
+            name,
+            kind,
+            methods: &[],
+            package: "",
+            stringer: None,
+            go_stringer: None,
+            json: None,
+            text: None,
+            implementors: &[],
+        }
     }
 
     pub const fn methods(self, methods: &'static [Function]) -> Self {
@@ -93,6 +105,10 @@ impl Type {
 
     pub const fn marshal_text(self, method: fn(&Value) -> Str) -> Self {
         Self { text: Some(method), ..self }
+    }
+
+    pub const fn implemented_by(self, implementors: &'static [Ty]) -> Self {
+        Self { implementors, ..self }
     }
 
     /// What `reflect.Kind` prints.
@@ -132,6 +148,12 @@ impl Type {
         matches!(self.kind, Kind::Interface)
     }
 
+    /// Whether it is an interface without methods, which takes every value.
+    #[inline]
+    pub fn is_any(&self) -> bool {
+        self.is_interface() && self.implementors.is_empty()
+    }
+
     pub fn can_be_nil(&self) -> bool {
         self.is_interface() || self.element().is_some()
     }
@@ -147,7 +169,7 @@ impl Type {
     /// Go's assignability: a named slice or map also passes for its unnamed form, and the reverse.
     #[inline]
     pub fn is_assignable_to(&self, target: &Type) -> bool {
-        if target.is_interface() || self == target {
+        if target.is_any() || self == target || target.implementors.contains(&self) {
             return true;
         }
         let same_shape = match (self.kind, target.kind) {

@@ -1,7 +1,7 @@
 //! JSON, YAML and TOML, to the byte as the Go libraries in Nomad read and write them.
 
 pub mod json;
-pub(crate) mod spew;
+pub mod spew;
 pub mod toml;
 pub mod yaml;
 

@@ -2,13 +2,30 @@
 
 use wadi_template::format::{self, Directive, Flags, Operand, Piece, Pieces};
 use wadi_template::types::ANY;
-use wadi_template::{Budget, Limit, Str, Ty, Value, strconv};
+use wadi_template::{Budget, Limit, Str, Ty, Value, limits, strconv};
 
 use super::Output;
 
+/// The settings of `spew.ConfigState` that change what is written here. Keys are always sorted.
+#[derive(Clone)]
+pub struct Config {
+    pub indent: Str,
+    /// Zero is no limit.
+    pub max_depth: i64,
+    pub calls_methods: bool,
+    pub shows_addresses: bool,
+    pub shows_capacities: bool,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self { indent: " ".into(), max_depth: 0, calls_methods: true, shows_addresses: true, shows_capacities: true }
+    }
+}
+
 /// `spew.Sdump`.
-pub(crate) fn dump(values: &[Value], budget: &mut Budget) -> Result<Vec<u8>, Limit> {
-    let mut walk = Walk { out: Output::new(budget), flags: Flags::default(), open_pointers: Vec::new() };
+pub fn dump(values: &[Value], config: &Config, budget: &mut Budget) -> Result<Vec<u8>, Limit> {
+    let mut walk = Walk { out: Output::new(budget), config, flags: Flags::default(), open_pointers: Vec::new() };
     for value in values {
         walk.dump(value, 0, true)?;
         walk.out.put("\n");
@@ -17,8 +34,8 @@ pub(crate) fn dump(values: &[Value], budget: &mut Budget) -> Result<Vec<u8>, Lim
 }
 
 /// `spew.Sprintf`, which differs from `fmt.Sprintf` in what `%v` prints.
-pub(crate) fn sprintf(template: &[u8], values: &[Value], budget: &mut Budget) -> Result<Vec<u8>, Limit> {
-    let mut walk = Walk { out: Output::new(budget), flags: Flags::default(), open_pointers: Vec::new() };
+pub fn sprintf(template: &[u8], values: &[Value], config: &Config, budget: &mut Budget) -> Result<Vec<u8>, Limit> {
+    let mut walk = Walk { out: Output::new(budget), config, flags: Flags::default(), open_pointers: Vec::new() };
     for piece in Pieces::new(template, values) {
         match piece {
             Piece::Text(text) => walk.out.put(text),
@@ -53,6 +70,7 @@ const WRAPPER: &str = "*spew.formatState";
 
 struct Walk<'b> {
     out: Output<'b>,
+    config: &'b Config,
     flags: Flags,
     /// The types of the pointers that lead here. Store values are made afresh, so a repeated type marks a cycle.
     open_pointers: Vec<Ty>,
@@ -93,6 +111,20 @@ impl Walk<'_> {
         format::write_value(&mut self.out.bytes, &plain)
     }
 
+    fn stringer(&self, value: &Value) -> Option<Str> {
+        self.config.calls_methods.then(|| value.stringer())?
+    }
+
+    fn is_too_deep(&self, depth: usize) -> bool {
+        self.config.max_depth != 0 && depth as i64 > self.config.max_depth
+    }
+
+    fn indent(&mut self, depth: usize) -> Result<(), Limit> {
+        limits::reserve_text(self.config.indent.len() as u64 * depth as u64)?;
+        self.out.put(self.config.indent.repeat(depth));
+        Ok(())
+    }
+
     fn address(&mut self, pointer: &Value) -> Result<(), Limit> {
         self.out.put(format!("({})", format::show(pointer, 'p')?));
         Ok(())
@@ -120,7 +152,9 @@ impl Walk<'_> {
         if let Value::Pointer(target, ty) = value {
             self.out.put(format!("({ty})"));
             if let Some(target) = target {
-                self.address(value)?;
+                if self.config.shows_addresses {
+                    self.address(value)?;
+                }
                 self.out.put("(");
                 self.follow(ty, "<already shown>", |this| this.dump(target, depth, false))?;
             } else {
@@ -132,15 +166,21 @@ impl Walk<'_> {
         if typed {
             self.out.put(format!("({}) ", type_name(value)));
         }
-        self.out.put(sizes(value));
-        if let Some(text) = value.stringer().or_else(|| value.as_str().map(|text| Str::from(strconv::quote(text)))) {
+        self.out.put(sizes(value, self.config.shows_capacities));
+        if let Some(text) = self.stringer(value).or_else(|| value.as_str().map(|text| Str::from(strconv::quote(text))))
+        {
             self.out.put(text);
             return Ok(());
         }
-        let Some(parts) = parts(value) else { return self.leaf(value) };
+        let Some(mut parts) = parts(value) else { return self.leaf(value) };
         self.out.put("{\n");
+        if self.is_too_deep(inner) {
+            parts.clear();
+            self.indent(inner)?;
+            self.out.put("<max depth reached>\n");
+        }
         for (index, (label, part)) in parts.iter().enumerate() {
-            self.out.put_spaces(inner);
+            self.indent(inner)?;
             match label {
                 Label::None => {}
                 Label::Key(key) => self.dump(key, inner, true)?,
@@ -150,7 +190,7 @@ impl Walk<'_> {
             self.dump(part, inner, true)?;
             self.out.put(if index + 1 < parts.len() { ",\n" } else { "\n" });
         }
-        self.out.put_spaces(depth);
+        self.indent(depth)?;
         self.out.put("}");
         Ok(())
     }
@@ -168,17 +208,21 @@ impl Walk<'_> {
                 self.address(value)?;
             }
             return self.follow(ty, "<shown>", |this| this.line(target, depth, false));
-        } else if let Some(text) = value.stringer() {
+        } else if let Some(text) = self.stringer(value) {
             self.out.put(text);
             return Ok(());
         }
-        let (Some(parts), Some(ty)) = (parts(value), value.ty()) else { return self.leaf(value) };
+        let (Some(mut parts), Some(ty)) = (parts(value), value.ty()) else { return self.leaf(value) };
         let (open, close) = match value {
             Value::List(_) => ("[", "]"),
             Value::Map(_) => ("map[", "]"),
             _ => ("{", "}"),
         };
         self.out.put(open);
+        if self.is_too_deep(depth) {
+            parts.clear();
+            self.out.put("<max>");
+        }
         for (index, (label, part)) in parts.iter().enumerate() {
             self.out.put(if index > 0 { " " } else { "" });
             match label {
@@ -196,9 +240,9 @@ impl Walk<'_> {
     }
 }
 
-fn sizes(value: &Value) -> String {
+fn sizes(value: &Value, with_capacity: bool) -> String {
     let (length, capacity) = match value {
-        Value::List(list) => (list.len(), list.capacity()),
+        Value::List(list) => (list.len(), if with_capacity { list.capacity() } else { 0 }),
         Value::Map(map) => (map.len(), 0),
         other => (other.bytes().len(), 0),
     };

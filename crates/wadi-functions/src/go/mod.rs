@@ -19,7 +19,7 @@ pub(crate) const NIL_MAP: &str = "assignment to entry in nil map";
 pub(crate) const NEGATIVE_LENGTH: &str = "runtime error: makeslice: len out of range";
 
 /// A slice that Go code built by appending, with the spare capacity that `spew` shows and `slice` can reach.
-pub(crate) fn grown(ty: Ty, items: Vec<Value>) -> Value {
+pub fn grown(ty: Ty, items: Vec<Value>) -> Value {
     let capacity = if items.is_empty() { 0 } else { items.len().next_power_of_two() };
     List::with_capacity(ty, items, capacity).into()
 }

@@ -107,13 +107,13 @@ functions! {
     /// Values with their Go types, in depth, for debugging.
     #[example(r#"{{ spew_sdump "80" }}"# => "(string) (len=2) \"80\"\n")]
     "spew_sdump"(call; values: ...any) -> string {
-        Ok(spew::dump(values, call.budget())?.into())
+        Ok(spew::dump(values, &spew::Config::default(), call.budget())?.into())
     }
 
     /// Like `printf`, but `%v` follows pointers and `%#v` shows types.
     #[example(r#"{{ spew_sprintf "%#v" 80 }}"# => "(int)80")]
     "spew_sprintf"(call, format: string; values: ...any) -> string {
-        Ok(spew::sprintf(format, values, call.budget())?.into())
+        Ok(spew::sprintf(format, values, &spew::Config::default(), call.budget())?.into())
     }
 
     /// A value as JSON, with `<`, `>` and `&` escaped.

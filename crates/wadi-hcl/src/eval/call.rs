@@ -2,15 +2,16 @@
 
 use super::attempt;
 use crate::error::{did_you_mean, quote};
-use crate::functions::{self, Arguments, Body, Fault, Function, function_names};
+use crate::functions::{Arguments, Body, Fault, Function, Library};
 use crate::syntax::Call;
 use crate::{Error, ErrorKind, Expr, Result, Scope, Span, Type, TypeSyntax, Value};
 
 pub(super) fn evaluate(call: &Call, span: &Span, scope: &Scope) -> Result<Value> {
-    if !scope.has_functions {
+    let Some(library) = scope.library else {
         return Err(Error::evaluation(span, "Function calls not allowed", "Functions may not be called here."));
-    }
-    let function = functions::find(&call.name).ok_or_else(|| unknown_function(call))?;
+    };
+    let function = library.functions().find(|function| function.name == call.name);
+    let function = function.ok_or_else(|| unknown_function(call, library))?;
     let site = Site { call, function, scope, span };
     let given = site.expand()?;
     site.check_count(&given)?;
@@ -35,13 +36,13 @@ pub(super) fn evaluate(call: &Call, span: &Span, scope: &Scope) -> Result<Value>
     }
 }
 
-fn unknown_function(call: &Call) -> Error {
+fn unknown_function(call: &Call, library: Library) -> Error {
     let detail = match call.name.rsplit_once("::") {
         Some((namespace, _)) => format!("There are no functions in namespace \"{namespace}::\"."),
         None => format!(
             "There is no function named {}.{}",
             quote(call.name.as_str()),
-            did_you_mean(&call.name, function_names())
+            did_you_mean(&call.name, library.names())
         ),
     };
     Error::new(ErrorKind::UnknownFunction, &call.name_span, "Call to unknown function", detail)

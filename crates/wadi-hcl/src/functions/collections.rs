@@ -40,12 +40,12 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("zipmap", &[("keys", Strings), ("values", Any)], zipmap),
 ];
 
-const NOT_A_COLLECTION: &str = "collection must be a list, a map or a tuple";
+pub(super) const NOT_A_COLLECTION: &str = "collection must be a list, a map or a tuple";
 const NO_ARGUMENTS: &str = "at least one argument is required";
 const ALL_NULL: &str = "no non-null arguments";
 
 /// A list or a tuple: a sequence whose elements have positions.
-fn ordered(value: &Value) -> Option<&Sequence> {
+pub(super) fn ordered(value: &Value) -> Option<&Sequence> {
     match value {
         Value::Sequence(sequence) if !matches!(sequence.kind, SequenceKind::Set(_)) => Some(sequence),
         _ => None,
@@ -137,7 +137,7 @@ fn flatten(args: &Arguments) -> Outcome {
 }
 
 /// Unlike Terraform's, this `index` takes a position and gives the element.
-fn index(args: &Arguments) -> Outcome {
+pub(super) fn index(args: &Arguments) -> Outcome {
     let (collection, key) = (&args.values[0], &args.values[1]);
     let found = match (collection, ordered(collection)) {
         (Value::Mapping(map), _) if map.element.is_some() => {

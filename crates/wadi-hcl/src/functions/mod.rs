@@ -10,6 +10,7 @@ mod numbers;
 mod sets;
 mod strings;
 mod time;
+mod validation;
 mod yaml;
 
 pub use encoding::{decode_json, encode_json};
@@ -42,13 +43,35 @@ const FAMILIES: [&[Function]; 11] = [
     ],
 ];
 
-/// The name of every function, in no order.
-pub fn function_names() -> impl Iterator<Item = &'static str> {
-    FAMILIES.into_iter().flatten().map(|function| function.name)
+fn for_jobspecs() -> impl Iterator<Item = &'static Function> {
+    FAMILIES.into_iter().flatten()
 }
 
-pub(crate) fn find(name: &str) -> Option<&'static Function> {
-    FAMILIES.into_iter().flatten().find(|function| function.name == name)
+/// The name of every function of a jobspec, in no order.
+pub fn function_names() -> impl Iterator<Item = &'static str> {
+    Library::Jobspec.names()
+}
+
+/// A set of functions that an expression can call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Library {
+    Jobspec,
+    /// Those of a `validation` block in a pack.
+    PackValidation,
+}
+
+impl Library {
+    /// In no order.
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        self.functions().map(|function| function.name)
+    }
+
+    pub(crate) fn functions(self) -> Box<dyn Iterator<Item = &'static Function>> {
+        match self {
+            Self::Jobspec => Box::new(for_jobspecs()),
+            Self::PackValidation => Box::new(validation::all()),
+        }
+    }
 }
 
 pub(crate) struct Function {
@@ -81,6 +104,7 @@ pub(crate) enum Body {
 pub(crate) enum Want {
     Any,
     Nullable,
+    Bool,
     Str,
     Num,
     Strings,
@@ -92,6 +116,7 @@ impl Want {
     pub(crate) fn ty(self) -> Type {
         match self {
             Self::Any | Self::Nullable => Type::Any,
+            Self::Bool => Type::Bool,
             Self::Str => Type::String,
             Self::Num => Type::Number,
             Self::Strings => Type::list(Type::String),

@@ -9,14 +9,21 @@ use crate::{SequenceKind, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     variadic("setintersection", &[("first_set", Set)], ("other_sets", Set), |args| {
-        combine(args, |kept, other| {
-            let members: BTreeSet<String> = other.iter().map(Value::fingerprint).collect();
-            kept.retain(|item| members.contains(&item.fingerprint()));
-        })
+        combine(args, |kept, other| sift(kept, other, true))
     }),
     variadic("setproduct", &[], ("sets", Any), setproduct),
     variadic("setunion", &[("first_set", Set)], ("other_sets", Set), |args| combine(args, Vec::extend_from_slice)),
 ];
+
+pub(super) fn subtract(args: &Arguments) -> Outcome {
+    combine(args, |kept, other| sift(kept, other, false))
+}
+
+/// Keeps the items that are among `other`, or those that are not.
+fn sift(kept: &mut Vec<Value>, other: &[Value], among: bool) {
+    let members: BTreeSet<String> = other.iter().map(Value::fingerprint).collect();
+    kept.retain(|item| members.contains(&item.fingerprint()) == among);
+}
 
 fn combine(args: &Arguments, with: fn(&mut Vec<Value>, &[Value])) -> Outcome {
     // An empty set of no particular type has no say.

@@ -89,7 +89,7 @@ fn indent(args: &Arguments) -> Outcome {
     replace(args, &text, "\n", &format!("\n{}", " ".repeat(clamp(spaces))).into())
 }
 
-fn regex_replace(args: &Arguments) -> Outcome {
+pub(super) fn regex_replace(args: &Arguments) -> Outcome {
     let (text, pattern, replacement) = (args.text(0), args.text(1), args.text(2));
     let regex = args.metered(|budget| Regex::new(pattern.as_bytes(), budget))?;
     Ok(from_bytes(&args.metered(|budget| regex.replace_all(text.as_bytes(), replacement.as_bytes(), budget))?))

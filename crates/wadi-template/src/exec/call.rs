@@ -179,6 +179,8 @@ impl<'t> Machine<'t, '_> {
     pub(super) fn literal(&self, operand: &Operand, ty: Ty) -> Evaluated<Value> {
         let literal = || self.text(operand.span).to_owned();
         let value = match (&operand.term, ty.kind) {
+            (Term::Nil, _) => ty.can_be_nil().then(|| Value::zero(ty)),
+            (_, Kind::Interface) if !ty.is_any() => None,
             (Term::String(text), Kind::Interface) => Some(text.clone()),
             (Term::String(Value::String(text, _)), Kind::String) => Some(Value::String(text.clone(), ty)),
             (Term::Number(number), Kind::Interface) => {
@@ -191,7 +193,6 @@ impl<'t> Machine<'t, '_> {
             (Term::Number(number), Kind::Uint(_)) => number.uint.map(|uint| Value::Uint(uint, ty)),
             (Term::Number(number), Kind::Float) => number.float.map(Value::Float),
             (Term::Bool(truth), Kind::Bool | Kind::Interface) => Some(Value::Bool(*truth)),
-            (Term::Nil, _) => ty.can_be_nil().then(|| Value::zero(ty)),
             _ => None,
         };
         value.ok_or_else(|| self.fail(Fault::WrongLiteral { expected: ty, literal: literal() }, operand.span))
@@ -199,10 +200,13 @@ impl<'t> Machine<'t, '_> {
 
     #[inline]
     fn fit(&self, slot: Slot, expected: Ty, span: Span) -> Evaluated {
-        if expected.is_interface() || slot.value.ty().is_some_and(|ty| std::ptr::eq(ty, expected)) {
-            return Ok(slot);
+        match &slot.value {
+            Value::Pointer(None, ty) if ty.is_interface() && expected.is_any() => {
+                Ok(Slot { value: Value::Nil, ..slot })
+            }
+            value if expected.is_any() || value.ty().is_some_and(|ty| std::ptr::eq(ty, expected)) => Ok(slot),
+            _ => self.convert(slot, expected, span),
         }
-        self.convert(slot, expected, span)
     }
 
     fn convert(&self, slot: Slot, expected: Ty, span: Span) -> Evaluated {

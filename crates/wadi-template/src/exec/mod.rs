@@ -65,7 +65,8 @@ impl From<Value> for Slot {
 
 impl Slot {
     fn type_name(&self) -> &'static str {
-        if self.boxed { crate::types::ANY.name } else { self.value.type_name() }
+        let is_any = self.boxed && !self.value.ty().is_some_and(|ty| ty.is_interface());
+        if is_any { crate::types::ANY.name } else { self.value.type_name() }
     }
 }
 
@@ -94,7 +95,17 @@ impl<'t, 'h> Machine<'t, 'h> {
         states: &'h mut States,
         budget: &mut Budget,
     ) -> Execution {
-        let mut machine = Self {
+        Self::new(templates, template, options, states, budget).finish(data, budget)
+    }
+
+    fn new(
+        templates: &'t Templates,
+        template: &'t Template,
+        options: Options,
+        states: &'h mut States,
+        budget: &Budget,
+    ) -> Self {
+        Self {
             templates,
             template,
             spot: Spot::Plain(&Span { start: 0, end: 0 }),
@@ -105,10 +116,13 @@ impl<'t, 'h> Machine<'t, 'h> {
             depth: 0,
             output: Vec::with_capacity(template.source.text.len()),
             record: Record::new(templates.numbering.nodes),
-        };
-        let error = machine.run(template, data.into()).err();
-        *budget = machine.budget;
-        Execution { output: machine.output, error, record: machine.record }
+        }
+    }
+
+    fn finish(mut self, data: Value, budget: &mut Budget) -> Execution {
+        let error = self.run(self.template, data.into()).err();
+        *budget = self.budget;
+        Execution { output: self.output, error, record: self.record }
     }
 
     /// An error that Go reports at the current spot, and whose cause is at `span`.
@@ -158,10 +172,23 @@ impl Runtime for Machine<'_, '_> {
         let outcome = self.run(template, data.into());
         (self.template, self.spot, self.options, self.depth) = caller;
         let output = self.output.split_off(start);
-        outcome.map(|()| output.into()).map_err(|error| match error.fault {
-            Fault::Limit(limit) => limit.into(),
-            Fault::Call { error: cause @ (CallError::MockMissing { .. } | CallError::EngineIncomplete), .. } => cause,
-            _ => error.to_string().into(),
-        })
+        outcome.map(|()| output.into()).map_err(|error| inner_error(*error))
+    }
+
+    fn execute_in(&mut self, templates: &Templates, name: &str, data: Value) -> CallResult {
+        let Some(template) = templates.get(name) else { return Ok("".into()) };
+        let options = Options { trace: false, ..self.options };
+        let inner = Machine::new(templates, template, options, self.states, &self.budget);
+        let run = Machine { depth: deeper(self.depth)?, ..inner }.finish(data, &mut self.budget);
+        run.error.map_or(Ok(run.output.into()), |error| Err(inner_error(*error)))
+    }
+}
+
+/// The error of a template that a function ran. Wadi's own errors pass through as they are.
+fn inner_error(error: ExecError) -> CallError {
+    match error.fault {
+        Fault::Limit(limit) => limit.into(),
+        Fault::Call { error: cause @ (CallError::MockMissing { .. } | CallError::EngineIncomplete), .. } => cause,
+        _ => error.to_string().into(),
     }
 }

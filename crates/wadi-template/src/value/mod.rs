@@ -114,6 +114,7 @@ impl Value {
             Kind::Map(..) => Self::Map(Map::nil(ty)),
             Kind::Struct(fields) => Self::record(ty, fields.iter().map(|field| Self::zero(field.ty)).collect()),
             Kind::Pointer(_) => Self::Pointer(None, ty),
+            Kind::Interface if !ty.is_any() => Self::Pointer(None, ty),
             Kind::Chan(_) | Kind::Interface => Self::Nil,
         }
     }

@@ -2,7 +2,7 @@
 
 use bstr::ByteVec;
 use wadi_template::types::{DICT, LIST};
-use wadi_template::{Budget, CallResult, Map, Str, Value, limits, strconv};
+use wadi_template::{Budget, CallError, CallResult, Map, Str, Value, limits, strconv};
 
 use crate::formats::{Fault, SyntaxError, verdict};
 use crate::go::strings::{eat, take_while};
@@ -23,6 +23,27 @@ pub fn check(text: &[u8]) -> Result<(), SyntaxError> {
     verdict(Reader { length: text.len(), rest: text, budget: &mut Budget::default(), overflow: None }.document())
 }
 
+/// The value that a text begins with and where it ends, as a `json.Decoder` reads it: what follows is not looked at.
+pub fn first_value(text: &[u8], budget: &mut Budget) -> Result<(Value, usize), CallError> {
+    let mut reader = Reader { length: text.len(), rest: text, budget, overflow: None };
+    let is_blank = reader.peek().is_none();
+    match reader.value(0) {
+        Ok(value) => Ok((value, text.len() - reader.rest.len())),
+        Err(Fault::Syntax(_)) if reader.rest.is_empty() => Err(if is_blank { "EOF" } else { "unexpected EOF" }.into()),
+        Err(fault) => Err(fault.into()),
+    }
+}
+
+/// How Go begins its error for a byte that cannot stand where it does.
+pub fn invalid_character(byte: u8) -> String {
+    let shown = match byte {
+        b'\'' => r"\'".into(),
+        b'"' => "\"".into(),
+        byte => strconv::quote(char::from(byte).to_string()).replace('"', ""),
+    };
+    format!("invalid character '{shown}'")
+}
+
 struct Reader<'r> {
     length: usize,
     rest: &'r [u8],
@@ -38,12 +59,7 @@ impl Reader<'_> {
 
     /// The error inside a token, where Go takes the end of the text for a space.
     fn invalid(&self, context: &str) -> Fault {
-        let shown = match self.rest.first().copied().unwrap_or(b' ') {
-            b'\'' => r"\'".into(),
-            b'"' => "\"".into(),
-            byte => strconv::quote(char::from(byte).to_string()).replace('"', ""),
-        };
-        self.fault(format!("invalid character '{shown}' {context}"))
+        self.fault(format!("{} {context}", invalid_character(self.rest.first().copied().unwrap_or(b' '))))
     }
 
     /// The error between tokens.
