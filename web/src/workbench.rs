@@ -6,7 +6,7 @@ use wadi_scenario::Scenario;
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
-use crate::analysis::{Rendered, use_analysis, with_jobs};
+use crate::analysis::use_analysis;
 use crate::engine::Snapshot;
 use crate::layout::{Pane, arrange};
 use crate::output::OutputPane;
@@ -30,7 +30,9 @@ pub(crate) fn Workbench(WorkbenchProps { state, panes }: &WorkbenchProps) -> Htm
     let analysis = use_analysis(state.scenario());
     let inputs = use_distinct(without_texts(state.scenario()));
     let reads = use_memo(analysis.inspected.clone(), |inspected| {
-        inspected.as_ref().map(|inspected| Reads::new(&inspected.answer)).unwrap_or_default()
+        let pack = analysis.rendered.as_ref().and_then(|rendered| rendered.answer.pack.as_ref());
+        let sources = pack.map_or(&[][..], |pack| &pack.sources);
+        inspected.as_ref().map(|inspected| Reads::new(&inspected.answer, sources)).unwrap_or_default()
     });
 
     let pointing = use_state_eq(|| None::<Pointing>);
@@ -56,9 +58,10 @@ pub(crate) fn Workbench(WorkbenchProps { state, panes }: &WorkbenchProps) -> Htm
         Pane::Stores => {
             let traced =
                 if matches!(*pointing, Some(Pointing::Entry(_))) { BTreeSet::new() } else { trace.pointers.clone() };
+            let declared = rendered.as_ref().map(|rendered| Declared::new(&rendered.answer)).unwrap_or_default();
             let target = state.target.clone().filter(|target| matches!(**target, Target::Pointer(_)));
             html! {
-                <StoresPane inputs={inputs.clone()} declared={declared(rendered.as_ref())} reads={Shared::from(reads.clone())}
+                <StoresPane inputs={inputs.clone()} {declared} reads={Shared::from(reads.clone())}
                     {traced} pinned={&state.pinned} {target} onpoint={&onpoint} oncreate={&oncreate} />
             }
         }
@@ -86,15 +89,6 @@ fn without_texts(scenario: &Scenario) -> Scenario {
     let mut inputs = scenario.clone();
     inputs.files.values_mut().for_each(|text| *text = String::new());
     inputs
-}
-
-fn declared(rendered: Option<&Rendered>) -> Declared {
-    let Some(report) = rendered.map(|rendered| &rendered.answer) else { return Declared::default() };
-    let first_job = with_jobs(report).find_map(|(_, report)| report.job.as_ref());
-    Declared {
-        variables: report.job.iter().flat_map(|job| job.variables.clone()).collect(),
-        placement: first_job.map(|job| job.placement.clone()).unwrap_or_default(),
-    }
 }
 
 async fn create_missing_data(session: Session, snapshot: Shared<Snapshot>) {

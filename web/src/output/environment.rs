@@ -24,7 +24,7 @@ pub(super) fn Environment(EnvironmentProps { rendered }: &EnvironmentProps) -> H
         let set: Vec<_> = report.env.values().flatten().collect();
         if set.is_empty() {
             let hint = "No variables are set. With `env` turned on in Settings, the output is read as an env file.";
-            return html! { <p class="empty"><span>{ui::prose(hint)}</span></p> };
+            return ui::empty(hint);
         }
         let cells = set.iter().take(rows.size).map(|(name, value)| vec![(*name).into(), content(value)]);
         return html! { <div class="padded">{ui::table("samples", &["Name", "Value"], cells)}{rows.footer(set.len())}</div> };
@@ -53,7 +53,7 @@ pub(super) fn Environment(EnvironmentProps { rendered }: &EnvironmentProps) -> H
     };
     let tasks: Vec<_> = with_jobs(report).flat_map(|(_, report)| &report.job).flat_map(|job| &job.tasks).collect();
     if tasks.is_empty() {
-        return html! { <p class="empty">{"No task would start."}</p> };
+        return ui::empty("No task would start.");
     }
     html! { <div class="padded">{for tasks.iter().take(task_window.size).map(task)}{task_window.footer(tasks.len())}</div> }
 }

@@ -15,18 +15,26 @@ use crate::ui::{self, CopyButton, Editor, EditorSettings, Syntax, use_window};
 /// A file that a template wrote, or began to.
 struct Output<'a> {
     id: OutputId,
-    report: &'a Report,
+    content: Option<&'a Content>,
+    status: Status,
     origin: Option<(&'a TaskReport, &'a TemplateReport)>,
 }
 
-impl Output<'_> {
-    fn content(&self) -> Option<&Content> {
-        self.report.files.get(&self.id.path).or_else(|| self.report.partial.get(&self.id.path))
-    }
-
-    fn status(&self) -> Status {
-        let alone = if self.report.files.contains_key(&self.id.path) { Status::Rendered } else { self.report.status };
-        self.origin.map_or(alone, |(_, template)| template.status)
+impl<'a> Output<'a> {
+    fn new(
+        job: Option<&String>,
+        report: &'a Report,
+        path: &str,
+        origin: Option<(&'a TaskReport, &'a TemplateReport)>,
+    ) -> Self {
+        let whole = report.files.get(path);
+        let alone = if whole.is_some() { Status::Rendered } else { report.status };
+        Self {
+            id: OutputId { job: job.cloned(), path: path.to_owned() },
+            content: whole.or_else(|| report.partial.get(path)),
+            status: origin.map_or(alone, |(_, template)| template.status),
+            origin,
+        }
     }
 
     /// The headings that it stands under in the tree, from the outermost.
@@ -48,8 +56,7 @@ impl Output<'_> {
 fn outputs(top: &Report) -> Vec<Output<'_>> {
     let mut all = Vec::new();
     for (job, report) in with_jobs(top) {
-        let output =
-            |path: &String, origin| Output { id: OutputId { job: job.cloned(), path: path.clone() }, report, origin };
+        let output = |path: &String, origin| Output::new(job, report, path, origin);
         let tasks = report.job.iter().flat_map(|job| &job.tasks);
         let templates = tasks.flat_map(|task| task.templates.iter().map(move |template| (task, template)));
         let mut of_tasks: Vec<_> =
@@ -59,6 +66,13 @@ fn outputs(top: &Report) -> Vec<Output<'_>> {
         let others = report.files.keys().chain(report.partial.keys()).filter(|path| !claimed.contains(*path));
         all.extend(others.map(|path| output(path, None)));
         all.append(&mut of_tasks);
+    }
+    if let Some(printed) = top.pack.as_ref().and_then(|pack| pack.outputs.as_ref()) {
+        all.push(Output {
+            content: Some(printed),
+            status: Status::Rendered,
+            ..Output::new(None, top, "outputs.tpl", None)
+        });
     }
     all
 }
@@ -78,27 +92,27 @@ pub(super) fn Files(FilesProps { rendered, trace, onpoint }: &FilesProps) -> Htm
     let all = outputs(&rendered.answer);
     let shown = all.iter().find(|output| Some(&output.id) == chosen.as_ref()).or(all.first());
     let text = Shared::from(use_memo((rendered.clone(), shown.map(|output| output.id.clone())), |_| {
-        let content = shown.and_then(Output::content);
+        let content = shown.and_then(|output| output.content);
         content.map(|(Content::Text(text) | Content::Binary { base64: text })| text.clone()).unwrap_or_default()
     }));
     let Some(shown) = shown else {
         let rendered = rendered.answer.status == Status::Rendered;
-        return html! { <p class="empty">{if rendered { "There is no template to render." } else { "Nothing was written." }}</p> };
+        return ui::empty(if rendered { "There is no template to render." } else { "Nothing was written." });
     };
 
     let leaf = |output: &Output| {
-        let (id, (tone, icon)) = (output.id.clone(), look(output.status()));
+        let (id, (tone, icon)) = (output.id.clone(), look(output.status));
         let traced = trace.outputs.iter().any(|(traced, _)| *traced == id) && id != shown.id;
         html! {
             <button type="button" class={classes!(traced.then_some("traced"))} title={id.path.clone()}
                 aria-current={(id == shown.id).then_some("true")} onclick={ui::setter(&chosen).reform(move |_| Some(id.clone()))}>
                 <span class="name">{output.name()}</span>
-                if output.status() != Status::Rendered { <span class={tone} role="img" aria-label="not rendered">{icon.html()}</span> }
+                if output.status != Status::Rendered { <span class={tone} role="img" aria-label="not rendered">{icon.html()}</span> }
             </button>
         }
     };
-    let is_binary = matches!(shown.content(), Some(Content::Binary { .. }));
-    let is_partial = !shown.report.files.contains_key(&shown.id.path);
+    let is_binary = matches!(shown.content, Some(Content::Binary { .. }));
+    let is_partial = shown.status != Status::Rendered;
     let is_jobspec = shown.id.job.is_none() && rendered.answer.jobs.contains_key(&shown.id.path);
     let settings = EditorSettings {
         label: "Rendered text".to_owned(),
@@ -173,7 +187,7 @@ fn summary(rendered: &Rendered, trace: &Trace, is_partial: bool, is_binary: bool
         let from = if entries.is_empty() { String::new() } else { format!(" from {}", entries.join(", ")) };
         format!("Written by {}:{}{from}", place.file, place.line)
     } else if is_partial {
-        "Written before it stopped. Nomad discards this text.".to_owned()
+        "Written before it stopped. The task never sees this text.".to_owned()
     } else if is_binary {
         "Not UTF-8, so shown in base64.".to_owned()
     } else {

@@ -3,6 +3,7 @@
 mod environment;
 mod files;
 mod passes;
+mod variables;
 
 use wadi_scenario::{Content, Mode, Report, Status};
 use yew::prelude::*;
@@ -13,12 +14,14 @@ use self::passes::Passes;
 use crate::analysis::{Inspected, Rendered, with_jobs};
 use crate::layout::{Pane, pane};
 use crate::shared::Shared;
+use crate::state::use_session;
 use crate::trace::{Pointing, Trace};
-use crate::ui::{self, Icon, Tab};
+use crate::ui::{self, Icon, Tab, use_window};
 
 const FILES: &str = "Files";
 const ENVIRONMENT: &str = "Environment";
 const PASSES: &str = "Passes";
+const VARIABLES: &str = "Variables";
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct OutputProps {
@@ -32,18 +35,21 @@ pub(crate) struct OutputProps {
 
 #[component]
 pub(crate) fn OutputPane(props: &OutputProps) -> Html {
+    let (session, window) = (use_session(), use_window(50));
     let chosen = use_state(|| FILES);
     let Some(rendered) = &props.rendered else {
         let text =
             if props.failed { "There is no output, because the engine stopped." } else { "Loading the engine…" };
-        return pane(Pane::Output, Html::default(), html! { <div class="pane-body"><p class="empty">{text}</p></div> });
+        return pane(Pane::Output, Html::default(), html! { <div class="pane-body">{ui::empty(text)}</div> });
     };
     let report = &rendered.answer;
     let variables_set = with_jobs(report).flat_map(|(_, report)| report.env.values()).map(|set| set.len()).sum();
-    let tabs = vec![FILES.into(), Tab { count: variables_set, ..ENVIRONMENT.into() }, PASSES.into()];
+    let mut tabs = vec![FILES.into(), Tab { count: variables_set, ..ENVIRONMENT.into() }, PASSES.into()];
+    tabs.extend((rendered.scenario.mode == Mode::Pack).then(|| VARIABLES.into()));
 
-    let tab = *chosen;
+    let tab = if tabs.iter().any(|tab| tab.name == *chosen) { *chosen } else { FILES };
     let content = match tab {
+        VARIABLES => variables::variables(rendered, &session, &window),
         ENVIRONMENT => html! { <Environment rendered={rendered.clone()} /> },
         PASSES => html! { <Passes inspected={props.inspected.clone()} /> },
         _ => html! { <Files rendered={rendered.clone()} trace={props.trace.clone()} onpoint={&props.onpoint} /> },

@@ -22,11 +22,11 @@ pub(super) struct PassesProps {
 pub(super) fn Passes(PassesProps { inspected }: &PassesProps) -> Html {
     let session = use_session();
     let window = use_window(20);
-    let Some(inspected) = inspected else { return html! { <p class="empty">{"Following the passes…"}</p> } };
+    let Some(inspected) = inspected else { return ui::empty("Following the passes…") };
     let scenario = &inspected.scenario;
     let templates: Vec<_> = inspected.answer.templates.iter().filter(|template| !template.passes.is_empty()).collect();
     if templates.is_empty() {
-        return html! { <p class="empty">{"No template ran."}</p> };
+        return ui::empty("No template ran.");
     }
 
     let template = |TemplateTrace { output, passes, .. }: &&TemplateTrace| {

@@ -1,6 +1,7 @@
 //! The Stores pane: everything that a render takes besides its files.
 
 mod consul;
+mod declared;
 mod entry;
 mod mesh;
 mod nomad;
@@ -14,10 +15,11 @@ mod views;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use wadi_scenario::{JobVariable, Mode, Placement, Scenario};
+use wadi_scenario::{Mode, Scenario};
 use wadi_stores::Stores;
 use yew::prelude::*;
 
+pub(crate) use self::declared::Declared;
 use self::entry::{Entries, View};
 pub(crate) use self::reads::Reads;
 use crate::engine::Snapshot;
@@ -51,14 +53,6 @@ pub(crate) struct StoresProps {
     pub(crate) target: Option<Shared<Target>>,
     pub(crate) onpoint: Callback<Option<Pointing>>,
     pub(crate) oncreate: Callback<MouseEvent>,
-}
-
-/// What the engine found in the sources that the forms need.
-#[derive(Clone, Default, PartialEq)]
-pub(crate) struct Declared {
-    pub(crate) variables: Vec<JobVariable>,
-    /// With every default filled in.
-    pub(crate) placement: Placement,
 }
 
 #[component]

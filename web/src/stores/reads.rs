@@ -1,7 +1,8 @@
-//! Which entries the templates read.
+//! Which entries the templates, or a pack's sources, read.
 
 use std::collections::BTreeSet;
 
+use wadi_scenario::SourceReport;
 use wadi_scenario::assist::{Inspection, ReadState};
 
 use crate::pointers::touches;
@@ -18,8 +19,11 @@ pub(crate) struct Reads {
 }
 
 impl Reads {
-    pub(crate) fn new(inspection: &Inspection) -> Self {
+    pub(crate) fn new(inspection: &Inspection, sources: &[SourceReport]) -> Self {
         let mut reads = Self { known: true, ..Self::default() };
+        for source in sources {
+            reads.received.extend(source.pointers.iter().cloned());
+        }
         let passes = inspection.templates.iter().flat_map(|template| &template.passes);
         for read in passes.flat_map(|pass| &pass.reads) {
             if read.state == ReadState::Missing {

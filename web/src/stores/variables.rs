@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use wadi_scenario::{JobVariable, Mode, Scenario};
+use wadi_scenario::{Mode, Scenario};
 use yew::prelude::*;
 
+use super::declared::Variable;
 use super::{folded, section};
 use crate::form::{Kind, Part, Row, field, input, pointer_to};
 use crate::ui::{self, Icon};
 
 const SOURCES: &str = "`consul:///path`, `vault:///mount/path` or `nomad:///path`. A later one wins.";
 
-pub(super) fn form(scenario: &Part<Scenario>, declared: &[JobVariable]) -> Html {
+pub(super) fn form(scenario: &Part<Scenario>, declared: &[Variable]) -> Html {
     let vars = field!(scenario.vars);
     let all_declared = vars.value.keys().all(|name| declared.iter().any(|variable| variable.name == *name));
     let rows = declared.iter().map(|variable| declared_row(&vars, variable)).collect::<Html>();
@@ -28,8 +29,8 @@ pub(super) fn form(scenario: &Part<Scenario>, declared: &[JobVariable]) -> Html 
     }
 }
 
-fn declared_row(vars: &Part<BTreeMap<String, String>>, variable: &JobVariable) -> Html {
-    let JobVariable { name, type_name, description, .. } = variable;
+fn declared_row(vars: &Part<BTreeMap<String, String>>, variable: &Variable) -> Html {
+    let Variable { name, type_name, description, value, set_by } = variable;
     let (handle, key) = (vars.handle.clone(), name.clone());
     let accept = Callback::from(move |text: String| {
         let (key, value) = (key.clone(), text.clone());
@@ -37,16 +38,15 @@ fn declared_row(vars: &Part<BTreeMap<String, String>>, variable: &JobVariable) -
         Ok(text)
     });
     let typed = vars.value.get(name);
-    let otherwise = if typed.is_some() { &variable.default } else { &variable.value };
-    let origin = match variable.set_by.as_deref() {
-        Some("vars") => ui::badge("accent", "-var"),
-        Some(origin) => ui::badge("", origin),
-        None => ui::badge("warning", "required"),
+    let origin = match (typed, set_by) {
+        (Some(_), _) => ui::badge("accent", "-var"),
+        (None, Some(origin)) => ui::badge("", origin),
+        (None, None) => ui::badge("warning", "no value"),
     };
     html! {
         <div key={name.as_str()} class="declared" data-pointer={pointer_to(&vars.handle.pointer, name)}>
-            <div>{ui::code(name)}{" "}<span class="type">{type_name}</span></div>
-            {input(name, otherwise.as_deref().unwrap_or_default(), true, typed.cloned().unwrap_or_default(), accept)}
+            <div>{ui::code(name)}{" "}{ui::type_name(type_name)}</div>
+            {input(name, value, true, typed.cloned().unwrap_or_default(), accept)}
             {origin}
             if !description.is_empty() { <p class="note">{description}</p> }
         </div>

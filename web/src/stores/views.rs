@@ -38,9 +38,8 @@ pub(super) fn AsTemplateSeesIt(props: &AsTemplateSeesItProps) -> Html {
         spawn_local(async move { set_answer.set(Some(snapshot.view_entry(&pointer).await.unwrap_or_default())) });
     });
 
-    let row = |Sample { expression, go_type, value }: &Sample| {
-        vec![expression.into(), html! { <span class="type">{go_type}</span> }, value.into()]
-    };
+    let row =
+        |Sample { expression, go_type, value }: &Sample| vec![expression.into(), ui::type_name(go_type), value.into()];
     match &*answer {
         None => Html::default(),
         Some(None) => ui::note("No template can read this entry."),

@@ -34,6 +34,15 @@ pub(crate) fn note(text: &str) -> Html {
     html! { <p class="note">{prose(text)}</p> }
 }
 
+/// What a pane says in place of content.
+pub(crate) fn empty(text: &str) -> Html {
+    html! { <p class="empty"><span>{prose(text)}</span></p> }
+}
+
+pub(crate) fn type_name(name: &str) -> Html {
+    html! { <span class="type">{name}</span> }
+}
+
 /// A small label. The tone is a class: `good`, `error`, `warning`, `accent` or none.
 pub(crate) fn badge(tone: &'static str, text: &str) -> Html {
     html! { <span class={classes!("badge", tone)}>{text}</span> }
