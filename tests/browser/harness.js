@@ -113,6 +113,14 @@ export class Wadi {
     return within.getByRole("tab", { name, exact: true }).click();
   }
 
+  /** Types where the focus is, with a tab character standing for the Tab key. */
+  async type(text) {
+    for (const [index, part] of text.split("\t").entries()) {
+      if (index > 0) await this.page.keyboard.press("Tab");
+      await this.page.keyboard.type(part);
+    }
+  }
+
   async openExample(title) {
     await this.click("Examples");
     await this.page.getByRole("dialog").getByText(title, { exact: true }).click();

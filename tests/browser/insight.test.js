@@ -32,10 +32,10 @@ test("completion offers functions, store paths and the fields that a value has",
     [".Val", "Value"],
   ];
   for (const [typed, choice] of steps) {
-    await wadi.page.keyboard.type(typed);
+    await wadi.type(typed);
     await wadi.page.locator(".cm-completionLabel").getByText(new RegExp(`^\\.?${choice}$`)).click();
   }
-  await wadi.page.keyboard.type(" }}{{ end }}");
+  await wadi.type(" }}{{ end }}");
   await becomes(wadi.sourceText, `${WITH}{{ .csv.Value }}{{ end }}`);
   await becomes(wadi.outputText, `${WIDE}a,b,c`);
 });

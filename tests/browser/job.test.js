@@ -63,11 +63,11 @@ test("variables have a form, and a var file is a tab", async (t) => {
   const before = 'variable "size" {\n  type = number\n  default = 1\n}\n';
   const wadi = await open(t, job(jobspec("SIZE=${var.size}", { before })));
   await wadi.click("Add file");
-  await wadi.page.keyboard.type("prod.hcl\n");
+  await wadi.type("prod.hcl\n");
   await wadi.paste("size = 2\n");
   await wadi.tab("Variables");
   await wadi.click("Add var file");
-  await wadi.page.keyboard.type("prod.hcl");
+  await wadi.type("prod.hcl");
   await becomes(wadi.outputText, "SIZE=2\n");
   await wadi.field("size").fill("3");
   await becomes(wadi.outputText, "SIZE=3\n");
@@ -90,10 +90,10 @@ test("the node, the ports and the ACL setting reach the task", async (t) => {
   await wadi.tab("Settings");
   await wadi.field("Allocation index").fill("2");
   await wadi.click("Add port");
-  await wadi.page.keyboard.type("http\t");
+  await wadi.type("http\t");
   await wadi.field("Value of http").fill("21000");
   await wadi.click("Add node meta key");
-  await wadi.page.keyboard.type("rack\tr1");
+  await wadi.type("rack\tr1");
   await becomes(wadi.outputText, "A=21000/2/r1/b\n");
   await wadi.stores.getByRole("combobox", { name: "Nomad ACLs" }).selectOption({ index: 1 });
   await becomes(wadi.verdict, /^Task would/);

@@ -56,7 +56,7 @@ test("files are added, renamed and deleted in the tree", async (t) => {
   const wadi = await open(t, pack("", "# [[ template \"hello\" . ]]"));
   const tree = () => wadi.source.getByRole("navigation").getByRole("button").allInnerTexts();
   await wadi.click("Add file");
-  await wadi.page.keyboard.type("../outside");
+  await wadi.type("../outside");
   await becomes(() => wadi.page.getByRole("dialog").getByRole("alert").innerText(), /relative path/);
   await wadi.field("Path", wadi.page.getByRole("dialog")).fill("templates/_helpers.tpl");
   await wadi.click("Add");

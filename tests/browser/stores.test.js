@@ -9,7 +9,7 @@ test("a Consul key is added, renamed, edited and deleted from the keyboard", asy
   const listing = '{{ range ls "app" }}{{ .Key }}={{ .Value }};{{ end }}';
   const wadi = await open(t, template(listing, { stores: { consul: { kv: { "app/m": "1" } } } }));
   await wadi.click("Add key");
-  await wadi.page.keyboard.type("app/a\tone\ntwo");
+  await wadi.type("app/a\tone\ntwo");
   await becomes(wadi.outputText, "a=one\ntwo;m=1;");
 
   const name = wadi.field("Name of key").last();
@@ -40,7 +40,7 @@ test("a Vault mount, secret, typed field and versions are made from nothing", as
   await wadi.tab("Vault");
   for (const [button, typed] of [["Add mount", "kv"], ["Add secret", "app"], ["Add field", "n\t5"]]) {
     await wadi.click(button);
-    await wadi.page.keyboard.type(typed);
+    await wadi.type(typed);
   }
   await becomes(wadi.outputText, "string 5;string 5;");
 
@@ -83,7 +83,7 @@ test("Consul and Nomad services are edited and have wire views", async (t) => {
   for (const store of ["Nomad", "Consul"]) {
     await wadi.tab(store);
     await wadi.click("Add service");
-    await wadi.page.keyboard.type("web\t192.0.2.9\t81");
+    await wadi.type("web\t192.0.2.9\t81");
     await wadi.stores.getByText(/^Tags, /).click();
     await wadi.field("Tags").fill(`${store}\nv1`);
     await wadi.click("On the wire");
@@ -114,7 +114,7 @@ test("mocks that cannot be derived, and the environment, have editors", async (t
   for (const [tab, button, typed] of steps) {
     await wadi.tab(tab);
     await wadi.click(button);
-    await wadi.page.keyboard.type(typed);
+    await wadi.type(typed);
   }
   await becomes(wadi.outputText, "east AKIA b");
 });

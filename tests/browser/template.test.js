@@ -9,10 +9,10 @@ test("the split mistake is typed, explained, fixed, and follows the store", asyn
   const wadi = await open(t);
   await wadi.tab("Nomad");
   await wadi.click("Add item");
-  await wadi.page.keyboard.type("csv\ta,b,c");
+  await wadi.type("csv\ta,b,c");
   await wadi.editor.focus();
   await wadi.page.keyboard.press("ControlOrMeta+A");
-  await wadi.page.keyboard.type(SPLIT);
+  await wadi.type(SPLIT);
 
   await becomes(wadi.verdict, "Task would be killed");
   await becomes(wadi.problemsText, /expected\s+string\s+got\s+\S*NomadVarItem[^]*Nomad would say\s+Template failed/);
@@ -56,7 +56,7 @@ test("CRLF line ends survive editing, underlining and fixing", async (t) => {
   await wadi.paste(`é\r\nb\r\n${SPLIT}`);
   await becomes(() => wadi.marked("cm-lintRange-error", wadi.source), ".csv");
   await wadi.page.keyboard.press("Enter");
-  await wadi.page.keyboard.type("z");
+  await wadi.type("z");
   await becomes(() => wadi.output.getByText(/^Written before/).count(), 1);
   await wadi.problems.getByRole("button", { name: /\.Value/ }).click();
   await becomes(wadi.verdict, "Rendered");
@@ -77,16 +77,16 @@ test("the template block's options apply, and an env file is shown as a table", 
 });
 
 test("the clock, the seed, the denylist and plugin replies are the scenario's", async (t) => {
-  const wadi = await open(t, template('{{ timestamp "2006" }} {{ sprig_randAlpha 12 }} {{ plugin "greet" }}'));
+  const wadi = await open(t, template('{{ timestamp "2006" }} {{ sprig_randInt 0 1000000000 }} {{ plugin "greet" }}'));
   await becomes(wadi.verdict, "Task would be killed");
   await wadi.tab("Settings");
   await wadi.stores.getByRole("checkbox", { name: /function_denylist/ }).check();
   await wadi.field("Denied functions").fill("writeToFile");
   await becomes(wadi.verdict, "Wadi cannot tell");
   await wadi.click("Add command");
-  await wadi.page.keyboard.type("greet\thello");
+  await wadi.type("greet\thello");
   await wadi.field("Clock").fill("2031-05-06T07:08:09Z");
-  await becomes(wadi.outputText, /^2031 \w{12} hello$/);
+  await becomes(wadi.outputText, /^2031 \d+ hello$/);
   const before = await wadi.outputText();
   await wadi.field("Random seed").fill("7");
   await becomes(async () => (await wadi.outputText()) === before, false);

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use wadi_scenario::Place;
 use wadi_scenario::assist::{Inspection, Piece, TemplateTrace};
 
+use crate::layout::Pane;
 use crate::pointers::is_within;
 use crate::ui::Span;
 
@@ -37,13 +38,18 @@ pub(crate) struct Trace {
     pub(crate) places: Vec<Place>,
     pub(crate) outputs: Vec<(OutputId, Vec<Span>)>,
     pub(crate) pointers: BTreeSet<String>,
-    /// Whether it starts from the output, so that the source should scroll to it rather than the reverse.
-    pub(crate) from_output: bool,
+    /// Where the person is pointing. That pane must not scroll away under the mouse.
+    pub(crate) origin: Option<Pane>,
 }
 
 impl Trace {
     pub(crate) fn new(inspection: &Inspection, pointing: &Pointing) -> Self {
-        let mut trace = Self { from_output: matches!(pointing, Pointing::Output { .. }), ..Self::default() };
+        let origin = match pointing {
+            Pointing::Source { .. } => Pane::Source,
+            Pointing::Output { .. } => Pane::Output,
+            Pointing::Entry(_) => Pane::Stores,
+        };
+        let mut trace = Self { origin: Some(origin), ..Self::default() };
         for template in &inspection.templates {
             let id = OutputId::of(template);
             let mut spans = Vec::new();
@@ -62,7 +68,9 @@ impl Trace {
     }
 
     pub(crate) fn in_source(&self, file: &str) -> Vec<Span> {
-        self.places.iter().filter(|place| place.file == file).map(Span::from).collect()
+        // A mark would replace the element under the mouse, and CodeMirror would then lose its hover.
+        let places = self.places.iter().filter(|_| self.origin != Some(Pane::Source));
+        places.filter(|place| place.file == file).map(Span::from).collect()
     }
 
     pub(crate) fn in_output(&self, id: &OutputId) -> Vec<Span> {

@@ -56,8 +56,7 @@ pub(crate) fn Workbench(WorkbenchProps { state, panes }: &WorkbenchProps) -> Htm
                 trace={trace.clone()} target={state.target.clone()} onpoint={&onpoint} />
         },
         Pane::Stores => {
-            let traced =
-                if matches!(*pointing, Some(Pointing::Entry(_))) { BTreeSet::new() } else { trace.pointers.clone() };
+            let traced = if trace.origin == Some(Pane::Stores) { BTreeSet::new() } else { trace.pointers.clone() };
             let declared = rendered.as_ref().map(|rendered| Declared::new(&rendered.answer)).unwrap_or_default();
             let target = state.target.clone().filter(|target| matches!(**target, Target::Pointer(_)));
             html! {

@@ -7,6 +7,7 @@ use yew::prelude::*;
 
 use super::look;
 use crate::analysis::{Rendered, with_jobs};
+use crate::layout::Pane;
 use crate::pointers::describe;
 use crate::shared::Shared;
 use crate::trace::{OutputId, Pointing, Trace};
@@ -139,7 +140,7 @@ pub(super) fn Files(FilesProps { rendered, trace, onpoint }: &FilesProps) -> Htm
                 if let Some((_, template)) = shown.origin.filter(|_| in_job) {
                     <dl class="paths">{path("destination", &template.destination)}{template.source.as_ref().map(|it| path("source", it))}</dl>
                 }
-                <Editor text={text.clone()} {settings} {traced} follow={!trace.from_output} {onpoint} />
+                <Editor text={text.clone()} {settings} {traced} follow={trace.origin == Some(Pane::Source)} {onpoint} />
                 <div class="pane-foot">
                     <p class="note">{summary(rendered, trace, is_partial, is_binary, &text)}</p>
                     {ui::toggle("Whitespace", &whitespace)}

@@ -73,7 +73,7 @@ pub(crate) fn SourcePane(props: &SourceProps) -> Html {
                 <div class="side">{tree}</div>
                 <div class="main">
                     <Editor key={file.as_str()} {text} {settings} {underlines} {target} {onchange} {onpoint}
-                        traced={props.trace.in_source(file)} follow={props.trace.from_output}
+                        traced={props.trace.in_source(file)} follow={props.trace.origin == Some(Pane::Output)}
                         subject={(props.snapshot.clone(), file.clone())} />
                 </div>
             </div>
