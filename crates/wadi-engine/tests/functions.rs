@@ -27,3 +27,40 @@ fn every_function_has_help_and_an_example_that_renders_as_shown() {
         );
     }
 }
+
+/// In docs/functions.md, everything after this line is made from the declarations.
+const GENERATED: &str =
+    "<!-- Made from the declarations by `WADI_UPDATE=1 cargo test -p wadi-engine --test functions`. -->\n";
+
+/// Text as a table cell shows it literally. A line break is drawn as `⏎`.
+fn code(text: &str) -> String {
+    let text = text.replace('|', r"\|").replace('\n', "⏎");
+    match text.as_str() {
+        "" => "(nothing)".into(),
+        _ if text.contains('`') => format!("`` {text} ``"),
+        _ => format!("`{text}`"),
+    }
+}
+
+#[test]
+fn the_reference_is_current() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/functions.md");
+    let written = std::fs::read_to_string(path).unwrap();
+    let mut page = format!("{}{GENERATED}", written.split(GENERATED).next().unwrap());
+    for family in functions(Mode::Template).chunk_by_mut(|left, right| left.family == right.family) {
+        family.sort_by_key(|function| function.name.to_lowercase());
+        page += &format!(
+            "\n## {}\n\n| function | what it does | example | renders |\n| --- | --- | --- | --- |\n",
+            family[0].family
+        );
+        for function in family {
+            let [signature, example, output] =
+                [&function.signature, &function.example, &function.output].map(|text| code(text));
+            page += &format!("| {signature} | {} | {example} | {output} |\n", function.help.replace('|', r"\|"));
+        }
+    }
+    if std::env::var_os("WADI_UPDATE").is_some() {
+        return std::fs::write(path, page).unwrap();
+    }
+    assert!(written == page, "docs/functions.md is stale: run this test with WADI_UPDATE=1");
+}

@@ -39,7 +39,7 @@ pub fn example_scenario(function: &str) -> Option<Scenario> {
         Some(allowed).filter(|allowed| *allowed != library::denylist_without("", None));
     match function {
         "plugin" => _ = scenario.plugins.insert("hostname".into(), "node-1".into()),
-        "sockaddr" => scenario.sockaddr = Some("192.0.2.10/24".into()),
+        "sockaddr" => scenario.sockaddr = Some("10.0.0.5/24".into()),
         _ => {}
     }
     Some(scenario)

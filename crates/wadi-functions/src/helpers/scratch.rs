@@ -2,12 +2,27 @@
 
 use std::cell::OnceCell;
 
-use wadi_template::types::{DICT, LIST};
+use wadi_template::types::{DICT, INT32, LIST, UINT32};
 use wadi_template::{Call, CallResult, Field, Kind, Map, Object, Str, Ty, Type, Value, functions, strconv};
 
 use crate::go::NIL_MAP;
 
-static SCRATCH: Type = Type::new("template.Scratch", Kind::Struct(&[Field::new("values", &DICT)]));
+/// Declares a struct type from its fields' names and types.
+macro_rules! go_struct {
+    ($ty:ident = $name:literal $(, $field:literal $field_ty:ident)*) => {
+        static $ty: Type = Type::new($name, Kind::Struct(&[$(Field::new($field, &$field_ty).json("-")),*]));
+    };
+}
+
+// Printing `scratch` itself shows the locks that guard it.
+go_struct!(SCRATCH = "template.Scratch", "once" ONCE, "RWMutex" READ_WRITE_LOCK, "values" DICT);
+go_struct!(ONCE = "sync.Once", "_" NO_COPY, "done" FLAG, "m" LOCK);
+go_struct!(READ_WRITE_LOCK = "sync.RWMutex", "w" LOCK, "writerSem" UINT32, "readerSem" UINT32, "readerCount" COUNT, "readerWait" COUNT);
+go_struct!(LOCK = "sync.Mutex", "_" NO_COPY, "mu" INNER_LOCK);
+go_struct!(INNER_LOCK = "sync.Mutex", "state" INT32, "sema" UINT32);
+go_struct!(FLAG = "atomic.Bool", "_" NO_COPY, "v" UINT32);
+go_struct!(COUNT = "atomic.Int32", "_" NO_COPY, "v" INT32);
+go_struct!(NO_COPY = "sync.noCopy");
 static SCRATCH_POINTER: Type = Type::new("*template.Scratch", Kind::Pointer(&SCRATCH)).methods(METHODS);
 
 struct Scratch(Map);
@@ -17,8 +32,13 @@ impl Object for Scratch {
         &SCRATCH
     }
 
-    fn field(&self, _: usize) -> Value {
-        self.0.clone().into()
+    fn field(&self, index: usize) -> Value {
+        let used = Value::record(&FLAG, vec![Value::zero(&NO_COPY), Value::Uint((!self.0.is_empty()).into(), &UINT32)]);
+        match index {
+            0 => Value::record(&ONCE, vec![Value::zero(&NO_COPY), used, Value::zero(&LOCK)]),
+            1 => Value::zero(&READ_WRITE_LOCK),
+            _ => self.0.clone().into(),
+        }
     }
 }
 

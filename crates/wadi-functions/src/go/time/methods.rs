@@ -20,8 +20,9 @@ pub static DURATION: Type = Type::new("time.Duration", Kind::Int("int64"))
     .package("time")
     .methods(DURATION_METHODS)
     .stringer(|duration| format_duration(count(duration)).into());
-static MONTH: Type = Type::new("time.Month", Kind::Int("int")).stringer(|month| name_at(&MONTHS, count(month) - 1));
-static WEEKDAY: Type = Type::new("time.Weekday", Kind::Int("int")).stringer(|day| name_at(&WEEKDAYS, count(day)));
+static MONTH: Type = Type::new("time.Month", Kind::Int("int")).stringer(|month| month_name(count(month)));
+static WEEKDAY: Type =
+    Type::new("time.Weekday", Kind::Int("int")).stringer(|day| WEEKDAYS[count(day).rem_euclid(7) as usize].into());
 
 static LOCATION: Type = Type::new("time.Location", Kind::Struct(&[Field::new("name", &STRING)]));
 static LOCATION_POINTER: Type = Type::new("*time.Location", Kind::Pointer(&LOCATION))
@@ -31,8 +32,8 @@ fn count(value: &Value) -> i64 {
     value.as_int().unwrap_or_default()
 }
 
-fn name_at(names: &[&str], index: i64) -> Str {
-    names.get(index as usize).copied().unwrap_or_default().into()
+fn month_name(month: i64) -> Str {
+    if (1..=12).contains(&month) { MONTHS[month as usize - 1].into() } else { format!("%!Month({month})").into() }
 }
 
 impl Location {
@@ -85,7 +86,7 @@ impl Time {
 
     fn go_syntax(&self) -> String {
         let Civil { year, month, day, hour, minute, second } = self.civil();
-        let (month, nanosecond) = (name_at(&MONTHS, month - 1), self.nanosecond);
+        let (month, nanosecond) = (month_name(month), self.nanosecond);
         let location = match &self.location {
             Location::Fixed(name, _) => format!("Location({})", quote(name.as_bytes())),
             Location::Utc => "UTC".into(),
