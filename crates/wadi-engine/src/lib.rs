@@ -11,6 +11,7 @@
 
 mod assist;
 mod checks;
+mod job;
 mod library;
 mod problem;
 mod session;

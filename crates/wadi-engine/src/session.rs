@@ -86,7 +86,8 @@ impl<'s> Session<'s> {
                 self.host = host;
                 self.host.address.clone_from(&scenario.sockaddr);
                 match scenario.mode {
-                    Mode::Template | Mode::Job | Mode::Pack => template_mode::render(self),
+                    Mode::Job => crate::job::render(self),
+                    Mode::Template | Mode::Pack => template_mode::render(self),
                 }
             }
             Err(reason) => refusal(checks::scenario::bad_clock(&reason)),

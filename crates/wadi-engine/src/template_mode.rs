@@ -46,12 +46,11 @@ pub(crate) fn render(session: &mut Session<'_>) -> Report {
 }
 
 fn example_environment(placement: &Placement, added: &Variables) -> Option<Variables> {
-    let job = Job::example()?;
+    let job = Job::example();
     let placement = job.place(placement);
     let allocation = job.allocations(&placement).next()?;
     let task = allocation.group.tasks.first()?;
     let folders = allocation.folders(task).as_seen();
     let environment = allocation.environment(task, &folders, added, &Variables::new(), &mut Budget::default()).ok()?;
-    let variables = environment.variables.into_iter().map(|(name, setting)| (name, setting.value));
-    Some(variables.chain(environment.node.iter().map(|(name, value)| (name.clone(), value.clone()))).collect())
+    Some(environment.for_templates())
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::error::{did_you_mean, quote};
 use crate::syntax::Node;
-use crate::{Error, ErrorKind, Expr, Result, Span, Text};
+use crate::{Error, ErrorKind, Expr, Result, Source, Span, Text};
 
 /// What a file or a block holds. Cloning shares it.
 #[derive(Clone, Debug)]
@@ -63,6 +63,13 @@ impl Attribute {
 }
 
 impl Block {
+    /// An empty block that stands in no file.
+    pub fn unwritten() -> Self {
+        let span = Source::new("", "").span(0..0);
+        let body = Body::native(Content::default(), span.clone());
+        Self { name: Text::default(), name_span: span.clone(), labels: Vec::new(), header: span, body }
+    }
+
     /// The first label, or nothing.
     pub fn label(&self) -> &str {
         self.labels.first().map_or("", |(label, _)| label)

@@ -147,7 +147,13 @@ fn duration(expr: &Expr, scope: &Scope) -> Result<Value> {
         }
         other => {
             let (expected, actual) = (Type::String, other.type_of());
-            let why = format!("expected a string but found {}", actual.friendly_name());
+            // Nomad prints Go's inner form of the type.
+            let found = if actual == Type::Bool {
+                "{{{} %!s(cty.primitiveTypeKind=66)}}".to_owned()
+            } else {
+                actual.friendly_name()
+            };
+            let why = format!("expected a string but found {found}");
             Err(expr.unsuitable(ErrorKind::WrongType { expected, actual }, &why))
         }
     }

@@ -24,7 +24,7 @@ pub struct Setting {
     pub span: Option<Span>,
 }
 
-/// What `env` in a template and `${…}` in a path can see.
+/// A task's variables, and the properties of its node.
 #[derive(Clone, Debug)]
 pub struct Environment {
     /// What the task's process gets.
@@ -64,9 +64,24 @@ pub(crate) fn clean_name(name: &str) -> String {
 }
 
 impl Environment {
-    /// What `env "name"` gives in a template.
+    /// All that `env` reads in a template.
+    pub fn for_templates(&self) -> BTreeMap<String, String> {
+        let variables = self.variables.iter().map(|(name, setting)| (name, &setting.value));
+        let known = variables.chain(self.node.iter()).map(|(name, value)| (name.as_str(), value.as_str()));
+        let mut all = BTreeMap::new();
+        all.extend(
+            node::RUNNER_VARIABLES.into_iter().chain(known).map(|(name, value)| (name.to_owned(), value.to_owned())),
+        );
+        all
+    }
+
+    /// What `${name}` stands for.
     pub fn get(&self, name: &str) -> Option<&str> {
         self.node.get(name).or_else(|| self.variables.get(name).map(|setting| &setting.value)).map(String::as_str)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.variables.keys().chain(self.node.keys())
     }
 
     /// Replaces each `${name}` that is known here or in `secrets`, and keeps the others.
@@ -209,6 +224,7 @@ impl Allocation<'_> {
             ("JOB_ID", &job.id),
             ("JOB_NAME", &job.name),
             ("NAMESPACE", &job.namespace),
+            ("PARENT_CGROUP", "nomad.slice"),
             ("REGION", node::REGION),
             ("SECRETS_DIR", secrets),
             ("SHORT_ALLOC_ID", &id[..8]),
@@ -236,10 +252,13 @@ fn set_resources(env: &mut Environment, resources: Option<&Section>) {
     let by_cores = given("cores").map(|(cores, span)| (cores.saturating_mul(node::MEGAHERTZ_PER_CORE), span));
     set("NOMAD_CPU_LIMIT", by_cores.or(given("cpu")), 100);
     set("NOMAD_MEMORY_LIMIT", given("memory"), 300);
-    if let Some((cores, span)) = given("cores") {
-        let range = if cores == 1 { "0".to_owned() } else { format!("0-{}", cores - 1) };
-        env.set("NOMAD_CPU_CORES", range, EnvOrigin::Nomad, Some(span));
-    }
+    let cores = match given("cores") {
+        // Nomad prints an empty set of cores as one space.
+        None => " ".to_owned(),
+        Some((1, _)) => "0".to_owned(),
+        Some((count, _)) => format!("0-{}", count - 1),
+    };
+    env.set("NOMAD_CPU_CORES", cores, EnvOrigin::Nomad, given("cores").map(|(_, span)| span));
 }
 
 fn set_tokens(env: &mut Environment, task: &Task, secrets_folder: &str) {

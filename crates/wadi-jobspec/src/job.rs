@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::{Isolation, Section, Submission};
+use wadi_hcl::Block;
+
+use crate::{Isolation, Section};
 
 #[derive(Debug)]
 pub struct Job {
@@ -64,18 +66,19 @@ impl Job {
     }
 
     /// The job in which a template without a jobspec runs: `example`, with group `app` and docker task `main`.
-    pub fn example() -> Option<Self> {
-        let text = "job example {\ngroup app {\ntask main {\ndriver = \"docker\"\nvault {}\n}\n}\n}";
-        let none = Default::default();
-        crate::parse(&Submission { name: "", text, files: &none, vars: &none, var_files: &[] }, &mut Default::default())
-            .job
-            .ok()
-    }
-
-    /// Whether Nomad's ACLs let a task read a variable without a policy of its own.
-    pub fn grants_variable(&self, group: &str, task: &str, namespace: &str, path: &str) -> bool {
-        let own = format!("nomad/jobs/{}/{group}/{task}/", self.id);
-        namespace == self.namespace && path != "nomad" && own.starts_with(&format!("{path}/"))
+    /// It is not parsed, so that a build for templates alone can leave the parser out.
+    pub fn example() -> Self {
+        let empty = || Section { block: Block::unwritten(), arguments: Vec::new(), children: Vec::new() };
+        let (name, driver, vault) = ("main".to_owned(), "docker".to_owned(), Some(Rc::new(empty())));
+        let task = Task { name, driver, vault, secrets: Vec::new(), section: Rc::new(empty()) };
+        let groups = vec![Group { name: "app".to_owned(), tasks: vec![task], section: None }];
+        Self {
+            id: "example".to_owned(),
+            name: "example".to_owned(),
+            namespace: "default".to_owned(),
+            groups,
+            section: empty(),
+        }
     }
 }
 

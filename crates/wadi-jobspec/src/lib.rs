@@ -31,7 +31,8 @@ use std::collections::BTreeMap;
 pub use environment::{Allocation, Environment, Setting, references};
 pub use job::{Group, Job, Task};
 pub use path::{Isolation, TaskFile, TaskFolders};
-pub use problem::{Problem, ProblemKind, Rejection, Rule};
+pub use problem::{Problem, ProblemKind, Rejection, Rule, VariableFlaw};
+pub use schema::homes_of;
 pub use secret::{SecretSource, secret_source};
 pub use section::{Argument, Section};
 pub use variables::{SetBy, Variable};
@@ -67,13 +68,15 @@ pub fn parse(submission: &Submission, budget: &mut Budget) -> Parsed {
     Parsed { variables, overlooked, job: job.and_then(|job| validate::check(&job).map(|()| job)) }
 }
 
-/// Parses a jobspec or a var file, in whichever syntax its first character suggests.
+/// Parses a jobspec or a var file, in either syntax.
 pub fn parse_syntax(name: &str, text: &str) -> Result<Body, Error> {
     let source = Source::new(name, text);
-    match text.trim_start_matches(' ').starts_with('{') {
-        true => wadi_hcl::parse_json_file(&source),
-        false => wadi_hcl::parse_file(&source),
-    }
+    if is_json(text) { wadi_hcl::parse_json_file(&source) } else { wadi_hcl::parse_file(&source) }
+}
+
+/// Whether Nomad takes a file for JSON, which it decides by the first character that is not a space.
+pub fn is_json(text: &str) -> bool {
+    text.trim_start_matches(' ').starts_with('{')
 }
 
 fn read(

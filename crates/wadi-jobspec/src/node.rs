@@ -33,11 +33,22 @@ const ATTRIBUTES: [(&str, &str); 20] = [
 ];
 
 /// What every Nomad client sets by itself.
-const META: [(&str, &str); 4] = [
+const META: [(&str, &str); 6] = [
     ("connect.gateway_image", "docker.io/envoyproxy/envoy:v${NOMAD_envoy_version}"),
     ("connect.log_level", "info"),
     ("connect.proxy_concurrency", "1"),
+    ("connect.transparent_proxy.default_outbound_port", "15001"),
+    ("connect.transparent_proxy.default_uid", "101"),
     ("connect.sidecar_image", "docker.io/envoyproxy/envoy:v${NOMAD_envoy_version}"),
+];
+
+/// What the client's template runner adds for `env`. The task itself does not get these.
+pub(crate) const RUNNER_VARIABLES: [(&str, &str); 5] = [
+    ("CONSUL_HTTP_ADDR", "127.0.0.1:8500"),
+    ("CONSUL_HTTP_SSL", "false"),
+    ("CONSUL_HTTP_SSL_VERIFY", "true"),
+    ("VAULT_ADDR", "http://127.0.0.1:8200"),
+    ("VAULT_SKIP_VERIFY", "true"),
 ];
 
 /// Adds the attributes and metadata that the scenario leaves out.

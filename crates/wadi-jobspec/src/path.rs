@@ -126,6 +126,23 @@ impl TaskFolders {
 }
 
 impl TaskFile {
+    /// Its path from the task's folder, with `alloc/` for the shared one: the name of a scenario's file that stands for it.
+    pub fn mock_name(&self) -> Option<&str> {
+        self.in_task
+            .as_deref()
+            .or_else(|| self.key.as_deref().and_then(|key| key.find("/alloc/").map(|at| &key[at + 1..])))
+    }
+
+    /// Whether it is one of the folders that Nomad makes for every task.
+    pub fn is_folder(&self) -> bool {
+        match &self.in_task {
+            Some(path) => matches!(path.as_str(), "" | "local" | "secrets" | "tmp"),
+            None => {
+                self.key.is_some() && matches!(self.mock_name(), None | Some("alloc/data" | "alloc/logs" | "alloc/tmp"))
+            }
+        }
+    }
+
     /// Whether a driver's `config` names this file or a folder above it, as a volume or a mount does.
     pub fn is_named_in(&self, config: &Section) -> bool {
         config.arguments.iter().any(|argument| self.is_named_by(&argument.attribute.name, &argument.value))

@@ -2,8 +2,6 @@
 
 use wadi_hcl::{Error, Span, Type};
 
-use crate::SetBy;
-
 /// Everything that was found wrong at the stage where Nomad stopped.
 #[derive(Clone, Debug)]
 pub struct Rejection {
@@ -27,34 +25,9 @@ pub enum ProblemKind {
     MissingJob,
     /// The entry of `var_files` at an index names no file.
     MissingVarFile(usize),
-    UnsetVariable {
+    Variable {
         name: String,
-        ty: Option<Type>,
-    },
-    UndeclaredVariable {
-        name: String,
-        set_by: SetBy,
-    },
-    /// A value does not convert to its variable's type. `why` is cty's reason.
-    VariableType {
-        name: String,
-        set_by: SetBy,
-        expected: Type,
-        actual: Type,
-        why: String,
-    },
-    /// The text of a `-var` is not a constant expression.
-    VariableSyntax {
-        name: String,
-        expected: Type,
-        error: Error,
-    },
-    /// A `validation` block, at `rule`, refuses a value with its `advice`.
-    VariableRefused {
-        name: String,
-        set_by: SetBy,
-        rule: Span,
-        advice: String,
+        flaw: VariableFlaw,
     },
     /// A local needs its own value.
     LocalCycle {
@@ -69,11 +42,31 @@ pub enum ProblemKind {
     },
 }
 
+#[derive(Clone, Debug)]
+pub enum VariableFlaw {
+    /// It has no value, and this type if one is declared.
+    Unset(Option<Type>),
+    Undeclared,
+    /// `why` is cty's reason.
+    WrongType {
+        expected: Type,
+        actual: Type,
+        why: String,
+    },
+    /// The text of a `-var` for a variable of this type is not a constant expression.
+    NotAnExpression(Type),
+    /// A `validation` block refuses the value with its `error_message`.
+    Refused {
+        advice: String,
+    },
+}
+
 /// A check of the server's.
 #[derive(Clone, Debug)]
 pub enum Rule {
     TemplateWithoutText,
-    TemplateWithoutDestination,
+    /// The place of the block's body.
+    TemplateWithoutDestination(Span),
     DestinationEscapes,
     /// The place of the first use.
     RepeatedDestination(Span),
@@ -92,6 +85,11 @@ pub enum Rule {
 }
 
 impl Problem {
+    /// Whether Wadi gave up, so that it is not known what Nomad would do.
+    pub fn is_limit(&self) -> bool {
+        matches!(&self.kind, ProblemKind::Hcl(error) if error.is_limit())
+    }
+
     /// A problem that Nomad words as `error`.
     pub(crate) fn about(kind: ProblemKind, error: &Error, span: Option<&Span>) -> Self {
         Self { kind, message: error.to_string(), span: span.cloned() }

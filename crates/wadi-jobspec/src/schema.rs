@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use wadi_hcl::{Block, BlockType, Schema, Type};
 
+static LAYOUTS: LazyLock<BTreeMap<&str, Layout>> = LazyLock::new(read_table);
+
 /// What one kind of block may hold.
 #[derive(Default)]
 pub(crate) struct Layout {
@@ -32,7 +34,6 @@ pub(crate) struct Child {
 
 impl Layout {
     pub(crate) fn named(name: &str) -> Option<&'static Self> {
-        static LAYOUTS: LazyLock<BTreeMap<&str, Layout>> = LazyLock::new(read_table);
         LAYOUTS.get(name)
     }
 
@@ -52,6 +53,13 @@ impl Layout {
     pub(crate) fn child(&self, name: &str) -> Option<Child> {
         self.block_types().iter().position(|(known, _)| *known == name).map(|index| self.children[index])
     }
+}
+
+/// The blocks in which an argument or block of this name is at home.
+pub fn homes_of(name: &str) -> Vec<&'static str> {
+    let is_written = |layout: &str| layout == "job" || LAYOUTS.values().any(|parent| parent.child(layout).is_some());
+    let has_it = |layout: &Layout| layout.rule(name).is_some() || layout.child(name).is_some();
+    LAYOUTS.iter().filter(|(home, layout)| has_it(layout) && is_written(home)).map(|(home, _)| *home).collect()
 }
 
 impl ArgumentRule {

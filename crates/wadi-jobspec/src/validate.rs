@@ -273,7 +273,8 @@ impl Checker {
         }
         let destination = template.span_of("destination");
         if string("destination").is_empty() {
-            self.refuse(Rule::TemplateWithoutDestination, destination, "Must specify a destination for the template");
+            let rule = Rule::TemplateWithoutDestination(template.block.body.span().clone());
+            self.refuse(rule, destination, "Must specify a destination for the template");
         } else if leaves_allocation(string("destination")) {
             self.refuse(Rule::DestinationEscapes, destination, "destination escapes allocation directory");
         }

@@ -8,7 +8,7 @@ use wadi_hcl::{
 };
 use wadi_template::strconv::quote;
 
-use crate::{Problem, ProblemKind, Rejection, Submission};
+use crate::{Problem, ProblemKind, Rejection, Submission, VariableFlaw};
 
 /// A `variable` block, or an entry of a `variables` block.
 #[derive(Clone, Debug)]
@@ -51,6 +51,10 @@ type Outcome<T = ()> = Result<T, Rejection>;
 
 fn refuse<T>(problem: impl Into<Problem>) -> Outcome<T> {
     Err(problem.into().into())
+}
+
+fn flawed(name: &str, flaw: VariableFlaw) -> ProblemKind {
+    ProblemKind::Variable { name: name.to_owned(), flaw }
 }
 
 /// An error at `span`, or at the empty range that Nomad gives to the text of a `-var`.
@@ -132,7 +136,7 @@ impl Collector<'_> {
             "A {quoted} variable was {how} but was not found in known variables. To declare variable {quoted}, place this \
              block in your job {home}"
         );
-        let kind = ProblemKind::UndeclaredVariable { name: name.to_owned(), set_by: set_by.clone() };
+        let kind = flawed(name, VariableFlaw::Undeclared);
         refuse(Problem::about(kind, &Error::unplaced(ErrorKind::Structure, summary, detail), span))
     }
 
@@ -184,7 +188,7 @@ impl Collector<'_> {
             Ok((value, expr)) => variable.assign(&value, SetBy::Flag, Some(expr.span())),
             Err(error) if error.is_limit() => refuse(error),
             Err(error) => {
-                let kind = ProblemKind::VariableSyntax { name: name.to_owned(), expected, error: error.clone() };
+                let kind = flawed(name, VariableFlaw::NotAnExpression(expected));
                 refuse(Problem::about(kind, &error, Some(&variable.span)))
             }
         }
@@ -262,7 +266,7 @@ impl Variable {
             wording(span, summary, &format!("{subject} is not compatible with the variable's type constraint: {why}."));
         let span = self.place_of(&set_by, span);
         refuse(Problem {
-            kind: ProblemKind::VariableType { name, set_by, expected, actual: value.type_of(), why },
+            kind: flawed(&name, VariableFlaw::WrongType { expected, actual: value.type_of(), why }),
             message,
             span,
         })
@@ -280,7 +284,7 @@ impl Variable {
                           https://developer.hashicorp.com/nomad/docs/reference/hcl2/variables  for details.";
             let error = Error::unplaced(ErrorKind::Structure, format!("Unset variable {}", quote(&name)), detail);
             return refuse(Problem::about(
-                ProblemKind::UnsetVariable { name, ty: self.ty.clone() },
+                flawed(&name, VariableFlaw::Unset(self.ty.clone())),
                 &error,
                 Some(&self.span),
             ));
@@ -297,12 +301,7 @@ impl Variable {
                     };
                     let detail = format!("{advice}\n\nThis was checked by the validation rule at {header}.");
                     return refuse(Problem {
-                        kind: ProblemKind::VariableRefused {
-                            name,
-                            set_by: set_by.clone(),
-                            rule: header.clone(),
-                            advice: advice.clone(),
-                        },
+                        kind: flawed(&name, VariableFlaw::Refused { advice: advice.clone() }),
                         message: wording(span.as_ref(), &format!("Invalid value for {from} variable"), &detail),
                         span: self.place_of(set_by, span.as_ref()),
                     });

@@ -44,7 +44,7 @@ problems! {
 }
 
 /// Only the page's light build of the engine gives this, and the page then loads the complete one.
-const ENGINE_INCOMPLETE: crate::problem::Code = crate::problem::Code("engine-incomplete");
+pub(crate) const ENGINE_INCOMPLETE: crate::problem::Code = crate::problem::Code("engine-incomplete");
 
 const PARSERS: [&str; 9] = [
     "parseInt",

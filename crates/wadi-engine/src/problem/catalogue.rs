@@ -49,6 +49,8 @@ fn sections() -> Vec<(&'static str, Vec<Documented>)> {
         ),
         ("Environment files", checks::env_output::documented()),
         ("The output", joined(vec![checks::printing::documented(), checks::output_format::documented()])),
+        ("The jobspec's HCL", crate::job::problems::of_hcl()),
+        ("The job around the template", crate::job::problems::of_job()),
         ("The scenario and Wadi's limits", joined(vec![checks::scenario::documented(), checks::limits::documented()])),
     ]
 }

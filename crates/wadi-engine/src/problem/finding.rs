@@ -72,7 +72,7 @@ impl Repair {
         self
     }
 
-    fn into_fix(mut self, source: &MappedText) -> Option<Fix> {
+    pub(crate) fn into_fix(mut self, source: &MappedText) -> Option<Fix> {
         self.edits.sort_by_key(|(span, _)| *span);
         // Edits that meet become one, so that the order in which a client makes them cannot matter.
         self.edits.dedup_by(|(later, added), (earlier, text)| {

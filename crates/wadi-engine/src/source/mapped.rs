@@ -1,5 +1,6 @@
 use std::rc::Rc;
 
+use wadi_hcl::Quoting;
 use wadi_scenario::Edit;
 use wadi_template::Span;
 
@@ -8,27 +9,6 @@ use wadi_template::Span;
 pub(crate) struct Location {
     pub(crate) file: Rc<str>,
     pub(crate) span: Span,
-}
-
-/// The syntax that text was typed in, which an edit has to respect.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Quoting {
-    Plain,
-    Heredoc,
-    /// An HCL string in double quotes.
-    Quoted,
-}
-
-impl Quoting {
-    /// What has to be typed to get `text`.
-    fn escape(self, text: &str) -> String {
-        let without_sequences = |text: &str| text.replace("${", "$${").replace("%{", "%%{");
-        match self {
-            Self::Plain => text.to_owned(),
-            Self::Heredoc => without_sequences(text),
-            Self::Quoted => without_sequences(text).replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n"),
-        }
-    }
 }
 
 /// How a stretch of text relates to what was typed for it.

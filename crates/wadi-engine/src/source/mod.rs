@@ -4,4 +4,5 @@ mod locator;
 mod mapped;
 
 pub(crate) use locator::Locator;
-pub(crate) use mapped::{Location, MappedText, Quoting, Segment, Spelling};
+pub(crate) use mapped::{Location, MappedText, Segment, Spelling};
+pub(crate) use wadi_hcl::Quoting;

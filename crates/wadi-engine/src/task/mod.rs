@@ -8,7 +8,7 @@ mod run;
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-pub(crate) use rendering::{Rendering, add_to_report};
+pub(crate) use rendering::{Outcome, Rendering, add_to_report};
 pub(crate) use run::{Ending, MAX_PASSES, Pass, Run, is_wadis_own};
 use wadi_reads::Access;
 use wadi_scenario::Fix;

@@ -22,7 +22,9 @@ pub(super) fn evaluate(call: &Call, span: &Span, scope: &Scope) -> Result<Value>
             let value = given[0].attempt(scope)??;
             let ty = given[1].expr.to_type(TypeSyntax::Constraint)?;
             scope.spend_on(&value, span)?;
-            value.convert(&ty).map_err(|why| site.invalid(&given, 0, &why).of_kind(ErrorKind::wrong_type(&ty, &value)))
+            // The real function converts twice, the second time with no attribute optional.
+            let converted = value.convert(&ty).and_then(|first| value.convert(&first.type_of()));
+            converted.map_err(|why| site.invalid(&given, 0, &why).of_kind(ErrorKind::wrong_type(&ty, &value)))
         }
         Body::Walks(body) | Body::Peeks(body) => {
             let values = site.convert(&given)?;

@@ -110,6 +110,10 @@ fn go_json_error(text: &str) -> String {
     let is_between_tokens = |last: char| last.is_whitespace() || "[]{},:".contains(last) || last.is_ascii_digit();
     if text.get(..error.offset).is_some_and(|before| json::check(before.as_bytes()).is_ok()) {
         "extraneous data after JSON object".to_owned()
+    } else if text.get(..error.offset).is_some_and(|before| before.trim_end().ends_with('{'))
+        && error.offset < text.len()
+    {
+        error.message.replace(" looking for beginning of object key string", "")
     } else if error.offset < text.len() {
         error.message
     } else if text.matches('"').count().is_multiple_of(2)

@@ -66,6 +66,8 @@ fn cidrhost(args: &Arguments) -> Outcome {
     // A negative number counts back from the end, where -1 is the last.
     let distance = u128::from(if number < 0 { !number } else { number }.unsigned_abs());
     if distance > network.last_host() {
+        // Go names the host after it has counted back.
+        let number = if number < 0 { network.last_host() as i64 - distance as i64 } else { number };
         return Err(format!("prefix of {} does not accommodate a host numbered {number}", network.length).into());
     }
     Ok(network.address(network.first + if number < 0 { network.last_host() - distance } else { distance }).into())

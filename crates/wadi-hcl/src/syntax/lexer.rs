@@ -221,6 +221,12 @@ impl<'a> Lexer<'a> {
                 ));
             }
             bytes => match (text_length(bytes, open), open) {
+                // HCL's scanner gives up on the rest of the file at a lone carriage return.
+                (0, Open::Heredoc(_)) => {
+                    let mut error = self.stray_character();
+                    error.span = Some((self.locate)(self.at..self.text.len()));
+                    return Err(error);
+                }
                 (0, _) => return Err(self.stray_character()),
                 (length, Open::Heredoc(marker)) if self.is_marker_line(&rest[..length], marker) => {
                     let line = rest[..length].trim_end_matches(['\r', '\n']).len();

@@ -1,0 +1,51 @@
+//! What can be wrong with a jobspec and with the job around a template.
+
+pub(super) mod access;
+pub(super) mod environment;
+mod foreign;
+pub(crate) mod hcl;
+pub(super) mod paths;
+pub(super) mod secrets;
+mod server;
+mod syntax;
+pub(super) mod text;
+mod variables;
+
+use wadi_jobspec::{Problem, ProblemKind, Submission, Variable};
+
+use super::places::Noted;
+
+/// Why Nomad rejects the jobspec.
+pub(super) fn explain(problem: &Problem, submission: &Submission, declared: &[Variable]) -> Noted {
+    match &problem.kind {
+        ProblemKind::Hcl(error) => hcl::explain_at(error, problem.span.as_ref(), submission.files),
+        ProblemKind::MissingJob => hcl::missing_job(submission),
+        ProblemKind::Server { rule, group, task, template } => {
+            let mut noted = server::explain(problem, rule);
+            let diagnostic = &mut noted.finding.diagnostic;
+            (diagnostic.group, diagnostic.task, diagnostic.template) = (group.clone(), task.clone(), template.clone());
+            noted
+        }
+        ProblemKind::Variable { name, flaw } => {
+            variables::explain(name, flaw, problem.span.as_ref(), submission, declared)
+        }
+        ProblemKind::MissingVarFile(index) => variables::missing_file(*index, submission),
+        ProblemKind::LocalCycle { name } => variables::cycle(name, problem.span.as_ref()),
+    }
+}
+
+#[cfg(test)]
+pub(crate) fn of_hcl() -> Vec<crate::problem::catalogue::Documented> {
+    [foreign::documented, text::documented, syntax::documented, hcl::documented, variables::documented]
+        .into_iter()
+        .flat_map(|documented| documented())
+        .collect()
+}
+
+#[cfg(test)]
+pub(crate) fn of_job() -> Vec<crate::problem::catalogue::Documented> {
+    [paths::documented, server::documented, environment::documented, secrets::documented, access::documented]
+        .into_iter()
+        .flat_map(|documented| documented())
+        .collect()
+}

@@ -1,0 +1,247 @@
+//! A template's `destination` and `source`.
+
+use std::collections::BTreeMap;
+
+use wadi_hcl::Value;
+use wadi_jobspec::{Environment, Section, Task, TaskFile, references};
+use wadi_scenario::PatchOperation;
+use wadi_stores::pointer::Token;
+use wadi_template::strconv::quote;
+
+use super::environment::unknown_name;
+use crate::checks::calls::MOCK_MISSING;
+use crate::job::edits;
+use crate::job::places::{Noted, span_of};
+use crate::job::task_run::Template;
+use crate::problem::words::code;
+use crate::problem::{Repair, problems};
+use crate::task::{Outcome, Variables};
+
+problems! {
+    /// A container sees only `local/`, `secrets/` and the shared `../alloc/`. Any other destination, an absolute one
+    /// included, is written into the task's folder on the host, where the task never finds it.
+    UNSEEN = "destination-unseen", job_writing("/etc/shop/shop.conf", "workers = 4");
+
+    /// Nomad expands the names that it knows in `destination`, and keeps any other as part of the path.
+    UNEXPANDED = "destination-unexpanded", job_writing("${NOMAD_SECRET_DIR}/file.env", "A=1");
+
+    /// A template reads and writes only inside its task's folder and the allocation's shared one.
+    pub(super) ESCAPES = "path-escapes", job_writing("../app.conf", "workers = 4");
+
+    /// A destination is a folder, lies below another template's file or comes out the same as another's, or its `perms`
+    /// go above `0777`.
+    UNWRITABLE = "destination-unwritable", job_writing("${NOMAD_TASK_DIR}", "workers = 4");
+
+    /// `source` names a file in the task's folder on the client, such as an artifact. It does not read a file beside the
+    /// jobspec: `data = file(…)` does that.
+    SOURCE = "source-not-on-client", job_task("      template {\n        source      = \"app.tpl\"\n        destination = \"local/a\"\n      }");
+}
+
+pub(super) const WITHIN_REACH: &str = "A template reaches only its task's own folder, such as `local/` and `secrets/`, and the shared `${NOMAD_ALLOC_DIR}`.";
+
+fn failed(message: &str, noted: Noted) -> Box<(Outcome, Noted)> {
+    Box::new((Outcome::Failed(format!("template: {message}")), noted))
+}
+
+/// The key of the template's output, unless the client refuses the block.
+pub(in crate::job) fn check_reach(
+    Template { section, destination, source }: &Template,
+) -> Result<String, Box<(Outcome, Noted)>> {
+    let escapes = |name: &str, file: &TaskFile| {
+        let help = format!("It comes out as {} on the host. {WITHIN_REACH}", code(tail(&file.host)));
+        let noted = ESCAPES.in_hcl(section.span_of(name), format!("This {name} lies outside the task's folders"), help);
+        failed(&format!("template {name} path escapes alloc directory"), noted)
+    };
+    if let Some(source) = source.as_ref().filter(|source| source.key.is_none()) {
+        return Err(escapes("source", source));
+    }
+    let key = destination.key.clone().ok_or_else(|| escapes("destination", destination))?;
+    if source.is_some() && section.string("data").is_some_and(|data| !data.is_empty()) {
+        let noted = SOURCE.in_hcl(
+            section.span_of("source"),
+            "This template has both `data` and `source`",
+            "The server accepts that, but the client does not.",
+        );
+        let removal = section
+            .argument("source")
+            .map(|source| Repair::new("Remove `source`").replace(span_of(&source.attribute.span()), ""));
+        return Err(failed("template: cannot specify both 'source' and 'contents'", noted.repair(removal)));
+    }
+    Ok(key)
+}
+
+/// The end of a long path, which is the part that tells.
+fn tail(path: &str) -> String {
+    const SHOWN: usize = 50;
+    match path.len().checked_sub(SHOWN) {
+        Some(start @ 1..) => format!("…{}", &path[path.ceil_char_boundary(start)..]),
+        _ => path.to_owned(),
+    }
+}
+
+/// `may_arrive` says whether an artifact or another task could have brought the file.
+pub(in crate::job) fn missing_source(
+    section: &Section,
+    source: &TaskFile,
+    may_arrive: bool,
+    files: &Variables,
+) -> (Outcome, Noted) {
+    let span = section.span_of("source");
+    if let Some(name) = source.mock_name().filter(|_| may_arrive) {
+        let help = format!(
+            "An artifact or another task may bring it, and Wadi runs neither. A file {} in the scenario stands in for it.",
+            code(name)
+        );
+        let created = PatchOperation::Add { path: format!("/files/{}", Token(name)), value: "".into() };
+        let noted =
+            MOCK_MISSING.in_hcl(span, format!("Wadi does not know what {} holds", code(&*source.written)), help);
+        let outcome = Outcome::Unknown(format!("Wadi cannot tell: the scenario lacks the file {name}"));
+        return (outcome, noted.repair(Repair::new(format!("Add the file {}", code(name))).patch([created])));
+    }
+    let base = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
+    let beside = source
+        .in_task
+        .as_ref()
+        .filter(|path| files.contains_key(*path))
+        .or_else(|| files.keys().find(|name| base(name) == base(&source.host)));
+    let repair = beside.zip(section.argument("source")).map(|(name, argument)| {
+        let call = format!("file({})", Value::from(name.as_str()));
+        let repair = Repair::new(format!("Use {}", code(format!("data = {call}"))));
+        repair.replace(span_of(&argument.attribute.name_span), "data").replace(span_of(span), call)
+    });
+    let help = "`source` is a path in the task's folder on the client, which starts out empty unless an `artifact` fills it. \
+                To send a file along with the job, write `data = file(\"…\")`.";
+    let noted =
+        SOURCE.in_hcl(span, format!("There is no {} on the client", code(&*source.written)), help).repair(repair);
+    let why =
+        format!("failed to open source file {}: open {}: no such file or directory", quote(&source.seen), source.seen);
+    *failed(&format!("failed to read template: exit status 1: {why}"), noted)
+}
+
+fn has_special_bits(template: &Section) -> bool {
+    template.string("perms").is_some_and(|perms| perms.trim_start_matches('0').len() > 3)
+}
+
+/// Destinations that cannot all be written. Some end the task.
+pub(in crate::job) fn clashes<'t>(templates: &'t [Template<'t>]) -> Vec<(Option<Outcome>, Noted, &'t Template<'t>)> {
+    let mut by_path = BTreeMap::new();
+    for template in templates.iter().rev() {
+        by_path.insert(template.destination.host.as_str(), template);
+    }
+    let mut found = Vec::new();
+    for template in templates.iter().filter(|template| template.destination.key.is_some()) {
+        let (file, span) = (&template.destination, template.section.span_of("destination"));
+        let unwritable = || {
+            let path = quote(&file.seen);
+            let why = "template render subprocess failed: exit status 1";
+            Some(Outcome::Failed(format!("Template failed: error rendering \"(dynamic)\" => {path}: {why}")))
+        };
+        let above = file
+            .host
+            .match_indices('/')
+            .find_map(|(end, _)| by_path.get(&file.host[..end]))
+            .filter(|above| !above.destination.is_folder());
+        let (outcome, noted, other) = match (above, by_path.get(file.host.as_str())) {
+            _ if file.is_folder() => (
+                unwritable(),
+                UNWRITABLE.in_hcl(span, "This destination is a folder", "It needs a file's name at its end."),
+                None,
+            ),
+            _ if has_special_bits(template.section) => {
+                let help =
+                    "The server accepts setuid, setgid and sticky bits, but the client writes only modes up to `0777`.";
+                (
+                    unwritable(),
+                    UNWRITABLE.in_hcl(
+                        template.section.span_of("perms"),
+                        "The client cannot write a file with this mode",
+                        help,
+                    ),
+                    None,
+                )
+            }
+            (Some(above), _) => {
+                let help = "One path cannot be both a file and a folder.";
+                (
+                    unwritable(),
+                    UNWRITABLE.in_hcl(span, "This destination lies below another template's file", help),
+                    Some(above),
+                )
+            }
+            (None, Some(first)) if !std::ptr::eq(*first, template) => {
+                let help = "The server compares destinations as they are written, so it accepts the job. One file then overwrites the other.";
+                (None, UNWRITABLE.in_hcl(span, format!("Two templates write {}", code(&file.seen)), help), Some(first))
+            }
+            _ => continue,
+        };
+        let other = other.map(|other| span_of(other.section.span_of("destination")));
+        found.push((
+            outcome,
+            other
+                .into_iter()
+                .fold(noted, |noted, other| noted.with(|finding| finding.related("The other template", other))),
+            template,
+        ));
+    }
+    found
+}
+
+pub(in crate::job) fn check_destination(task: &Task, template: &Template, environment: &Environment) -> Option<Noted> {
+    unexpanded(&template.destination, environment).or_else(|| unseen(task, template))
+}
+
+fn unexpanded(destination: &TaskFile, environment: &Environment) -> Option<Noted> {
+    let written = &destination.written;
+    if let Some((range, name)) = references(written).find(|(_, name)| environment.get(name).is_none()) {
+        return unknown_name(UNEXPANDED, written, range, name, "stays in the path as it is", environment.names());
+    }
+    // `$NAME` and `${ NAME }` look like what Nomad expands.
+    written.match_indices('$').find_map(|(start, _)| {
+        let rest = &written[start + 1..];
+        let inside = rest.trim_start_matches(['{', ' ']);
+        let name = inside
+            .split(|next: char| !next.is_ascii_alphanumeric() && next != '_')
+            .next()
+            .filter(|name| environment.get(name).is_some())?;
+        let length = if rest.starts_with('{') { rest.find('}')? + 1 } else { name.len() };
+        let (span, proper) = (written.locate(start..start + 1 + length)?, format!("${{{name}}}"));
+        let is_expanded = references(&written[start..=start + length]).next().is_some();
+        let help = format!("Nomad expands a name only in the form {}, with braces and without spaces.", code(&proper));
+        let noted = UNEXPANDED.in_hcl(&span, format!("{} stays in the path as it is", code(span.text())), help);
+        (!is_expanded)
+            .then(|| noted.repair(Repair::new(format!("Use {}", code(&proper))).replace(span_of(&span), proper)))
+    })
+}
+
+fn unseen(task: &Task, Template { section, destination, .. }: &Template) -> Option<Noted> {
+    let (config, span) = (task.section.child("config"), section.span_of("destination"));
+    let path = destination.in_task.as_deref().filter(|_| !destination.visible && !destination.is_folder())?;
+    // Nomad itself reads an env file, on the host.
+    if section.flag("env") == Some(true) || config.is_some_and(|config| destination.is_named_in(config)) {
+        return None;
+    }
+    let moved = |title: String, to: &str| {
+        Repair::new(title).replace(span_of(span), Value::from(to).to_string().replacen("$${", "${", 1))
+    };
+    let title = format!("The container cannot see {}", code(&*destination.written));
+    if let Some(rest) = path.strip_prefix("alloc/") {
+        let shared = format!("${{NOMAD_ALLOC_DIR}}/{rest}");
+        let help = "This is a folder named `alloc` inside the task's own, and the container's `/alloc` is another one: the shared folder.";
+        return Some(UNSEEN.in_hcl(span, title, help).repair(moved(format!("Use {}", code(&shared)), &shared)));
+    }
+    let local = format!("local/{path}");
+    let help = format!(
+        "A destination counts from the task's folder on the host, even if it starts with `/`. A {} task sees only `local/`, \
+         `secrets/` and `../alloc/` of that. Write the file there, and mount it if the program wants it elsewhere.",
+        task.driver
+    );
+    let mounted = config.filter(|_| destination.written.starts_with('/')).and_then(|config| {
+        let repair = moved(format!("Write it to `local/` and mount it at {}", code(&*destination.written)), &local);
+        let volume = Value::from(format!("{local}:/{path}")).to_string();
+        match config.argument("volumes").map(|volumes| &volumes.attribute.expr) {
+            Some(list) => list.as_tuple().map(|_| repair.insert(list.span().start + 1, volume + ", ")),
+            None => edits::add_lines(repair, config.block.body.span(), &[&format!("volumes = [{volume}]")]),
+        }
+    });
+    Some(UNSEEN.in_hcl(span, title, help).repair(mounted).repair(moved(format!("Use {}", code(&local)), &local)))
+}

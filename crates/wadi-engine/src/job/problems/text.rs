@@ -1,0 +1,80 @@
+//! What HCL does to a template's text without any error.
+
+use wadi_hcl::{Origin, Piece, Text};
+
+use crate::job::places::{Noted, span_of};
+use crate::problem::words::code;
+use crate::problem::{Repair, problems};
+
+problems! {
+    /// `${1}` is a valid HCL expression, so a shell's parameter or a regular expression's group silently becomes a number.
+    NUMBER_EVALUATED = "placeholder-evaluated", job_template("exec \"${1}\"");
+
+    /// HCL knows only `var`, `local` and the iterators of `dynamic` blocks. Nomad keeps any other name as text, so a slip such
+    /// as `locals.port` is no error.
+    NAME_KEPT = "hcl-name-kept", job_template("port = ${locals.port}");
+
+    /// When Nomad keeps an unknown `${NAME}` as text and a `}` follows it, it writes one brace too many.
+    BRACE_DOUBLED = "brace-doubled", job_template("{\"home\": ${HOME}}");
+}
+
+const MAX_FINDINGS: usize = 10;
+
+/// What a name that HCL does not know was probably meant to be.
+pub(super) fn meant_in_hcl(name: &str) -> Option<String> {
+    match name.split_once('.')? {
+        ("vars" | "variable" | "variables", rest) => Some(format!("var.{rest}")),
+        ("locals", rest) => Some(format!("local.{rest}")),
+        _ => None,
+    }
+}
+
+pub(in crate::job) fn check(data: &Text) -> Vec<Noted> {
+    data.pieces().iter().filter_map(|piece| check_piece(piece, &data[piece.range.clone()])).take(MAX_FINDINGS).collect()
+}
+
+fn check_piece(piece: &Piece, value: &str) -> Option<Noted> {
+    let (span, typed) = (&piece.span, piece.span.text());
+    let name = typed.strip_prefix("${")?.strip_suffix('}')?.trim();
+    let escape = || Repair::new("Write `$${`").insert(span.start, "$");
+    match piece.origin {
+        Origin::Computed if !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_digit()) => {
+            let help =
+                "HCL evaluates it before the task sees the text. `$${` keeps it for the program that reads the file.";
+            Some(
+                NUMBER_EVALUATED
+                    .in_hcl(span, format!("{} becomes {}", code(typed), code(value)), help)
+                    .repair(escape()),
+            )
+        }
+        Origin::KeptName if value.matches('}').count() > 1 => {
+            let help = "Nomad puts an unknown name back as text, and miscounts when a brace follows. With `$${` it has nothing to put back.";
+            Some(BRACE_DOUBLED.in_hcl(span, format!("{} gets an extra `}}`", code(typed)), help).repair(escape()))
+        }
+        Origin::KeptName => {
+            let meant = meant_in_hcl(name);
+            let help = match &meant {
+                Some(meant) => format!(
+                    "HCL does not know this name, and Nomad keeps such names as text. Did you mean {}?",
+                    code(meant)
+                ),
+                None if name.starts_with("each.") => {
+                    "`each` is Terraform's. A `dynamic` block's iterator has the block's name, as in \
+                                                      `template.value`, unless `iterator` gives it another."
+                        .to_owned()
+                }
+                None if name.starts_with("secret.") => {
+                    "Nomad expands secrets in `env`, but not in a template's text. Set a variable \
+                                                        there, and read it here with `env`."
+                        .to_owned()
+                }
+                None => return None,
+            };
+            let repair = meant.map(|meant| {
+                Repair::new(format!("Use {}", code(&meant))).replace(span_of(span), format!("${{{meant}}}"))
+            });
+            Some(NAME_KEPT.in_hcl(span, format!("{} reaches the file as it is", code(typed)), help).repair(repair))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,147 @@
+//! A jobspec's variables and locals.
+
+use wadi_hcl::{Span, Type, Value};
+use wadi_jobspec::{SetBy, Submission, Variable, VariableFlaw};
+use wadi_scenario::PatchOperation;
+use wadi_stores::pointer::Token;
+
+use crate::job::places::{Noted, span_of};
+use crate::problem::words::{code, did_you_mean, listed, nearest};
+use crate::problem::{Repair, problems};
+
+problems! {
+    /// A variable without a default needs a value, from `vars` or from a var file.
+    UNSET = "unset-variable", job("variable \"image\" {\n  type = string\n}\n");
+
+    /// `vars` or a var file sets a variable that the jobspec does not declare.
+    UNDECLARED = "undeclared-variable", json(r#"{"version": 1, "mode": "job", "files": {"job.nomad.hcl": ""}, "vars": {"tag": "1"}}"#);
+
+    /// A variable's value does not fit its type, or fails its `validation` block. In `vars`, only a string or a number is
+    /// taken as it stands. Any other value is an HCL expression.
+    VALUE = "variable-value", job("variable \"count\" {\n  type    = number\n  default = \"many\"\n}\n");
+
+    /// An entry of `var_files` names no file of the scenario.
+    MISSING_VAR_FILE = "missing-var-file", json(r#"{"version": 1, "mode": "job", "files": {"job.nomad.hcl": ""}, "var_files": ["a.hcl"]}"#);
+
+    /// Locals may use one another in any order, but not in a circle.
+    CYCLE = "local-cycle", job("locals {\n  name = \"${local.name}-1\"\n}\n");
+}
+
+fn pointer(name: &str) -> String {
+    format!("/vars/{}", Token(name))
+}
+
+fn set(name: &str, text: &str) -> PatchOperation {
+    PatchOperation::Add { path: pointer(name), value: text.into() }
+}
+
+/// Text for `vars` that a variable of this type accepts.
+fn placeholder(name: &str, ty: &Type) -> String {
+    match ty {
+        Type::Any | Type::String => Value::from(name).to_string(),
+        Type::Number => "1".to_owned(),
+        Type::Bool => "false".to_owned(),
+        Type::List(element) | Type::Set(element) => format!("[{}]", placeholder(name, element)),
+        Type::Map(_) => "{}".to_owned(),
+        Type::Tuple(elements) => {
+            format!("[{}]", elements.iter().map(|ty| placeholder(name, ty)).collect::<Vec<_>>().join(", "))
+        }
+        Type::Object(fields) => {
+            let attributes: Vec<_> =
+                fields.iter().map(|(name, field)| format!("{name} = {}", placeholder(name, &field.ty))).collect();
+            format!("{{ {} }}", attributes.join(", "))
+        }
+    }
+}
+
+pub(super) fn explain(
+    name: &str,
+    flaw: &VariableFlaw,
+    span: Option<&Span>,
+    submission: &Submission,
+    declared: &[Variable],
+) -> Noted {
+    let given = submission.vars.get(name);
+    let noted = match flaw {
+        VariableFlaw::Unset(ty) => {
+            let text = ty
+                .as_ref()
+                .filter(|ty| **ty != Type::String)
+                .map_or_else(|| name.to_owned(), |ty| placeholder(name, ty));
+            let help = "It has no default, so it needs a value from `-var` or a var file, even if nothing uses it.";
+            let noted = UNSET.in_hcl(span, format!("The variable {} has no value", code(name)), help);
+            return noted.repair(Repair::new(format!("Set it to {}", code(&text))).patch([set(name, &text)]));
+        }
+        VariableFlaw::Undeclared => undeclared(name, span, given, declared),
+        VariableFlaw::WrongType { expected, actual, why } => {
+            let help =
+                format!("It is declared as {}, or its default has that type, and {why}.", code(expected.to_string()));
+            let noted = VALUE.in_hcl(span, format!("The value of {} does not fit its type", code(name)), help);
+            noted.with(|finding| finding.types(&expected.friendly_name(), &actual.friendly_name()))
+        }
+        VariableFlaw::NotAnExpression(expected) => {
+            let example = code(placeholder("a", expected));
+            let help = format!(
+                "For a variable of type {}, `-var` takes an HCL expression such as {example}.",
+                code(expected.to_string())
+            );
+            let items =
+                given.filter(|_| matches!(expected, Type::List(_) | Type::Set(_) | Type::Tuple(_))).map(|text| {
+                    Value::tuple(text.trim_matches(['[', ']']).split(',').map(|item| item.trim().into()).collect())
+                        .to_string()
+                });
+            let noted = VALUE.in_hcl(span, format!("The value of {} is not valid HCL", code(name)), help);
+            noted.repair(items.map(|list| Repair::new(format!("Use {}", code(&list))).patch([set(name, &list)])))
+        }
+        VariableFlaw::Refused { advice } => {
+            VALUE.in_hcl(span, format!("The value of {} fails its validation", code(name)), advice)
+        }
+    };
+    let is_from_vars = given.is_some()
+        && declared
+            .iter()
+            .find(|variable| variable.name == name)
+            .is_none_or(|variable| variable.set_by() == Some(&SetBy::Flag) || span == Some(&variable.span));
+    noted.with(|finding| finding.pointer(is_from_vars.then(|| pointer(name))))
+}
+
+fn undeclared(name: &str, span: Option<&Span>, given: Option<&String>, declared: &[Variable]) -> Noted {
+    let names = || declared.iter().map(|variable| &variable.name);
+    let meant = nearest(name, names());
+    let help = format!(
+        "Nomad refuses a value that has no `variable` block. This jobspec declares {}.{}",
+        listed(names()),
+        did_you_mean(meant)
+    );
+    let noted = UNDECLARED.in_hcl(span, format!("{} is set, but not declared", code(name)), help);
+    let renamed = meant.map(|meant| (meant, Repair::new(format!("Use {}", code(meant)))));
+    let removal = || PatchOperation::Remove { path: pointer(name) };
+    match (span, given) {
+        (Some(span), _) => {
+            noted.repair(renamed.map(|(meant, repair)| repair.replace(span_of(span), span.text().replace(name, meant))))
+        }
+        (None, Some(text)) => noted
+            .repair(renamed.map(|(meant, repair)| repair.patch([removal(), set(meant, text)])))
+            .repair(Repair::new("Remove the value").patch([removal()])),
+        (None, None) => noted,
+    }
+}
+
+pub(super) fn missing_file(index: usize, submission: &Submission) -> Noted {
+    let (name, pointer) = (submission.var_files.get(index).map_or("", String::as_str), format!("/var_files/{index}"));
+    let help = format!(
+        "The scenario's files are {}.{}",
+        listed(submission.files.keys()),
+        did_you_mean(nearest(name, submission.files.keys()))
+    );
+    let removal = Repair::new("Remove it from `var_files`").patch([PatchOperation::Remove { path: pointer.clone() }]);
+    MISSING_VAR_FILE
+        .in_hcl(None, format!("There is no var file {}", code(name)), help)
+        .with(|finding| finding.pointer(pointer))
+        .repair(removal)
+}
+
+pub(super) fn cycle(name: &str, span: Option<&Span>) -> Noted {
+    let help = "Its value depends on itself, directly or through other locals, so it never gets one.";
+    CYCLE.in_hcl(span, format!("The local {} is part of a circle", code(name)), help)
+}
