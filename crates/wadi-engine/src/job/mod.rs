@@ -32,8 +32,8 @@ pub(crate) fn render(session: &mut Session<'_>) -> Report {
     let submission = &Submission { name: JOB_FILE, text, files, vars, var_files };
     let parsed = wadi_jobspec::parse(submission, &mut session.budget);
     let places = Places::new(text);
-    let mut described = JobReport::default();
-    described.variables = parsed.variables.iter().map(|variable| describe(variable, session)).collect();
+    let variables = parsed.variables.iter().map(|variable| describe(variable, session)).collect();
+    let mut described = JobReport { variables, ..JobReport::default() };
     let mut report = match &parsed.job {
         Ok(job) => run(session, job, &places, &mut described),
         Err(rejection) => reject(session, rejection, &places, submission, &parsed.variables),
@@ -78,8 +78,10 @@ fn reject(
     let gave_up = rejection.problems.iter().any(wadi_jobspec::Problem::is_limit);
     report.status = if gave_up { Status::Unknown } else { Status::Invalid };
     report.message = Some(rejection.message.trim_end().to_owned());
-    for problem in &rejection.problems {
-        let mut diagnostic = places.locate(problems::explain(problem, submission, variables), &session.locator);
+    let explained =
+        |problem| problems::explain(problem, submission, variables).into_iter().map(move |noted| (problem, noted));
+    for (problem, noted) in rejection.problems.iter().flat_map(explained) {
+        let mut diagnostic = places.locate(noted, &session.locator);
         diagnostic.severity = Severity::Error;
         diagnostic.message = Some(problem.message.clone()).filter(|_| !problem.is_limit());
         // Each turn of a `dynamic` block finds the same problem again.

@@ -53,6 +53,14 @@ pub(super) fn for_each(header: &Loop, scope: &Scope, body: &mut dyn FnMut(&Scope
 }
 
 pub(super) fn repeat(each: &For, scope: &Scope) -> Result<Value> {
+    // HCL tries the condition once beforehand, so one that ignores the elements fails even when there are none.
+    if let Some(condition) = &each.condition {
+        scope.spend(condition.span().text().len() / 4, condition.span())?;
+        let is_bound = |name: &str| *each.header.value == *name || each.header.key.as_deref() == Some(name);
+        if !condition.references().iter().any(|used| is_bound(&used.root)) {
+            is_wanted(condition, scope)?;
+        }
+    }
     let mut items = Vec::new();
     let mut groups: BTreeMap<String, Vec<Value>> = BTreeMap::new();
     for_each(&each.header, scope, &mut |scope| {

@@ -192,7 +192,9 @@ fn scalar(tag: Option<&str>, text: &str, style: ScalarStyle) -> Result<Value, St
     let is_quoted = matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted);
     let Some(tag) = tag else {
         return match text {
-            _ if style != ScalarStyle::Plain => Ok(text.into()),
+            _ if is_quoted => Ok(text.into()),
+            // A block scalar is read like a plain one and then made a string again.
+            _ if style != ScalarStyle::Plain => implied(text).unwrap_or_else(|| text.into()).convert(&Type::String),
             ".nan" | ".NaN" | ".NAN" => Err("floating point NaN is not supported".to_owned()),
             _ => Ok(implied(text).unwrap_or_else(|| text.into())),
         };

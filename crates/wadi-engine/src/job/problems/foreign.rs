@@ -66,12 +66,5 @@ pub(super) fn explain(error: &Error) -> Option<Noted> {
         "HCL takes every `{sign}{{…}}` in a string or heredoc for its own, before Nomad or the task sees the text. \
          `{sign}{sign}{{` reaches the file as `{sign}{{`. A template read with `file()` needs no escapes."
     );
-    let noted =
-        TEXT_READ_AS_HCL.in_hcl(&whole, format!("HCL tries to evaluate {}", code(whole.text())), help).repair(repair);
-    // The parser can run on for many lines before it fails, and Nomad names that place.
-    let line_of = |span: &Span| span.source.line_at(span.start).0;
-    Some(match error.span.as_ref().filter(|blamed| line_of(blamed) != line_of(&whole)) {
-        Some(blamed) => noted.with(|finding| finding.related("HCL gives up here", crate::job::places::span_of(blamed))),
-        None => noted,
-    })
+    Some(TEXT_READ_AS_HCL.in_hcl(&whole, format!("HCL tries to evaluate {}", code(whole.text())), help).repair(repair))
 }

@@ -227,13 +227,12 @@ fn wrong_type(error: &Error, span: &Span, expected: &Type, actual: &Type) -> Not
 
 /// `call` is the function's name and opening parenthesis.
 fn missing_file(call: &Span, path: &str, files: &Files) -> Noted {
-    const MODULE: &str = "${path.module}/";
     let line = call.source.text().get(call.end..).unwrap_or_default().lines().next().unwrap_or_default();
     let argument = call.source.span(call.end..call.end + line.len());
     let title = format!("There is no file {}", code(path));
-    if path.starts_with(MODULE) {
+    if let Some(relative) = path.strip_prefix("${path.module}/") {
         let help = "`path.module` is Terraform's, and Nomad keeps it as text. Paths count from the folder in which `nomad job run` is called.";
-        return MISSING_FILE.in_hcl(call, title, help).repair(rename(&argument, path, &path[MODULE.len()..]));
+        return MISSING_FILE.in_hcl(call, title, help).repair(rename(&argument, path, relative));
     }
     let base = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
     let meant = files.keys().find(|name| base(name) == base(path)).or_else(|| nearest(path, files.keys()));

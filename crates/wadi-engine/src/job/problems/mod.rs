@@ -16,7 +16,13 @@ use wadi_jobspec::{Problem, ProblemKind, Submission, Variable};
 use super::places::Noted;
 
 /// Why Nomad rejects the jobspec.
-pub(super) fn explain(problem: &Problem, submission: &Submission, declared: &[Variable]) -> Noted {
+pub(super) fn explain(problem: &Problem, submission: &Submission, declared: &[Variable]) -> Vec<Noted> {
+    let cause = cause(problem, submission, declared);
+    let aftermath = if let ProblemKind::Hcl(error) = &problem.kind { syntax::aftermath(error, &cause) } else { None };
+    [cause].into_iter().chain(aftermath).collect()
+}
+
+fn cause(problem: &Problem, submission: &Submission, declared: &[Variable]) -> Noted {
     match &problem.kind {
         ProblemKind::Hcl(error) => hcl::explain_at(error, problem.span.as_ref(), submission.files),
         ProblemKind::MissingJob => hcl::missing_job(submission),

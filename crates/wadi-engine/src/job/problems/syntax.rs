@@ -82,8 +82,15 @@ fn unclosed_heredoc(opener: &Span) -> Noted {
          `chomp()` around the heredoc drops that, and so does `{{{{- \"\" -}}}}` at the end of a template.",
         code(marker)
     );
-    let noted = UNCLOSED_HEREDOC.in_hcl(opener, "This heredoc never ends", help).repair(repair);
-    noted.with(|finding| finding.related("HCL gives up here", wadi_template::Span::at(text.len())))
+    UNCLOSED_HEREDOC.in_hcl(opener, "This heredoc never ends", help).repair(repair)
+}
+
+/// The place that Nomad names, when the parser ran on past the line of the cause.
+pub(super) fn aftermath(error: &Error, cause: &Noted) -> Option<Noted> {
+    let span = error.span.as_ref()?;
+    let [line, cause_line] = [span.start, cause.finding.span.start].map(|offset| span.source.line_at(offset).0);
+    let help = format!("This is the place in Nomad's message, but the cause is on line {cause_line}.");
+    (line != cause_line).then(|| SYNTAX.in_hcl(span, format!("HCL gives up here: {}", error.summary), help))
 }
 
 fn unclosed_block(open: &Span) -> Noted {
