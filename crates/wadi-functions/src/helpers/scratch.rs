@@ -33,9 +33,8 @@ impl Object for Scratch {
     }
 
     fn field(&self, index: usize) -> Value {
-        let used = Value::record(&FLAG, vec![Value::zero(&NO_COPY), Value::Uint((!self.0.is_empty()).into(), &UINT32)]);
         match index {
-            0 => Value::record(&ONCE, vec![Value::zero(&NO_COPY), used, Value::zero(&LOCK)]),
+            0 => Value::zero(&ONCE),
             1 => Value::zero(&READ_WRITE_LOCK),
             _ => self.0.clone().into(),
         }

@@ -2,6 +2,7 @@
 
 mod codecs;
 mod examples;
+mod extremes;
 mod host;
 mod limits;
 mod support;

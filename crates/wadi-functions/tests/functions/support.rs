@@ -13,13 +13,17 @@ fn find(name: &str) -> Option<&'static Function> {
     among(helpers::GROUPS, name).or_else(|| among(sprig::GROUPS, name.strip_prefix("sprig_").unwrap_or(name)))
 }
 
-pub(crate) fn render_on(host: Host, text: &str) -> Result<String, Box<ExecError>> {
+pub(crate) fn render_within(mut budget: Budget, host: Host, text: &str) -> Result<String, Box<ExecError>> {
     let mut templates = Templates::default();
     templates.parse("", text, Delimiters::default(), &find).unwrap_or_else(|error| panic!("{text}: {error}"));
     let mut states = States::default();
     states.set(host);
-    let run = templates.execute("", Value::Nil, Options::default(), &mut states, &mut Budget::default());
+    let run = templates.execute("", Value::Nil, Options::default(), &mut states, &mut budget);
     run.error.map_or_else(|| Ok(String::from_utf8_lossy(&run.output).into_owned()), Err)
+}
+
+pub(crate) fn render_on(host: Host, text: &str) -> Result<String, Box<ExecError>> {
+    render_within(Budget::default(), host, text)
 }
 
 pub(crate) fn render(text: &str) -> Result<String, Box<ExecError>> {
