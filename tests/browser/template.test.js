@@ -47,7 +47,9 @@ test("a blocked render says what it waits for and creates it", async (t) => {
   const wadi = await open(t, template('[{{ key "app/name" }}]'));
   await becomes(wadi.problemsText, /Waiting for\s+kv\.block\(app\/name\)/);
   await wadi.problems.getByRole("article").getByRole("button", { name: /^(Create|Add) / }).first().click();
-  await wadi.field("Value of app/name").fill("Tim");
+  await becomes(wadi.verdict, "Rendered");
+  await wadi.page.keyboard.press("ControlOrMeta+A");
+  await wadi.type("Tim");
   await becomes(wadi.outputText, "[Tim]");
 });
 

@@ -154,7 +154,7 @@ pub(crate) fn links(session: &Session, scenario: &Scenario, place: Option<&Place
     to_place.into_iter().chain(to_entry).collect()
 }
 
-fn go_to(session: &Session, place: Place) -> Callback<MouseEvent> {
+pub(crate) fn go_to(session: &Session, place: Place) -> Callback<MouseEvent> {
     session.on(move |_| Action::Reveal(Target::Place(place.clone())))
 }
 

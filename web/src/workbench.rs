@@ -13,7 +13,7 @@ use crate::output::OutputPane;
 use crate::problems::ProblemsPane;
 use crate::shared::Shared;
 use crate::source::SourcePane;
-use crate::state::{Action, Notice, Session, State, Target, use_session};
+use crate::state::{Action, Notice, Session, State, use_session};
 use crate::stores::{Declared, Reads, StoresPane};
 use crate::trace::{Pointing, Trace};
 use crate::ui;
@@ -58,9 +58,9 @@ pub(crate) fn Workbench(WorkbenchProps { state, panes }: &WorkbenchProps) -> Htm
         Pane::Stores => {
             let traced = if trace.origin == Some(Pane::Stores) { BTreeSet::new() } else { trace.pointers.clone() };
             let declared = rendered.as_ref().map(|rendered| Declared::new(&rendered.answer)).unwrap_or_default();
-            let target = state.target.clone().filter(|target| matches!(**target, Target::Pointer(_)));
+            let target = state.target.clone().filter(|target| target.pointer().is_some());
             html! {
-                <StoresPane inputs={inputs.clone()} {declared} reads={Shared::from(reads.clone())}
+                <StoresPane key={state.opened} inputs={inputs.clone()} {declared} reads={Shared::from(reads.clone())}
                     {traced} pinned={&state.pinned} {target} onpoint={&onpoint} oncreate={&oncreate} />
             }
         }

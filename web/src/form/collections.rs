@@ -214,7 +214,7 @@ impl Members<'_> {
         let add = Callback::from(move |_| {
             let (apply, change) = (apply.clone(), Change::Add(step.clone()));
             session.send(Action::edit(move |scenario| apply(scenario, change)));
-            session.send(Action::Reveal(Target::Pointer(pointer.clone())));
+            session.send(Action::Reveal(Target::Added(pointer.clone())));
         });
         icon_and_text("quiet add edits", Icon::ADD, &format!("Add {}", self.noun), add)
     }

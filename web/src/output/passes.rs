@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::content;
 use crate::analysis::Inspected;
-use crate::problems::links;
+use crate::problems::{go_to, links};
 use crate::state::{Session, use_session};
 use crate::ui::{self, Window, use_window};
 
@@ -62,13 +62,16 @@ fn pass(number: usize, pass: &Pass, session: &Session, scenario: &Scenario, wind
             ReadState::Received => ui::badge("good", "received"),
             ReadState::Missing => ui::badge("warning", "missing"),
         };
-        vec![dependency.into(), state, received.into(), links(session, scenario, place.as_ref(), None)]
+        let asked = place
+            .clone()
+            .map_or_else(|| dependency.into(), |place| ui::button("link", dependency, go_to(session, place)));
+        vec![asked, state, received.into()]
     };
     html! {
         <li>
             <div class="section-head"><strong>{format!("Pass {number}")}</strong>{outcome}</div>
             if !reads.is_empty() {
-                {ui::table("samples", &["Asked for", "State", "Got", "At"], reads.iter().take(window.size).map(row))}
+                {ui::table("samples", &["Asked for", "State", "Got"], reads.iter().take(window.size).map(row))}
                 {window.footer(reads.len())}
             }
             if *output == Content::Text(String::new()) {

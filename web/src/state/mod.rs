@@ -7,7 +7,7 @@ mod tests;
 
 use std::rc::Rc;
 
-use wadi_scenario::{Fix, Mode, Place, Scenario};
+use wadi_scenario::{Edit, Fix, Mode, PatchOperation, Place, Scenario};
 use yew::prelude::*;
 
 pub(crate) use self::document::{Document, required_file};
@@ -18,6 +18,8 @@ use crate::shared::Shared;
 pub(crate) struct State {
     history: History<Document>,
     chosen_file: String,
+    /// How many scenarios have been opened.
+    pub(crate) opened: usize,
     /// Where the person last asked to go. Each request is a new value, even for the same place.
     pub(crate) target: Option<Shared<Target>>,
     /// The pointer of the entry being worked on, which no filter or window may hide.
@@ -27,7 +29,30 @@ pub(crate) struct State {
 
 pub(crate) enum Target {
     Place(Place),
+    /// An entry or a setting, whose value gets the focus.
     Pointer(String),
+    /// The pointer of something just added, whose name gets the focus.
+    Added(String),
+}
+
+impl Target {
+    pub(crate) fn pointer(&self) -> Option<&str> {
+        match self {
+            Self::Place(_) => None,
+            Self::Pointer(pointer) | Self::Added(pointer) => Some(pointer),
+        }
+    }
+
+    /// What a fix has changed, once it is applied.
+    fn changed_by(fix: &Fix) -> Option<Self> {
+        if let Some(Edit { file, start, text, .. }) = fix.edits.iter().min_by_key(|edit| edit.start) {
+            let end = start + text.len();
+            return Some(Self::Place(Place { file: file.clone(), start: end, end, ..Place::default() }));
+        }
+        let (PatchOperation::Add { path, .. } | PatchOperation::Replace { path, .. } | PatchOperation::Remove { path }) =
+            fix.patch.first()?;
+        Some(Self::Pointer(path.clone()))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -83,7 +108,14 @@ impl Action {
 impl State {
     pub(crate) fn new(document: Document) -> Self {
         let history = History::new(document);
-        Self { history, chosen_file: String::new(), target: None, pinned: AttrValue::default(), notice: None }
+        Self {
+            history,
+            chosen_file: String::new(),
+            opened: 0,
+            target: None,
+            pinned: AttrValue::default(),
+            notice: None,
+        }
     }
 
     pub(crate) fn document(&self) -> &Document {
@@ -118,6 +150,7 @@ impl State {
             Action::Open(scenario) => {
                 self.commit(self.document().showing(*scenario), None);
                 self.chosen_file.clear();
+                self.opened += 1;
             }
             Action::SwitchMode(mode) if mode == self.scenario().mode => {}
             Action::SwitchMode(mode) => self.commit(self.document().in_mode(mode), None),
@@ -129,7 +162,7 @@ impl State {
             Action::Reveal(target) => {
                 match &target {
                     Target::Place(place) => self.chosen_file.clone_from(&place.file),
-                    Target::Pointer(pointer) => self.pinned = pointer.clone().into(),
+                    Target::Pointer(pointer) | Target::Added(pointer) => self.pinned = pointer.clone().into(),
                 }
                 self.target = Some(Shared::new(target));
             }
@@ -147,8 +180,8 @@ impl State {
         self.notice = Some(match outcome {
             Ok(()) => {
                 self.commit(self.document().showing(fixed), None);
-                if let Some(edit) = fix.edits.first() {
-                    self.chosen_file.clone_from(&edit.file);
+                if let Some(target) = Target::changed_by(&fix) {
+                    self.apply(Action::Reveal(target));
                 }
                 Notice::Undoable(format!("Applied: {}", fix.title))
             }

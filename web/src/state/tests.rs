@@ -1,4 +1,4 @@
-use wadi_scenario::{Edit, JOB_FILE, TEMPLATE_FILE};
+use wadi_scenario::{JOB_FILE, TEMPLATE_FILE};
 
 use super::*;
 

@@ -15,25 +15,30 @@ pub(super) fn use_reveal<F: FnOnce(&str) + 'static>(target: &Option<Shared<Targe
     let prepared = use_state(|| None);
     let set_prepared = prepared.setter();
     use_effect_with(target.clone(), move |target| {
-        if let Some(Target::Pointer(pointer)) = target.as_deref() {
+        if let Some(pointer) = target.as_deref().and_then(Target::pointer) {
             prepare(pointer);
             set_prepared.set(target.clone());
         }
     });
     use_effect_with(((*prepared).clone(), form.clone()), |(target, form)| {
-        if let (Some(Target::Pointer(pointer)), Some(form)) = (target.as_deref(), form.cast()) {
-            focus(&form, pointer);
+        if let (Some(target), Some(form)) = (target, form.cast()) {
+            focus(&form, target);
         }
     });
     form
 }
 
 /// Settles for the nearest thing around the pointer's own, which may not exist yet.
-fn focus(form: &Element, pointer: &str) -> Option<()> {
+fn focus(form: &Element, target: &Target) -> Option<()> {
+    let pointer = target.pointer()?;
     let all = form.query_selector_all("[data-pointer]").ok()?;
     let elements = (0..all.length()).rev().filter_map(|index| all.get(index)?.dyn_into::<Element>().ok());
     let around = elements.filter_map(|element| Some((element.get_attribute("data-pointer")?, element)));
     let (_, nearest) = around.filter(|(own, _)| is_within(pointer, own)).max_by_key(|(own, _)| own.len())?;
+
+    // A patch names the end of a list as `-`.
+    let last = nearest.query_selector(":scope > [data-pointer]:nth-last-child(2)").ok()?;
+    let nearest = last.filter(|_| pointer.ends_with("/-")).unwrap_or(nearest);
 
     while let Some(folded) = nearest.closest("details:not([open])").ok()? {
         folded.set_attribute("open", "").ok()?;
@@ -41,7 +46,9 @@ fn focus(form: &Element, pointer: &str) -> Option<()> {
     let options = ScrollIntoViewOptions::new();
     options.set_block(ScrollLogicalPosition::Nearest);
     nearest.scroll_into_view_with_scroll_into_view_options(&options);
-    let control = nearest.query_selector("input, textarea, select, button").ok()??;
+    let value =
+        nearest.query_selector("textarea:not(details *)").ok()?.filter(|_| matches!(target, Target::Pointer(_)));
+    let control = value.or_else(|| nearest.query_selector("input, textarea, select, button").ok()?)?;
     control.dyn_ref::<HtmlElement>()?.focus().ok()?;
     control.dyn_ref().map(HtmlInputElement::select)
 }
