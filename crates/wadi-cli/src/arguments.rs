@@ -85,7 +85,8 @@ pub(crate) struct Link {
     #[arg(long, alias = "base-url", value_name = "URL", default_value = "", hide_default_value = true)]
     pub(crate) base: String,
     /// Replace these values with placeholders of the same shape
-    #[arg(long, value_enum, value_delimiter = ',', num_args = 0..=1, require_equals = true, default_missing_value = "secrets")]
+    #[arg(long, value_enum, value_delimiter = ',', value_name = "VALUES")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "secrets")]
     pub(crate) mask: Vec<Masked>,
     /// Write the files and the scenario into this folder
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]

@@ -92,10 +92,10 @@ impl Checked {
         say(&format!("{} {}", if self.verdict == Verdict::Passed { "ok     " } else { "FAILED " }, self.input.label));
     }
 
-    /// Rendered files are left out, since they may hold secrets and a build's log is often public.
+    /// Rendered files and unredacted messages are left out, since a build's log is often public.
     fn to_json(&self) -> Value {
         let mut diagnostics = json!(diagnostics::all(&self.report).collect::<Vec<_>>());
-        self.name_files(&mut diagnostics);
+        self.prepare(&mut diagnostics);
         let jobs: Value = self.report.jobs.iter().map(|(name, job)| (name.clone(), json!(job.status))).collect();
         json!({
             "path": self.input.label, "passed": self.verdict == Verdict::Passed, "status": self.report.status,
@@ -104,15 +104,16 @@ impl Checked {
         })
     }
 
-    /// Gives each place and edit the path of its file on disk.
-    fn name_files(&self, value: &mut Value) {
+    /// Gives each place and edit the path of its file on disk, and drops what Nomad would redact.
+    fn prepare(&self, value: &mut Value) {
         match value {
-            Value::Array(items) => items.iter_mut().for_each(|item| self.name_files(item)),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.prepare(item)),
             Value::Object(fields) => {
+                fields.remove("unredacted");
                 for (name, value) in fields {
                     match (name.as_str(), value) {
                         ("file", Value::String(file)) => *file = self.input.label_of(file),
-                        ("related" | "fixes" | "edits", nested) => self.name_files(nested),
+                        ("related" | "fixes" | "edits", nested) => self.prepare(nested),
                         _ => {}
                     }
                 }

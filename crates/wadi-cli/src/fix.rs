@@ -11,6 +11,9 @@ use crate::{diagnostics, disk};
 /// A fix moves the text after it and may uncover the next problem, so each is followed by a new render.
 const MAX_FIXES: usize = 200;
 
+/// Problems whose fix bends the template to the mock data, such as by reading an older version of a secret.
+const DATA_PROBLEMS: [&str; 4] = ["missing-secret-version", "service-unhealthy", "service-tag", "keys-deeper-down"];
+
 /// Makes the fixes that only edit files, saves those files, and gives the fixes' titles.
 ///
 /// A problem that a change of the stores could end is left to the person: the mock data may be what is wrong.
@@ -39,7 +42,7 @@ struct Fixed {
 
 /// The scenario after a problem's best fix, unless the problem is still there at the same place.
 fn attempt(scenario: &Scenario, diagnostic: &Diagnostic) -> Option<Fixed> {
-    if diagnostic.severity == Severity::Hint || diagnostic.fixes.iter().flat_map(|fix| &fix.patch).any(changes_stores) {
+    if diagnostic.severity == Severity::Hint || may_lie_in_the_data(diagnostic) {
         return None;
     }
     let fix = diagnostic.fixes.iter().find(|fix| !fix.edits.is_empty() && fix.patch.is_empty())?;
@@ -52,10 +55,11 @@ fn attempt(scenario: &Scenario, diagnostic: &Diagnostic) -> Option<Fixed> {
     (!remains).then(|| Fixed { title: fix.title.clone(), scenario, report })
 }
 
-fn changes_stores(operation: &PatchOperation) -> bool {
-    let (PatchOperation::Add { path, .. } | PatchOperation::Replace { path, .. } | PatchOperation::Remove { path }) =
-        operation;
-    path.starts_with("/stores")
+fn may_lie_in_the_data(diagnostic: &Diagnostic) -> bool {
+    use PatchOperation::{Add, Remove, Replace};
+    let mut patches = diagnostic.fixes.iter().flat_map(|fix| &fix.patch);
+    DATA_PROBLEMS.contains(&diagnostic.code.as_str())
+        || patches.any(|(Add { path, .. } | Replace { path, .. } | Remove { path })| path.starts_with("/stores"))
 }
 
 fn save(input: &Input, is_changed: impl Fn(&String, &String) -> bool) -> Result<()> {

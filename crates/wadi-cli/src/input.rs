@@ -96,7 +96,7 @@ impl Input {
         let variables =
             std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
         self.scenario.env.extend(variables.filter(|(name, _)| name.starts_with("NOMAD_PACK_VAR_")));
-        for (name, path) in side_files::under(folder)? {
+        for (name, path) in side_files::under(folder, |_| true)? {
             // Pictures and the like may lie beside a pack, but all in `templates/` is rendered.
             if name.split('/').any(|step| step == "templates") || name.ends_with(".hcl") {
                 self.add(&name, &path, disk::read_text(&path)?)?;

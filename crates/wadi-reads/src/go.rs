@@ -13,7 +13,8 @@ use wadi_template::{Kind, List, Object, Ty, Type, Value};
 /// those pointers are declared too, if they are named.
 macro_rules! go_struct {
     (
-        $visibility:vis $ty:ident $(, $pointer:ident $(, $slice:ident)?)? = $name:literal $(.$hook:ident($argument:expr))*;
+        $visibility:vis $ty:ident $(, $pointer:ident $(, $slice:ident)?)? = $name:literal
+            $(.$hook:ident($argument:expr))*;
         $($rest:tt)*
     ) => {
         go_struct!(@fields $visibility $ty $name [$(.$hook($argument))*] $($rest)*);
@@ -34,7 +35,8 @@ macro_rules! go_struct {
             }
 
             fn field(&self, index: usize) -> wadi_template::Value {
-                const GETTERS: &[Option<fn(&$rust) -> wadi_template::Value>] = &[$(go_struct!(@getter $this $($value)?)),*];
+                const GETTERS: &[Option<fn(&$rust) -> wadi_template::Value>] =
+                    &[$(go_struct!(@getter $this $($value)?)),*];
                 match GETTERS.get(index) {
                     Some(Some(getter)) => getter(self),
                     _ => $ty.fields().get(index).map(|field| wadi_template::Value::zero(field.ty)).unwrap_or_default(),

@@ -28,7 +28,10 @@ functions! {
     pub(crate) static FUNCTIONS;
 
     /// Turns the keys of `tree` or `ls` into nested maps, split at each slash.
-    #[example(r#"{{ tree "app" | explode | toJSON }}"# => r#"{"db":{"host":"db.example.com"},"name":"shop","port":"8080"}"#)]
+    #[example(
+        r#"{{ tree "app" | explode | toJSON }}"#
+        => r#"{"db":{"host":"db.example.com"},"name":"shop","port":"8080"}"#
+    )]
     "explode"(call, pairs: KEY_PAIRS) -> dict {
         let root = Map::new(&DICT);
         for pair in items(pairs).iter().filter_map(Value::as_object::<KeyPair>) {
@@ -41,7 +44,10 @@ functions! {
     }
 
     /// Groups the keys of `tree` by their first folder, and leaves out those that lie in none.
-    #[example(r#"{{ range $folder, $pairs := tree "app" | byKey }}{{ $folder }}: {{ $pairs.host.Value }}{{ end }}"# => "db: db.example.com")]
+    #[example(
+        r#"{{ range $folder, $pairs := tree "app" | byKey }}{{ $folder }}: {{ $pairs.host.Value }}{{ end }}"#
+        => "db: db.example.com"
+    )]
     "byKey"(call, pairs: KEY_PAIRS) -> PAIRS_BY_FOLDER {
         call.spend(STEPS_PER_ITEM * items(pairs).len() as u64)?;
         let mut folders = BTreeMap::<&[u8], Map>::new();
@@ -55,16 +61,20 @@ functions! {
     }
 
     /// Groups the result of `service`, `services`, `nomadService` or `nomadServices` by tag.
-    #[example(r#"{{ range $tag, $list := service "web" | byTag }}{{ $tag }}={{ len $list }} {{ end }}"# => "v1=1 v2=1 ")]
+    #[example(
+        r#"{{ range $tag, $list := service "web" | byTag }}{{ $tag }}={{ len $list }} {{ end }}"#
+        => "v1=1 v2=1 "
+    )]
     "byTag"(call, services: any) -> LISTS_BY_TAG {
         let mut groups = BTreeMap::<Str, Vec<Value>>::new();
-        for service in accepted("byTag", services, &[&HEALTH_SERVICES, &CATALOG_SNIPPETS, &NOMAD_SERVICES, &NOMAD_SNIPPETS])? {
+        let types = [&HEALTH_SERVICES, &CATALOG_SNIPPETS, &NOMAD_SERVICES, &NOMAD_SNIPPETS];
+        for service in accepted("byTag", services, &types)? {
             for tag in items(&service.field("Tags")) {
                 call.spend(STEPS_PER_ITEM)?;
                 groups.entry(tag.bytes().into()).or_default().push(service.clone());
             }
         }
-        Ok(Value::map(&LISTS_BY_TAG, groups.into_iter().map(|(tag, group)| (tag, Value::list(&LIST, group)))))
+        Ok(map_of_lists(&LISTS_BY_TAG, groups))
     }
 
     /// Groups the result of `service` or `nomadService` by port.
@@ -75,11 +85,14 @@ functions! {
             call.spend(STEPS_PER_ITEM)?;
             groups.entry(service.field("Port").as_int().unwrap_or_default()).or_default().push(service.clone());
         }
-        Ok(Value::map(&LISTS_BY_PORT, groups.into_iter().map(|(port, group)| (Value::int(port), Value::list(&LIST, group)))))
+        Ok(map_of_lists(&LISTS_BY_PORT, groups.into_iter().map(|(port, group)| (Value::int(port), group))))
     }
 
     /// Groups the result of `service` by metadata: names between commas, where `name|int` sorts as a number.
-    #[example(r#"{{ range $zone, $list := service "web" | byMeta "zone" }}{{ $zone }}={{ len $list }} {{ end }}"# => "a=1 b=1 ")]
+    #[example(
+        r#"{{ range $zone, $list := service "web" | byMeta "zone" }}{{ $zone }}={{ len $list }} {{ end }}"#
+        => "a=1 b=1 "
+    )]
     "byMeta"(call, names: string, services: HEALTH_SERVICES) -> SERVICES_BY_META {
         let mut groups = BTreeMap::<Vec<u8>, Vec<Value>>::new();
         for service in items(services) {
@@ -92,8 +105,13 @@ functions! {
             limits::reserve_text(parts.iter().map(Vec::len).sum::<usize>())?;
             groups.entry(parts.join(&b'_')).or_default().push(service.clone());
         }
-        Ok(Value::map(&SERVICES_BY_META, groups.into_iter().map(|(key, group)| (key, Value::list(&HEALTH_SERVICES, group)))))
+        Ok(map_of_lists(&SERVICES_BY_META, groups))
     }
+}
+
+fn map_of_lists(map: Ty, groups: impl IntoIterator<Item = (impl Into<Value>, Vec<Value>)>) -> Value {
+    let list = map.element().unwrap_or(map);
+    Value::map(map, groups.into_iter().map(|(key, group)| (key, Value::list(list, group))))
 }
 
 fn accepted<'a>(function: &str, services: &'a Value, types: &[Ty]) -> Result<&'a [Value], CallError> {

@@ -187,9 +187,11 @@ macro_rules! record {
 
             impl Walk for $name {
                 fn find_strays<'a>(&'a self, at: &dyn std::fmt::Display, found: &mut Vec<StrayField<'a>>) {
-                    let known = const { &[$(json_name(stringify!($required)),)* $(json_name(stringify!($optional)),)*] };
+                    const KNOWN: &[&str] =
+                        &[$(json_name(stringify!($required)),)* $(json_name(stringify!($optional)),)*];
                     for name in self.unknown.keys() {
-                        found.push(StrayField { pointer: format!("{at}/{}", $crate::pointer::Token(name)), name, known });
+                        let pointer = format!("{at}/{}", $crate::pointer::Token(name));
+                        found.push(StrayField { pointer, name, known: KNOWN });
                     }
                     $(self.$required.find_strays(&format_args!("{at}/{}", json_name(stringify!($required))), found);)*
                     $(self.$optional.find_strays(&format_args!("{at}/{}", json_name(stringify!($optional))), found);)*

@@ -3,6 +3,7 @@
 
 mod check;
 mod import;
+mod jobs;
 mod link;
 mod render;
 

@@ -16,8 +16,8 @@ functions! {
 
     /// The worst state among the checks.
     "AggregatedStatus"(call) -> string {
-        let state = |check: &HealthCheck| if check.id.starts_with(Check::SERVICE_MAINTENANCE.as_bytes()) { Health::Maintenance } else { check.status };
-        Ok(items(call.receiver()).iter().filter_map(Value::as_object).map(state).max().unwrap_or_default().name().into())
+        let checks = items(call.receiver()).iter().filter_map(Value::as_object);
+        Ok(checks.map(HealthCheck::health).max().unwrap_or_default().name().into())
     }
 }
 
@@ -44,6 +44,12 @@ struct HealthCheck {
     service_id: Str,
     service_name: Str,
     service_tags: Value,
+}
+
+impl HealthCheck {
+    fn health(&self) -> Health {
+        if self.id.starts_with(Check::SERVICE_MAINTENANCE.as_bytes()) { Health::Maintenance } else { self.status }
+    }
 }
 
 go_struct! {

@@ -21,7 +21,10 @@ functions! {
     }
 
     /// A service's certificate and private key in the service mesh.
-    #[example(r#"{{ with caLeaf "web" }}{{ .CertPEM }}, {{ .PrivateKeyPEM }}{{ end }}"# => "LEAF CERTIFICATE, LEAF KEY")]
+    #[example(
+        r#"{{ with caLeaf "web" }}{{ .CertPEM }}, {{ .PrivateKeyPEM }}{{ end }}"#
+        => "LEAF CERTIFICATE, LEAF KEY"
+    )]
     "caLeaf"(call; service: ...string) -> any {
         match service.first().and_then(Value::as_str).filter(|name| !name.is_empty()) {
             Some(name) => ask(call, Dependency::CaLeaf { service: name.to_string() }, Value::Nil),
@@ -46,7 +49,10 @@ functions! {
     }
 
     /// The services that a partition offers to peers and other partitions.
-    #[example(r#"{{ range exportedServices "default" }}{{ .Service }} to {{ .Consumers.Peers }}{{ end }}"# => "web to [east]")]
+    #[example(
+        r#"{{ range exportedServices "default" }}{{ .Service }} to {{ .Consumers.Peers }}{{ end }}"#
+        => "web to [east]"
+    )]
     "exportedServices"(call; partition: ...string) -> EXPORTED_SERVICES {
         if partition.len() > 1 {
             return Err("exportedServices: wrong number of arguments, expected 0 or 1".into());
@@ -55,7 +61,10 @@ functions! {
     }
 
     /// The services that a partition gets from others.
-    #[example(r#"{{ range importedServices "default" }}{{ .Service }} from {{ .SourcePartition }}{{ end }}"# => "ledger from billing")]
+    #[example(
+        r#"{{ range importedServices "default" }}{{ .Service }} from {{ .SourcePartition }}{{ end }}"#
+        => "ledger from billing"
+    )]
     "importedServices"(call, partition: string) -> IMPORTED_SERVICES {
         if partition.is_empty() {
             return Err("importedServices: partition name is required".into());
@@ -180,7 +189,10 @@ go_struct! {
         "PeerServerName": STRING = &peering.0.peer_server_name,
         "PeerServerAddresses": STRINGS = Value::strings(&peering.0.peer_server_addresses),
         "StreamStatus": STREAM_STATUS = Value::object(StreamStatus(peering.0.clone())),
-        "Remote": REMOTE = Value::record(&REMOTE, vec![(&peering.0.remote_partition).into(), (&peering.0.remote_datacenter).into()]),
+        "Remote": REMOTE = Value::record(&REMOTE, vec![
+            (&peering.0.remote_partition).into(),
+            (&peering.0.remote_datacenter).into(),
+        ]),
     }
 }
 
@@ -215,7 +227,10 @@ go_struct! {
         "Service": STRING = &exported.0.service,
         "Partition": STRING,
         "Namespace": STRING,
-        "Consumers": CONSUMERS = Value::record(&CONSUMERS, vec![Value::strings(&exported.0.consumer_peers), Value::strings(&exported.0.consumer_partitions)]),
+        "Consumers": CONSUMERS = Value::record(&CONSUMERS, vec![
+            Value::strings(&exported.0.consumer_peers),
+            Value::strings(&exported.0.consumer_partitions),
+        ]),
     }
 }
 

@@ -69,7 +69,8 @@ functions! {
 
     /// The items as pairs of strings, `.K` and `.V`.
     "Tuples"(call) -> TUPLES {
-        Ok(Value::list(&TUPLES, texts(call.receiver()).map(|(name, value)| Value::record(&TUPLE, vec![name.into(), value.into()]))))
+        let tuple = |(name, value): (Str, Str)| Value::record(&TUPLE, vec![name.into(), value.into()]);
+        Ok(Value::list(&TUPLES, texts(call.receiver()).map(tuple)))
     }
 
     /// The items as a plain map of strings.

@@ -15,8 +15,11 @@ use crate::{Access, Dependency, FailureKind, Problem, Reads, Servers, VariableQu
 functions! {
     pub(crate) static FUNCTIONS;
 
-    /// The items of a Nomad variable, as `path@namespace`. It is nil in the first pass, and the task waits until it exists.
-    #[example(r#"{{ with nomadVar "nomad/jobs/example" }}{{ .user }} {{ .zones.Value | split "," }}{{ end }}"# => "grace [north south]")]
+    /// The items of the Nomad variable at `path@namespace`: nil in the first pass. The task waits until it exists.
+    #[example(
+        r#"{{ with nomadVar "nomad/jobs/example" }}{{ .user }} {{ .zones.Value | split "," }}{{ end }}"#
+        => "grace [north south]"
+    )]
     "nomadVar"(call, path: string) -> VAR_ITEMS_POINTER {
         let nil = Value::zero(&VAR_ITEMS_POINTER);
         if path.is_empty() {
@@ -33,7 +36,8 @@ functions! {
             return Ok(false.into());
         }
         let query = variable_query(call, path)?;
-        ask_with(call, Dependency::Variable { query, blocks: false }, false.into(), &|items| Some(items.is_true().into()))
+        let exists = |items: &Value| Some(items.is_true().into());
+        ask_with(call, Dependency::Variable { query, blocks: false }, false.into(), &exists)
     }
 
     /// The Nomad variables whose paths start with a prefix, without their items. `prefix@*` looks in every namespace.

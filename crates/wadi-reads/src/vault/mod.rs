@@ -29,7 +29,9 @@ functions! {
                 parameters.sort_by(|(left, _), (right, _)| left.cmp(right));
                 Dependency::VaultRead { path: String::from_utf8_lossy(&url.path).into_owned(), parameters }
             }
-            [path, pairs @ ..] => Dependency::VaultWrite { data: data(pairs)?, path: trimmed("vault.write", path.bytes())? },
+            [path, pairs @ ..] => {
+                Dependency::VaultWrite { data: data(pairs)?, path: trimmed("vault.write", path.bytes())? }
+            }
         };
         ask(call, dependency, Value::Nil)
     }
@@ -44,7 +46,10 @@ functions! {
     }
 
     /// Has Vault issue a certificate, and gives `.Cert`, `.Key`, `.CA` and `.CAChain`.
-    #[example(r#"{{ with pkiCert "pki/issue/web" "common_name=example.com" }}{{ .Cert }}{{ .Key }}{{ end }}"# => "CERTIFICATE\nKEY\n")]
+    #[example(
+        r#"{{ with pkiCert "pki/issue/web" "common_name=example.com" }}{{ .Cert }}{{ .Key }}{{ end }}"#
+        => "CERTIFICATE\nKEY\n"
+    )]
     "pkiCert"(call; arguments: ...string) -> any {
         let [path, pairs @ ..] = arguments else { return Ok(Value::Nil) };
         let (data, destination) = (data(pairs)?, call.state::<Reads>().destination.clone());

@@ -112,7 +112,8 @@ impl<'a> Request<'a> {
     }
 }
 
-/// The path that consul-template asks for. In a `kv-v2` mount it puts in `endpoint`, unless one of `given` follows the mount.
+/// The path that consul-template asks for.
+/// In a `kv-v2` mount it puts in `endpoint`, unless one of `given` follows the mount.
 pub(super) fn with_endpoint(vault: &Vault, path: &str, endpoint: &str, given: &[&str]) -> String {
     let served = served_path(path);
     let Some(mounted) = vault.mounted(&served).filter(|mounted| mounted.mount.r#type == MountType::KvV2) else {

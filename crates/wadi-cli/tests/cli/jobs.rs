@@ -1,0 +1,77 @@
+use crate::{Folder, SPLIT};
+
+fn job(variables: &str, data: &str) -> String {
+    format!(
+        r#"{variables}
+job "example" {{
+  group "app" {{
+    task "main" {{
+      driver = "docker"
+      config {{ image = "app" }}
+      template {{
+        destination = "local/out.txt"
+        data        = {data}
+      }}
+    }}
+  }}
+}}
+"#
+    )
+}
+
+const VARIABLES: &str = "variable \"a\" { type = string }\nvariable \"b\" { type = string }";
+
+#[test]
+fn a_job_takes_variables_in_either_spelling() {
+    let jobspec = job(VARIABLES, r#""${var.a} ${var.b} {{ key \"name\" }}""#);
+    let folder = Folder::with(&[("app.nomad.hcl", &jobspec), ("vars/b.hcl", "b = \"2\"\n")]);
+    for options in ["--var a=1 --var-file vars/b.hcl", "-var=a=1 -var-file=vars/b.hcl"] {
+        let ran = folder.run(&format!("render {options} app.nomad.hcl --stores stores.json")).exits(0);
+        assert_eq!(ran.out, "==> app/main/local/out.txt <==\n1 2 Tim\n\n");
+    }
+    folder.run("render app.nomad.hcl -var a=1 -var b=3 --stores stores.json --out out").exits(0);
+    assert_eq!(folder.read("out/app/main/local/out.txt"), "1 3 Tim");
+}
+
+#[test]
+fn a_job_brings_the_files_that_it_names_and_no_others() {
+    let data = r#"join(" ", [file("./one.tpl"), file("../shared/two.tpl"), file("conf/${var.a}.tpl"), file("four")])"#;
+    let folder = Folder::with(&[
+        ("jobs/app.nomad", &job(VARIABLES, data)),
+        ("jobs/one.tpl", "1"),
+        ("shared/two.tpl", "2"),
+        ("jobs/conf/three.tpl", "3"),
+        ("four", "4"),
+        ("jobs/private.key", "plum"),
+    ]);
+    let link = folder.run("link jobs/app.nomad -var a=three -var b=").exits(0).says("jobs/one.tpl").out;
+    assert!(folder.pipe(&link, "render -").exits(0).out.contains("\n1 2 3 4\n"));
+    assert!(!folder.pipe(&link, "link -").exits(0).out.contains("plum"));
+}
+
+#[test]
+fn a_template_of_a_job_is_checked_once_and_fixed_in_its_own_file() {
+    let folder = Folder::with(&[("jobs/app.nomad.hcl", &job("", r#"file("a.tpl")"#)), ("jobs/a.tpl", SPLIT)]);
+    folder.run("check jobs --stores stores.json").exits(1).says("--> jobs/a.tpl:1:44").says("0 passed, 1 failed");
+    folder.run("check jobs --stores stores.json --fix").exits(0);
+    assert_eq!(folder.read("jobs/a.tpl"), SPLIT.replace(".csv", ".csv.Value"));
+}
+
+#[test]
+fn a_computed_path_is_found_among_the_quoted_texts() {
+    let locals = r#"locals {
+  path  = "a.tpl"
+  other = ".env"
+}"#;
+    let data = r#"join(" ", concat([file(local.path)], [for name in fileset("conf", "*.tpl") : name]))"#;
+    let files = [
+        ("app.nomad", &*job(locals, data)),
+        ("a.tpl", "1"),
+        ("conf/b.tpl", ""),
+        ("conf/c.key", "plum"),
+        (".env", "plum"),
+    ];
+    let folder = Folder::with(&files);
+    assert!(folder.run("render app.nomad").exits(0).out.contains("\n1 b.tpl\n"));
+    assert!(!folder.pipe(&folder.run("link app.nomad").out, "link -").exits(0).out.contains("plum"));
+}
