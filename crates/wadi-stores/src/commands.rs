@@ -49,7 +49,8 @@ fn vault_put(target: &str, fields: &Fields) -> String {
 
 fn nomad_put(variable: &NomadVariable) -> String {
     let command = format!("nomad var put -namespace={}", quote(variable.namespace()));
-    let items = pairs(variable.items.iter().map(|(name, value)| (name, Some(value.as_str()))));
+    // To this command, `name=` means to remove the item.
+    let items = pairs(variable.items.iter().map(|(name, value)| (name, (!value.is_empty()).then_some(value.as_str()))));
     match items.filter(|_| !variable.path.starts_with(['@', '-'])) {
         Some(items) => format!("{command} {} {items}", quote(&variable.path)),
         None => {

@@ -50,11 +50,13 @@ fn vault_gets_json_where_pairs_would_be_misread() {
 #[test]
 fn nomad_gets_json_where_pairs_would_be_misread() {
     let json = r#"{"nomad": {"variables": [
-        {"path": "a", "items": {"x": "1 2"}}, {"namespace": "dev", "path": "b", "items": {"x": "-"}}
+        {"path": "a", "items": {"x": "1 2"}}, {"namespace": "dev", "path": "b", "items": {"x": "-"}},
+        {"path": "c", "items": {"x": ""}}
     ]}}"#;
     let expected = [
         "<var><put><-namespace=default><a><x=1 2>",
         r#"<var><put><-namespace=dev><-in=json><->{"Items":{"x":"-"},"Path":"b"}"#,
+        r#"<var><put><-namespace=default><-in=json><->{"Items":{"x":""},"Path":"c"}"#,
     ];
     assert_eq!(received(json), expected);
 }
