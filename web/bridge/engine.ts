@@ -1,4 +1,5 @@
 // The page's side of the engine's worker: it queues calls, drops outdated ones, and replaces a worker that fails.
+import { findHub } from "./hub-finder";
 import type { Call, Reply } from "./protocol";
 
 /** The engine's own limits end any call within about a second, so one that takes this long has hung. */
@@ -15,8 +16,11 @@ interface Pending {
 const waiting = new Map<string, Pending>();
 let running: Pending | undefined;
 let watchdog: number | undefined;
+const hub = findHub();
+/** Keeps this embed's lanes apart from those of the others that use the hub. */
+const caller = Math.random();
 // Started at once, so that the engine downloads while the page does.
-let worker: Worker | undefined = startWorker();
+let worker: Worker | undefined = hub ? undefined : startWorker();
 
 let answered: () => void;
 /** Resolves once the engine has answered anything, or failed to. */
@@ -27,6 +31,11 @@ export const firstAnswer = new Promise<void>((resolve) => (answered = resolve));
  * so fast typing never builds a backlog.
  */
 export function callEngine(lane: string, method: string, args: unknown[]): Promise<unknown> {
+  if (hub) {
+    // The copy belongs to this frame, where the hub's own objects would fail `instanceof`.
+    const answer = Promise.resolve(hub.callEngine(`${caller} ${lane}`, method, args));
+    return answer.then((value) => structuredClone(value)).finally(answered);
+  }
   return new Promise((resolve, reject) => {
     waiting.get(lane)?.resolve(undefined);
     waiting.set(lane, { call: { method, args }, resolve, reject });

@@ -1,4 +1,4 @@
-// Reads the files and folders that a person drops or chooses.
+// Reads the files and folders that a person drops or chooses, and saves files.
 
 /** A scenario holds no more than this. */
 const MAX_BYTES = 16 << 20;
@@ -21,6 +21,12 @@ export async function readDroppedFiles(transfer: DataTransfer): Promise<Files> {
   // Files dragged out of another program have no entry.
   if (entries.length === 0) return readChosenFiles(transfer.files);
   return read((await Promise.all(entries.map(walk))).flat());
+}
+
+export function saveFile(name: string, text: string): void {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 function isHidden(name: string): boolean {

@@ -8,8 +8,8 @@ interface Report {
   jobs?: Record<string, Report>;
 }
 
-async function load(build: "light" | "complete"): Promise<Engine> {
-  const module = await import(new URL(`${build}/wadi.js`, import.meta.url).href);
+async function load(script: string): Promise<Engine> {
+  const module = await import(new URL(script, import.meta.url).href);
   await module.default();
   return module;
 }
@@ -22,10 +22,12 @@ function send(reply: Reply): void {
   postMessage(reply);
 }
 
-let engine = load("light");
+let engine = load("light/wadi.js");
+let transfer: Promise<Engine> | undefined;
 
 async function run({ method, args }: Call): Promise<unknown> {
-  const exported = (await engine)[method];
+  const name = method.replace(/^transfer\./, "");
+  const exported = (await (name === method ? engine : (transfer ??= load("transfer.js"))))[name];
   if (!exported) throw new Error(`the engine has no ${method}`);
   send({ kind: "working" });
   return exported(...args);
@@ -35,7 +37,7 @@ async function answer(call: Call): Promise<unknown> {
   const value = await run(call);
   if (call.method !== "render" || !isIncomplete(value as Report)) return value;
   send({ kind: "loading" });
-  engine = load("complete");
+  engine = load("complete/wadi.js");
   return run(call);
 }
 

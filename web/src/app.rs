@@ -1,49 +1,60 @@
 //! The page around the panes: its bar, dialogs, notices and shortcuts.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::window;
-use wadi_scenario::Mode;
-use wadi_scenario::permalink::{self, LinkError};
+use wadi_scenario::{Mode, Scenario};
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
 
+use crate::drafts::{Drafts, DraftsDialog, use_saving};
 use crate::examples::{self, ExamplesDialog};
 use crate::functions::FunctionsDialog;
 use crate::layout::Pane;
+use crate::share::{EmbedDialog, ShareDialog};
 use crate::shared::Shared;
 use crate::state::{Action, Notice, Session, State};
 use crate::ui::{self, Icon};
 use crate::workbench::Workbench;
+use crate::{address, bridge};
 
 const MODES: [(Mode, &str); 3] = [(Mode::Template, "Template"), (Mode::Job, "Job"), (Mode::Pack, "Pack")];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Popup {
     Examples,
+    Drafts,
     Functions,
+    Share,
+    Embed,
 }
 
 #[component]
 pub(crate) fn App() -> Html {
-    let state = use_reducer(|| State::new(examples::opening().into()));
+    let drafts = use_memo((), |()| Drafts::default());
+    let state = use_reducer(|| first_state(&drafts));
     let session = Session { dispatcher: state.dispatcher(), read_only: false };
     let popup = use_state(|| None::<Popup>);
+    use_saving(&drafts, state.document(), &session);
+    use_links(state.scenario(), &session);
     use_effect_with(session.clone(), |session| {
-        open_link(session);
-        let (for_links, for_keys) = (session.clone(), session.clone());
-        let options = EventListenerOptions::enable_prevent_default();
-        let listeners = [
-            EventListener::new(&window(), "hashchange", move |_| open_link(&for_links)),
-            EventListener::new_with_options(&window(), "keydown", options, move |event| undo_by_key(&for_keys, event)),
-        ];
-        move || drop(listeners)
+        bridge::prepare_offline();
+        let listener = undo_keys(session);
+        move || drop(listener)
     });
 
-    let onclose = ui::setter(&popup).reform(|()| None);
+    let (scenario, onclose) = (state.scenario().clone(), ui::setter(&popup).reform(|()| None));
     let dialog = popup.map(|popup| match popup {
         Popup::Examples => html! { <ExamplesDialog {onclose} /> },
-        Popup::Functions => html! { <FunctionsDialog mode={state.scenario().mode} {onclose} /> },
+        Popup::Drafts => {
+            html! { <DraftsDialog drafts={(*drafts).clone()} document={state.document().clone()} {onclose} /> }
+        }
+        Popup::Functions => html! { <FunctionsDialog mode={scenario.mode} {onclose} /> },
+        Popup::Share => html! { <ShareDialog {scenario} {onclose} /> },
+        Popup::Embed => html! { <EmbedDialog {scenario} {onclose} /> },
     });
     html! {
         <ContextProvider<Session> context={session.clone()}>
@@ -64,17 +75,21 @@ fn bar(state: &State, session: &Session, open: &Callback<Option<Popup>>) -> Html
             <h1>{"Wadi"}</h1>
             {ui::segments("Mode", &MODES, state.scenario().mode, &session.on(Action::SwitchMode))}
             {opener("Examples", Popup::Examples)}
+            {opener("Drafts", Popup::Drafts)}
             <p class="tagline">{"A dry run for Nomad templates. Nothing you type leaves this browser."}</p>
             <div class="actions">
                 {ui::icon_button("edits", Icon::UNDO, "Undo", state.can_undo().then(|| session.on(|_| Action::Undo)))}
                 {ui::icon_button("edits", Icon::REDO, "Redo", state.can_redo().then(|| session.on(|_| Action::Redo)))}
                 {opener("Functions", Popup::Functions)}
+                <a href="pitfalls.html" target="_blank">{"Pitfalls"}</a>
+                {opener("Embed", Popup::Embed)}
+                {ui::button("primary", "Share", open.reform(|_| Some(Popup::Share)))}
             </div>
         </header>
     }
 }
 
-fn notice(notice: Option<&Notice>, session: &Session) -> Html {
+pub(crate) fn notice(notice: Option<&Notice>, session: &Session) -> Html {
     let drawn = notice.map(|notice| {
         let (Notice::Plain(text) | Notice::Undoable(text) | Notice::Error(text)) = notice;
         html! {
@@ -89,13 +104,51 @@ fn notice(notice: Option<&Notice>, session: &Session) -> Html {
     html! { <aside class="notices" aria-label="Notices" aria-live="polite">{drawn}</aside> }
 }
 
-/// Opens the scenario in the address bar, if there is one.
-fn open_link(session: &Session) {
-    match permalink::decode(&window().location().hash().unwrap_or_default()) {
-        Ok(scenario) => session.send(Action::Open(Box::new(scenario))),
-        Err(LinkError::NotALink) => {}
-        Err(error) => session.notify(Notice::Error(format!("Not opened: {error}."))),
-    }
+/// The link in the address bar, with the draft one undo behind it; or else the draft; or else the opening example.
+fn first_state(drafts: &Drafts) -> State {
+    let (draft, link) = (drafts.resume(), address::scenario());
+    let fault = link.as_ref().err().or(draft.as_ref().err()).cloned();
+    let mut state = match (draft.ok().flatten(), link.ok().flatten()) {
+        (Some(draft), Some(linked)) => {
+            let mut state = State::new(draft);
+            state.apply(Action::Open(Box::new(linked)));
+            state.notice = Some(Notice::Undoable("Opened the link. Your earlier work is in Drafts.".to_owned()));
+            state
+        }
+        (Some(draft), None) => State::new(draft),
+        (None, linked) => State::new(linked.unwrap_or_else(examples::opening).into()),
+    };
+    state.notice = fault.map(Notice::Error).or(state.notice);
+    state
+}
+
+/// Opens each link that is put in the address bar, and takes it out again when the scenario changes.
+#[hook]
+fn use_links(scenario: &Shared<Scenario>, session: &Session) {
+    let has_just_arrived = use_memo((), |()| Cell::new(true));
+    let arrival = Rc::clone(&has_just_arrived);
+    use_effect_with(session.clone(), |session| {
+        let session = session.clone();
+        let listener = EventListener::new(&window(), "hashchange", move |_| match address::scenario() {
+            Ok(Some(scenario)) => {
+                arrival.set(true);
+                session.open(scenario, "the link");
+            }
+            Ok(None) => {}
+            Err(sentence) => session.notify(Notice::Error(sentence)),
+        });
+        move || drop(listener)
+    });
+    use_effect_with(scenario.clone(), move |_| {
+        if !has_just_arrived.take() {
+            address::forget_link();
+        }
+    });
+}
+
+pub(crate) fn undo_keys(session: &Session) -> EventListener {
+    let (session, options) = (session.clone(), EventListenerOptions::enable_prevent_default());
+    EventListener::new_with_options(&window(), "keydown", options, move |event| undo_by_key(&session, event))
 }
 
 fn undo_by_key(session: &Session, event: &Event) {

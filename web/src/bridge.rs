@@ -15,6 +15,38 @@ extern "C" {
     #[wasm_bindgen(js_name = readDroppedFiles)]
     pub(crate) fn read_dropped_files(transfer: &DataTransfer) -> Promise;
 
+    #[wasm_bindgen(js_name = saveFile)]
+    pub(crate) fn save_file(name: &str, text: &str);
+
+    #[wasm_bindgen(js_name = joinHost)]
+    pub(crate) fn join_host();
+
+    #[wasm_bindgen(js_name = prepareOffline)]
+    pub(crate) fn prepare_offline();
+
+    #[wasm_bindgen(js_name = listDrafts)]
+    pub(crate) fn list_drafts() -> JsValue;
+
+    #[wasm_bindgen(js_name = draftToResume)]
+    pub(crate) fn draft_to_resume() -> Option<String>;
+
+    #[wasm_bindgen(js_name = deleteDrafts)]
+    pub(crate) fn delete_drafts(id: &str);
+
+    pub(crate) type Draft;
+
+    #[wasm_bindgen(constructor)]
+    pub(crate) fn new() -> Draft;
+
+    #[wasm_bindgen(method)]
+    pub(crate) fn id(this: &Draft) -> Option<String>;
+
+    #[wasm_bindgen(method, catch)]
+    pub(crate) fn open(this: &Draft, id: &str) -> Result<Vec<String>, JsValue>;
+
+    #[wasm_bindgen(method, catch)]
+    pub(crate) fn save(this: &Draft, title: &str, scenarios: Vec<String>) -> Result<(), JsValue>;
+
     pub(crate) type Editor;
 
     #[wasm_bindgen(constructor)]
@@ -55,7 +87,7 @@ pub(crate) async fn settle<T: serde::de::DeserializeOwned>(promise: Promise) -> 
     serde_wasm_bindgen::from_value(value).map_err(|error| reason(error.into()))
 }
 
-fn reason(error: JsValue) -> String {
+pub(crate) fn reason(error: JsValue) -> String {
     match error.dyn_into::<js_sys::Error>() {
         Ok(error) => error.message().into(),
         Err(other) => other.as_string().unwrap_or_default(),

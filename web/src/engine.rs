@@ -52,6 +52,6 @@ pub(crate) async fn example_scenario(function: &str) -> Answer<Scenario> {
     example.map(|json| Scenario::from_json(&json.to_string()).map_err(|error| error.to_string())).transpose()
 }
 
-async fn call<T: DeserializeOwned>(lane: &str, method: &str, arguments: &[&JsValue]) -> Answer<T> {
+pub(crate) async fn call<T: DeserializeOwned>(lane: &str, method: &str, arguments: &[&JsValue]) -> Answer<T> {
     bridge::settle(bridge::call_engine(lane, method, &arguments.iter().collect::<Array>())).await
 }

@@ -1,24 +1,35 @@
 //! Wadi's page. It edits a scenario and shows what the engine, in a worker, makes of it.
 
+mod address;
 mod analysis;
 mod app;
 mod bridge;
+mod data;
+mod drafts;
+mod embedded;
 mod engine;
 mod examples;
 mod form;
 mod functions;
+mod latest;
 mod layout;
 mod output;
 mod pointers;
 mod problems;
+mod share;
 mod shared;
 mod source;
 mod state;
 mod stores;
 mod trace;
+mod transfer;
 mod ui;
 mod workbench;
 
 fn main() {
-    yew::Renderer::<app::App>::new().render();
+    if embedded::is_embedded() {
+        yew::Renderer::<embedded::Embedded>::new().render();
+    } else {
+        yew::Renderer::<app::App>::new().render();
+    }
 }

@@ -40,6 +40,7 @@ fn lint() -> Result<()> {
     tools::install_npm_packages()?;
     shell::run(&mut tools::npm_command("eslint --max-warnings 0"))?;
     shell::run(&mut tools::npm_command("tsc"))?;
+    shell::run(&mut tools::npm_command("tsc --project web/offline"))?;
     for line in ["ruff check tests/oracle", "ruff format --check tests/oracle", "mypy --strict tests/oracle"] {
         shell::run(&mut tools::python_linter(line)?)?;
     }

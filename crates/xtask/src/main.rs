@@ -5,6 +5,7 @@ mod checks;
 mod fuzz;
 mod hunt;
 mod oracle;
+mod release;
 mod server;
 mod shell;
 mod site;

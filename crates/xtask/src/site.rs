@@ -3,12 +3,12 @@
 //! Trunk builds the page and copies `target/site/assets`, where the engine and the scripts are put first.
 
 use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use pico_args::Arguments;
 
+use crate::release::{self, bundle};
 use crate::shell::{empty_folder, files_under, run};
 use crate::tools::{self, WASM_TARGET, WasmTools};
 
@@ -57,13 +57,13 @@ pub(crate) fn build(build: Build) -> Result<()> {
         add_release_engines(&tools)?;
         trunk.arg("--release");
     }
-    run(&mut tools::npm_command(&format!(
-        "esbuild web/bridge/boot.ts web/bridge/bridge.ts web/bridge/worker.ts web/styles/page.css --bundle --minify \
-         --format=esm --splitting --loader:.svg=dataurl --external:./page.js --entry-names=[name] \
-         --chunk-names=[name] --log-level=warning --outdir={ASSETS}"
-    )))?;
+    // The editor's aids are split off. Whatever else scripts have in common is too small to be worth a request.
+    bundle("web/bridge/bridge.ts --format=esm --splitting --chunk-names=[name]", ASSETS)?;
+    bundle("web/bridge/boot.ts web/bridge/worker.ts web/bridge/hub.ts --format=esm --external:./page.js", ASSETS)?;
+    bundle("web/styles/page.css web/styles/pitfalls.css --loader:.svg=dataurl", ASSETS)?;
     run(&mut trunk)?;
-    stamp_release()
+    bundle("web/embed/embed.ts", "dist")?;
+    release::finish()
 }
 
 /// Writes the complete engine to `pkg/`.
@@ -124,16 +124,4 @@ fn add_engine(folder: &str, name: &str) -> Result<()> {
         fs::copy(Path::new(folder).join(file), destination.join(file))?;
     }
     Ok(())
-}
-
-/// Names the assets' folder after its contents, so that no cache can mix the files of two releases.
-fn stamp_release() -> Result<()> {
-    let mut hasher = DefaultHasher::new();
-    for file in files_under(Path::new("dist"))? {
-        (fs::read(&file)?, file).hash(&mut hasher);
-    }
-    let stamped = format!("assets-{:016x}", hasher.finish());
-    fs::rename("dist/assets", Path::new("dist").join(&stamped))?;
-    let page = fs::read_to_string("dist/index.html")?;
-    Ok(fs::write("dist/index.html", page.replace("assets/", &format!("{stamped}/")))?)
 }

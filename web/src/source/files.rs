@@ -91,7 +91,7 @@ pub(super) fn FileActions(FileActionsProps { scenario, file }: &FileActionsProps
             {ui::icon_button("", Icon::ADD, "Add file", start(Naming::New))}
             {ui::icon_button("", Icon::FOLDER, choice, Some(choose))}
             <input type="file" ref={chooser} hidden=true multiple=true webkitdirectory={is_pack}
-                onchange={opening::on_choose(&session)} />
+                onchange={opening::on_chosen_files(&opening::opener(&session))} />
             if let Some(purpose) = *naming {
                 <NameDialog scenario={scenario.clone()} old={(purpose == Naming::Rename).then(|| file.clone())}
                     onclose={ui::setter(&naming).reform(|()| None)} />

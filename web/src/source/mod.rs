@@ -7,6 +7,7 @@ use wadi_scenario::{JOB_FILE, Mode, Scenario, TEMPLATE_FILE};
 use yew::prelude::*;
 
 use self::files::{FileActions, file_list};
+pub(crate) use self::opening::{Files, allow_drop, on_chosen_files, on_dropped_files};
 use crate::analysis::{Rendered, diagnostics};
 use crate::engine::Snapshot;
 use crate::layout::{Pane, pane};
@@ -69,7 +70,7 @@ pub(crate) fn SourcePane(props: &SourceProps) -> Html {
                     {ui::button("primary", "Switch to Job mode", session.on(|_| Action::MoveTemplateToJob))}
                 </div>
             }
-            <div class="beside" ondragover={opening::allow_drop} ondrop={opening::on_drop(&session)}>
+            <div class="beside" ondragover={allow_drop} ondrop={on_dropped_files(&opening::opener(&session))}>
                 <div class="side">{tree}</div>
                 <div class="main">
                     <Editor key={file.as_str()} {text} {settings} {underlines} {target} {onchange} {onpoint}

@@ -18,44 +18,63 @@ const PACK_METADATA: &str = "metadata.hcl";
 type Texts = BTreeMap<String, String>;
 
 #[derive(Deserialize)]
-struct Files {
-    texts: Texts,
-    skipped: Vec<String>,
+pub(crate) struct Files {
+    pub(crate) texts: Texts,
+    /// The paths of files that are not UTF-8.
+    pub(crate) skipped: Vec<String>,
 }
 
-pub(super) fn allow_drop(event: DragEvent) {
+/// Gets the files once they are read, or a phrase that says why they were not.
+type OnFiles = Callback<Result<Files, String>>;
+
+pub(crate) fn allow_drop(event: DragEvent) {
     if event.data_transfer().is_some_and(|transfer| transfer.types().includes(&"Files".into(), 0)) {
         event.prevent_default();
     }
 }
 
-pub(super) fn on_drop(session: &Session) -> Callback<DragEvent> {
-    let session = session.clone();
+pub(crate) fn on_dropped_files(onfiles: &OnFiles) -> Callback<DragEvent> {
+    let onfiles = onfiles.clone();
     Callback::from(move |event: DragEvent| {
         if let Some(transfer) = event.data_transfer().filter(|it| it.files().is_some_and(|files| files.length() > 0)) {
             event.prevent_default();
-            spawn_local(open(session.clone(), bridge::read_dropped_files(&transfer)));
+            hand_over(bridge::read_dropped_files(&transfer), onfiles.clone());
         }
     })
 }
 
-pub(super) fn on_choose(session: &Session) -> Callback<Event> {
-    let session = session.clone();
+pub(crate) fn on_chosen_files(onfiles: &OnFiles) -> Callback<Event> {
+    let onfiles = onfiles.clone();
     Callback::from(move |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
         if let Some(chosen) = input.files() {
-            spawn_local(open(session.clone(), bridge::read_chosen_files(&chosen)));
+            hand_over(bridge::read_chosen_files(&chosen), onfiles.clone());
         }
         // Otherwise choosing the same files again would be no change.
         input.set_value("");
     })
 }
 
-async fn open(session: Session, reading: Promise) {
-    let Files { texts, skipped } = match bridge::settle(reading).await {
+fn hand_over(reading: Promise, onfiles: OnFiles) {
+    spawn_local(async move { onfiles.emit(bridge::settle(reading).await) });
+}
+
+/// Opens files as sources, or a scenario file as the scenario.
+pub(super) fn opener(session: &Session) -> OnFiles {
+    let session = session.clone();
+    Callback::from(move |files| open(&session, files))
+}
+
+fn open(session: &Session, files: Result<Files, String>) {
+    let Files { texts, skipped } = match files {
         Ok(files) => files,
         Err(reason) => return session.notify(Notice::Error(format!("The files were not opened: {reason}."))),
     };
+    if let Some((name, text)) = texts.first_key_value().filter(|_| texts.len() == 1)
+        && let Ok(scenario) = Scenario::from_json(text)
+    {
+        return session.open(scenario, name);
+    }
     let left_out = if skipped.is_empty() {
         String::new()
     } else {

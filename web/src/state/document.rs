@@ -12,11 +12,14 @@ pub(crate) struct Document {
     pub(crate) scenario: Shared<Scenario>,
     /// Each other mode as it was left. The stores are common to all modes, so these have none.
     pub(crate) parked: Vec<Shared<Scenario>>,
+    /// What this work began as. Its identity tells which draft the work belongs to.
+    pub(crate) opened: Shared<Scenario>,
 }
 
 impl From<Scenario> for Document {
     fn from(scenario: Scenario) -> Self {
-        Self { scenario: Shared::new(scenario), parked: Vec::new() }
+        let scenario = Shared::new(scenario);
+        Self { opened: scenario.clone(), scenario, parked: Vec::new() }
     }
 }
 
@@ -34,7 +37,13 @@ impl Document {
             parked.retain(|parked| parked.mode != next.mode);
             parked.push(Shared::new(Scenario { stores: Arc::default(), ..Scenario::clone(&self.scenario) }));
         }
-        Self { scenario: Shared::new(next), parked }
+        Self { scenario: Shared::new(next), parked, opened: self.opened.clone() }
+    }
+
+    /// Begins new work with another scenario on show.
+    pub(super) fn opening(&self, next: Scenario) -> Self {
+        let next = self.showing(next);
+        Self { opened: next.scenario.clone(), ..next }
     }
 
     pub(super) fn in_mode(&self, mode: Mode) -> Self {
@@ -67,7 +76,7 @@ pub(crate) fn required_file(mode: Mode) -> Option<&'static str> {
 }
 
 /// The file to show first.
-pub(super) fn main_file(scenario: &Scenario) -> &str {
+pub(crate) fn main_file(scenario: &Scenario) -> &str {
     let names = || scenario.files.keys().map(String::as_str);
     let pack_template = || names().find(|name| name.starts_with("templates/") && name.ends_with(".nomad.tpl"));
     required_file(scenario.mode).or_else(pack_template).or_else(|| names().next()).unwrap_or("metadata.hcl")

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use wadi_scenario::{Edit, Fix, Mode, PatchOperation, Place, Scenario};
 use yew::prelude::*;
 
-pub(crate) use self::document::{Document, required_file};
+pub(crate) use self::document::{Document, main_file, required_file};
 use self::history::{History, Keystroke};
 use crate::shared::Shared;
 
@@ -82,6 +82,8 @@ pub(crate) enum Action {
     },
     /// Replaces the scenario in one step that can be undone.
     Open(Box<Scenario>),
+    /// Goes back to earlier work, in one step that can be undone.
+    Restore(Document),
     SwitchMode(Mode),
     MoveTemplateToJob,
     Undo,
@@ -129,7 +131,7 @@ impl State {
     /// The file in the editor.
     pub(crate) fn file(&self) -> &str {
         let scenario = self.scenario();
-        if scenario.files.contains_key(&self.chosen_file) { &self.chosen_file } else { document::main_file(scenario) }
+        if scenario.files.contains_key(&self.chosen_file) { &self.chosen_file } else { main_file(scenario) }
     }
 
     pub(crate) fn can_undo(&self) -> bool {
@@ -140,15 +142,16 @@ impl State {
         self.history.can_redo()
     }
 
-    fn apply(&mut self, action: Action) {
+    pub(crate) fn apply(&mut self, action: Action) {
         match action {
             Action::Edit { change, keystroke } => self.commit(self.document().changed(change), keystroke),
             Action::EditIn { mode, change } => {
                 self.commit(self.document().in_mode(mode.unwrap_or(self.scenario().mode)).changed(change), None);
             }
             Action::Fix { fix, basis } => self.fix(fix, &basis),
-            Action::Open(scenario) => {
-                self.commit(self.document().showing(*scenario), None);
+            Action::Open(scenario) => self.apply(Action::Restore(self.document().opening(*scenario))),
+            Action::Restore(document) => {
+                self.commit(document, None);
                 self.chosen_file.clear();
                 self.opened += 1;
             }

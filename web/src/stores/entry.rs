@@ -7,6 +7,7 @@ use super::views::{AsTemplateSeesIt, on_the_wire};
 use crate::engine::Snapshot;
 use crate::pointers::touches;
 use crate::shared::Shared;
+use crate::state::Session;
 use crate::trace::Pointing;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +24,7 @@ impl View {
 
 pub(super) struct Entries<'a> {
     pub(super) props: &'a StoresProps,
+    pub(super) session: &'a Session,
     pub(super) view: View,
     /// Present in the view that asks the engine.
     pub(super) snapshot: Option<Shared<Snapshot>>,
@@ -42,7 +44,7 @@ impl Entries<'_> {
         let view = match (self.view, &self.snapshot) {
             (View::Edit, _) => None,
             (_, Some(snapshot)) => Some(html! { <AsTemplateSeesIt snapshot={snapshot.clone()} {pointer} /> }),
-            (_, None) => Some(on_the_wire(&self.props.inputs.stores, pointer)),
+            (_, None) => Some(on_the_wire(self.session, &self.props.inputs, pointer)),
         };
         let (head, body) = view.map_or((head, body), |view| (html! { <code class="entry-name">{name}</code> }, view));
         let mark = self.props.reads.mark(pointer);

@@ -22,6 +22,7 @@ use yew::prelude::*;
 pub(crate) use self::declared::Declared;
 use self::entry::{Entries, View};
 pub(crate) use self::reads::Reads;
+use crate::data::{self, Exchange};
 use crate::engine::Snapshot;
 use crate::form::{Form, Part, field};
 use crate::layout::{Pane, pane};
@@ -61,6 +62,7 @@ pub(crate) fn StoresPane(props: &StoresProps) -> Html {
     let chosen = use_state(|| first_tab(&scenario.stores));
     let view = use_state(|| View::Edit);
     let query = use_state(String::new);
+    let exchange = use_state(|| None::<Exchange>);
     let form = Form {
         session: use_session(),
         filter: query.to_ascii_lowercase(),
@@ -80,7 +82,7 @@ pub(crate) fn StoresPane(props: &StoresProps) -> Html {
     let Some(&Tab { name: tab, count, .. }) = tabs.iter().find(|tab| tab.name == *chosen).or(tabs.first()) else {
         return Html::default();
     };
-    let entries = Entries { props, view: *view, snapshot: (*snapshot).clone() };
+    let entries = Entries { props, session: &form.session, view: *view, snapshot: (*snapshot).clone() };
     let root = form.root(scenario);
     let stores = root.within(Some("stores"), &*scenario.stores, |all| Some(Arc::make_mut(&mut all.stores)));
     let content = match tab {
@@ -99,12 +101,16 @@ pub(crate) fn StoresPane(props: &StoresProps) -> Html {
     });
     let foot = html! {
         <div class="pane-foot">
-            {ui::segments("View of the entries", &View::ALL, *view, &ui::setter(&view))}
-            if count >= FILTER_FROM || !query.is_empty() { {ui::search_box("Filter entries", &query)} }
+            if tab != ENVIRONMENT {
+                {ui::segments("View of the entries", &View::ALL, *view, &ui::setter(&view))}
+                if count >= FILTER_FROM || !query.is_empty() { {ui::search_box("Filter entries", &query)} }
+            }
+            {data::buttons(&ui::setter(&exchange))}
         </div>
     };
     let content = html! { <div class="form" ref={body}>{missing(props, tab)}{content}</div> };
-    let content = html! { <>{ui::tab_panel(tab, content)} if [CONSUL, VAULT, NOMAD].contains(&tab) { {foot} }</> };
+    let content = html! { <>{ui::tab_panel(tab, content)} if ![VARIABLES, SETTINGS].contains(&tab) { {foot} }</> };
+    let content = data::around(content, scenario, &exchange);
     pane(Pane::Stores, ui::tabs("Stores and settings", tabs, tab, &onselect), content)
 }
 

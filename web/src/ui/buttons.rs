@@ -52,6 +52,8 @@ pub(crate) struct CopyButtonProps {
     /// Shows the label on a full button, rather than an icon alone.
     #[prop_or_default]
     pub(crate) labelled: bool,
+    #[prop_or_default]
+    pub(crate) primary: bool,
 }
 
 #[component]
@@ -72,7 +74,12 @@ pub(crate) fn CopyButton(props: &CopyButtonProps) -> Html {
         });
     });
     let (icon, label) = if *copied { (Icon::DONE, "Copied") } else { (Icon::COPY, props.label.as_str()) };
-    if props.labelled { icon_and_text("", icon, label, onclick) } else { icon_button("", icon, label, Some(onclick)) }
+    let class = if props.primary { "primary" } else { "" };
+    if props.labelled {
+        icon_and_text(class, icon, label, onclick)
+    } else {
+        icon_button("", icon, label, Some(onclick))
+    }
 }
 
 async fn copy(text: &str) -> bool {

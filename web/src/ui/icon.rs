@@ -18,6 +18,7 @@ impl Icon {
     pub(crate) const HINT: Self = Self("M8 1.7a6.3 6.3 0 1 0 .01 0M8 7.5V11M8 5v.1");
     pub(crate) const REDO: Self = Self("M10 3l3 3-3 3M13 6H6.5a3.5 3.5 0 0 0 0 7H9");
     pub(crate) const RENAME: Self = Self("M2.5 13.5l.5-3L11 2.5 13.5 5l-8 8z");
+    pub(crate) const SAVE: Self = Self("M8 2v8M4.5 6.5L8 10l3.5-3.5M2.5 11v2.5h11V11");
     pub(crate) const UNDO: Self = Self("M6 3L3 6l3 3M3 6h6.5a3.5 3.5 0 0 1 0 7H7");
     pub(crate) const UP: Self = Self("M8 13V3M4 7l4-4 4 4");
     pub(crate) const WAITING: Self = Self("M8 1.7a6.3 6.3 0 1 0 .01 0M8 4.5V8l2.5 1.5");

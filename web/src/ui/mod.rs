@@ -3,6 +3,7 @@
 mod buttons;
 mod dialog;
 mod editor;
+mod files;
 mod icon;
 mod input;
 mod more;
@@ -14,6 +15,7 @@ use yew::prelude::*;
 pub(crate) use self::buttons::{CopyButton, button, icon_and_text, icon_button, toggle};
 pub(crate) use self::dialog::Dialog;
 pub(crate) use self::editor::{Editor, EditorSettings, Span, Syntax, Underline};
+pub(crate) use self::files::{FileButton, save_button};
 pub(crate) use self::icon::Icon;
 pub(crate) use self::input::{Accept, Input};
 pub(crate) use self::more::{Window, use_window};
@@ -69,12 +71,12 @@ pub(crate) fn search_box(label: &'static str, query: &UseStateHandle<String>) ->
 }
 
 /// A drop-down list, which tells the position of the choice. It is disabled when it has no callback.
-pub(crate) fn select(label: &str, names: &[&'static str], chosen: usize, onchoose: Option<Callback<usize>>) -> Html {
+pub(crate) fn select(label: &str, names: &[&str], chosen: usize, onchoose: Option<Callback<usize>>) -> Html {
     let position = |event: Event| {
         usize::try_from(event.target_unchecked_into::<HtmlSelectElement>().selected_index()).unwrap_or_default()
     };
     // A browser ignores `selected` on an option that a person has touched, so the chosen one is made afresh.
-    let option = |(index, name): (usize, &&'static str)| {
+    let option = |(index, name): (usize, &&str)| {
         let selected = index == chosen;
         html! { <option key={format!("{name} {selected}")} {selected}>{*name}</option> }
     };
@@ -84,6 +86,21 @@ pub(crate) fn select(label: &str, names: &[&'static str], chosen: usize, onchoos
             {for names.iter().enumerate().map(option)}
         </select>
     }
+}
+
+pub(crate) fn checkbox(label: Html, checked: bool, onchange: Callback<bool>) -> Html {
+    let onchange = onchange.reform(|event: Event| event.target_unchecked_into::<HtmlInputElement>().checked());
+    html! { <label class="check"><input type="checkbox" {checked} {onchange} /><span>{label}</span></label> }
+}
+
+/// Text to read and select.
+pub(crate) fn text_box(label: &str, text: &str) -> Html {
+    html! { <textarea class="text-box" readonly=true aria-label={label.to_owned()} value={text.to_owned()} /> }
+}
+
+/// The text of the field or text area that was typed in.
+pub(crate) fn typed(event: &InputEvent) -> String {
+    event.target_unchecked_into::<HtmlInputElement>().value()
 }
 
 /// A callback that puts its input in a state.

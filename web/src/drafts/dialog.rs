@@ -1,0 +1,127 @@
+//! The list of drafts, and scenario files.
+
+use serde::Deserialize;
+use wadi_scenario::Scenario;
+use yew::platform::spawn_local;
+use yew::prelude::*;
+
+use super::Drafts;
+use crate::bridge;
+use crate::engine::Snapshot;
+use crate::share::SCENARIO_FILE;
+use crate::shared::Shared;
+use crate::source::Files;
+use crate::state::{Action, Document, Notice, Session, use_session};
+use crate::ui::{self, Dialog, FileButton, Icon};
+
+#[derive(Deserialize)]
+struct Listed {
+    id: String,
+    title: String,
+    /// When it was saved, in the person's own format.
+    saved: String,
+}
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct DraftsProps {
+    pub(crate) drafts: Drafts,
+    pub(crate) document: Document,
+    pub(crate) onclose: Callback<()>,
+}
+
+#[component]
+pub(crate) fn DraftsDialog(DraftsProps { drafts, document, onclose }: &DraftsProps) -> Html {
+    let session = use_session();
+    // The draft that is about to be deleted, or with an empty id all of them.
+    let doomed = use_state(|| None::<String>);
+    drafts.save();
+    let listed: Vec<Listed> = serde_wasm_bindgen::from_value(bridge::list_drafts()).unwrap_or_default();
+    let current = drafts.id_of(document);
+
+    let ask = |id: &str| {
+        let id = id.to_owned();
+        ui::setter(&doomed).reform(move |_| Some(id.clone()))
+    };
+    let confirmation = |id: &str, question: &'static str| {
+        let (id, keep) = (doomed.as_ref().filter(|doomed| *doomed == id)?.clone(), ui::setter(&doomed));
+        let delete = keep.reform(move |_| {
+            bridge::delete_drafts(&id);
+            None
+        });
+        Some(html! {
+            <div class="confirmation error" role="alert">
+                <p>{question}</p>{ui::button("", "Delete", delete)}{ui::button("", "Keep", keep.reform(|_| None))}
+            </div>
+        })
+    };
+    let row = |Listed { id, title, saved }: &Listed| {
+        let is_current = current.as_ref() == Some(id);
+        let (drafts, session, chosen) = (drafts.clone(), session.clone(), id.clone());
+        let open = onclose.reform(move |_| {
+            if !is_current {
+                open_draft(&drafts, &session, &chosen);
+            }
+        });
+        html! {
+            <li key={id.as_str()}>
+                {ui::button("example", html! { <><code>{title}</code><span>{saved}</span></> }, open)}
+                if is_current { {ui::badge("accent", "open")} }
+                {ui::icon_button("", Icon::DELETE, "Delete draft", Some(ask(id)))}
+                {confirmation(id, "Delete this draft for good?")}
+            </li>
+        }
+    };
+
+    let (scenario, saver) = (document.scenario.clone(), session.clone());
+    let save = onclose.reform(move |_| spawn_local(save_file(saver.clone(), scenario.clone())));
+    let opener = session.clone();
+    let onfiles = onclose.reform(move |files| open_file(&opener, files));
+    html! {
+        <Dialog title="Drafts" class="medium" {onclose}>
+            <div class="stack">
+                {ui::note("Whatever you edit is saved in this browser, unencrypted, as a draft of its own. A file holds \
+                    the scenario on show, secrets included.")}
+                <div class="dialog-buttons leading">
+                    {ui::icon_and_text("", Icon::SAVE, "Save to a file", save)}
+                    <FileButton label="Open a file" {onfiles} />
+                    if !listed.is_empty() { {ui::button("quiet last", "Clear all drafts", ask(""))} }
+                </div>
+                {confirmation("", "Delete every draft for good?")}
+                if listed.is_empty() {
+                    <p class="empty">{"There are no drafts."}</p>
+                } else {
+                    <ul class="drafts" aria-label="Drafts">{for listed.iter().map(row)}</ul>
+                }
+            </div>
+        </Dialog>
+    }
+}
+
+fn open_draft(drafts: &Drafts, session: &Session, id: &str) {
+    match drafts.open(id) {
+        Ok(document) => {
+            session.send(Action::Restore(document));
+            session.notify(Notice::Undoable("Opened the draft.".to_owned()));
+        }
+        Err(sentence) => session.notify(Notice::Error(sentence)),
+    }
+}
+
+async fn save_file(session: Session, scenario: Shared<Scenario>) {
+    let snapshot = Snapshot::new(scenario);
+    // Unindented JSON serves as well, and saving must work when nothing else does.
+    let text = snapshot.file().await.ok().flatten().unwrap_or_else(|| snapshot.json.clone().into());
+    bridge::save_file(SCENARIO_FILE, &text);
+    session.notify(Notice::Plain(format!("Saved {SCENARIO_FILE}, with nothing masked.")));
+}
+
+fn open_file(session: &Session, files: Result<Files, String>) {
+    let opened = files.and_then(|mut files| {
+        let (name, text) = files.texts.pop_first().ok_or("the file is not UTF-8 text")?;
+        Ok((Scenario::from_json(&text).map_err(|error| error.to_string())?, name))
+    });
+    match opened {
+        Ok((scenario, name)) => session.open(scenario, &name),
+        Err(reason) => session.notify(Notice::Error(format!("Not opened: {reason}."))),
+    }
+}

@@ -1,0 +1,86 @@
+//! What `embed.html` shows: a scenario's panes, without the drafts and dialogs of the whole page.
+
+use gloo::utils::{document_element, window};
+use wadi_scenario::Scenario;
+use wadi_stores::Stores;
+use wadi_transfer::embed::Options;
+use web_sys::UrlSearchParams;
+use yew::prelude::*;
+
+use crate::engine::Snapshot;
+use crate::latest::use_latest;
+use crate::layout::Pane;
+use crate::shared::Shared;
+use crate::state::{Action, Document, Session, State};
+use crate::workbench::Workbench;
+use crate::{address, app, bridge, ui};
+
+pub(crate) fn is_embedded() -> bool {
+    document_element().has_attribute("data-embed")
+}
+
+/// Which of [`Pane::ALL`] show. Unless panes are chosen, Stores does only when it holds something.
+pub(crate) fn shown_panes(options: &Options, scenario: &Scenario) -> [bool; 4] {
+    let has_inputs = *scenario.stores != Stores::default() || !scenario.env.is_empty() || !scenario.vars.is_empty();
+    if options.panes.contains(&true) { options.panes } else { Pane::ALL.map(|pane| pane != Pane::Stores || has_inputs) }
+}
+
+#[component]
+pub(crate) fn Embedded() -> Html {
+    let opened = use_memo((), |()| address::scenario().map(|found| found.map(Document::from)));
+    use_effect_with((), |()| bridge::join_host());
+    match &*opened {
+        Ok(Some(document)) => html! { <Example document={document.clone()} /> },
+        Ok(None) => refusal("Not opened: the frame's address has no `#v1=` part."),
+        Err(sentence) => refusal(sentence),
+    }
+}
+
+fn refusal(sentence: &str) -> Html {
+    html! { <main class="padded"><p class="finding error" role="alert"><span>{ui::prose(sentence)}</span></p></main> }
+}
+
+#[derive(PartialEq, Properties)]
+struct ExampleProps {
+    document: Document,
+}
+
+#[component]
+fn Example(ExampleProps { document }: &ExampleProps) -> Html {
+    let options = use_memo((), |()| {
+        let query = UrlSearchParams::new_with_str(&window().location().search().unwrap_or_default()).ok();
+        Options::read(|name| query.as_ref()?.get(name))
+    });
+    let state = use_reducer(|| State::new(document.clone()));
+    let session = Session { dispatcher: state.dispatcher(), read_only: options.read_only };
+    use_effect_with(session.clone(), |session| {
+        let listener = app::undo_keys(session);
+        move || drop(listener)
+    });
+
+    let edited = Some(state.scenario().clone()).filter(|scenario| *scenario != document.scenario);
+    let is_edited = edited.is_some();
+    let link = use_latest(edited, |edited| async move {
+        match edited {
+            Some(scenario) => Snapshot::new(scenario).link().await,
+            None => Ok(Some(address::site() + &address::fragment())),
+        }
+    });
+    let original = document.clone();
+    let reset = session.on(move |_| Action::Restore(original.clone()));
+    let panes = Pane::ALL.into_iter().zip(shown_panes(&options, state.scenario()));
+    let panes: Vec<_> = panes.filter(|(_, shown)| *shown).map(|(pane, _)| pane).collect();
+    html! {
+        <ContextProvider<Session> context={session.clone()}>
+            <div class={classes!("app", session.read_only.then_some("read-only"))}>
+                <Workbench state={Shared::new((*state).clone())} {panes} />
+                <footer class="pane-foot">
+                    {ui::note(if session.read_only { "Rendered in your browser." } else { "Edit this example. It renders in your browser." })}
+                    if is_edited { {ui::button("quiet", "Reset", reset)} }
+                    <a href={link.value().cloned()} target="_blank" rel="noopener">{"Open in Wadi"}</a>
+                </footer>
+                {app::notice(state.notice.as_ref(), &session)}
+            </div>
+        </ContextProvider<Session>>
+    }
+}

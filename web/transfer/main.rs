@@ -1,0 +1,56 @@
+//! The exports of the transfer module. Scenarios cross as JSON text, and `src/transfer.rs` is the other side.
+
+use serde::Serialize;
+use serde_wasm_bindgen::from_value;
+use wadi_scenario::{Scenario, permalink};
+use wadi_transfer::data;
+use wadi_transfer::sharing::{self, Run};
+use wasm_bindgen::prelude::*;
+
+type Answer = Result<JsValue, JsError>;
+
+fn main() {}
+
+fn answer(value: impl Serialize) -> Answer {
+    Ok(serde_wasm_bindgen::to_value(&value)?)
+}
+
+/// A report and an inspection in a list, or nothing where the engine failed.
+fn run(value: JsValue) -> Result<Option<Run>, JsError> {
+    Ok(from_value::<Option<_>>(value)?.map(|(report, inspection)| Run { report, inspection }))
+}
+
+#[wasm_bindgen]
+pub fn link(scenario: &str, page: &str) -> Answer {
+    answer(permalink::encode(page, &Scenario::from_json(scenario)?))
+}
+
+#[wasm_bindgen]
+pub fn file(scenario: &str) -> Answer {
+    answer(Scenario::from_json(scenario)?.to_pretty_json())
+}
+
+#[wasm_bindgen]
+pub fn prepare(scenario: &str, original: JsValue, choices: JsValue, page: &str) -> Answer {
+    answer(sharing::prepare(&Scenario::from_json(scenario)?, run(original)?.as_ref(), from_value(choices)?, page))
+}
+
+#[wasm_bindgen]
+pub fn review(scenario: &str, link: &str, original: JsValue, shared: JsValue) -> Answer {
+    answer(sharing::review(&Scenario::from_json(scenario)?, link, run(original)?.as_ref(), run(shared)?.as_ref()))
+}
+
+#[wasm_bindgen]
+pub fn preview(scenario: &str, sources: JsValue) -> Answer {
+    answer(data::preview(Scenario::from_json(scenario)?, &from_value::<Vec<_>>(sources)?))
+}
+
+#[wasm_bindgen]
+pub fn rewire(scenario: &str, pointer: &str, text: &str) -> Answer {
+    answer(data::rewire(Scenario::from_json(scenario)?, pointer, text))
+}
+
+#[wasm_bindgen]
+pub fn exports(scenario: &str) -> Answer {
+    answer(data::exports(&Scenario::from_json(scenario)?))
+}
