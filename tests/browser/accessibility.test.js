@@ -1,21 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import axe from "axe-core";
-
-import { becomes, open } from "./harness.js";
-
-async function audit(wadi, situation) {
-  const { violations } = await wadi.page.evaluate(() => globalThis.axe.run({ resultTypes: ["violations"] }));
-  const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-  const findings = serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
-  assert.deepEqual(findings, [], situation);
-}
+import { SITE, Wadi, audit, becomes, open } from "./harness.js";
 
 for (const colorScheme of ["light", "dark"]) {
   test(`axe-core finds nothing serious in the ${colorScheme} theme`, async (t) => {
     const wadi = await open(t, undefined, { colorScheme });
-    await wadi.page.evaluate(axe.source);
     const situations = {
       "the opening page": () => wadi.entry("shop/name").getByText("read", { exact: true }).waitFor(),
       "the wire view": () => wadi.click("On the wire"),
@@ -48,7 +38,7 @@ for (const colorScheme of ["light", "dark"]) {
     };
     for (const [situation, reach] of Object.entries(situations)) {
       await reach();
-      await audit(wadi, situation);
+      await audit(wadi.page, situation);
     }
   });
 }
@@ -94,3 +84,35 @@ test("on a phone the panes stack, and nothing is wider than the screen", async (
   boxes.slice(1).forEach(({ y }, index) => assert.ok(y >= boxes[index].y + boxes[index].height - 1));
   assert.equal(await wadi.page.evaluate(() => document.documentElement.scrollWidth), 380);
 });
+
+for (const colorScheme of ["light", "dark"]) {
+  test(`axe-core finds nothing serious in sharing, importing and the guide, in the ${colorScheme} theme`, async (t) => {
+    const wadi = await open(t, undefined, { colorScheme });
+    await wadi.editor.press("x");
+    const dialogs = {
+      Share: () => wadi.dialog.getByText("The bug report").click(),
+      Embed: async () => {
+        await new Wadi(wadi.dialog.frameLocator("iframe")).verdict();
+        await audit(wadi.page.frames()[1], "the preview");
+      },
+      Drafts: () => wadi.click("Delete draft"),
+      Export: () => wadi.dialog.getByRole("combobox").waitFor(),
+      Import: async () => {
+        await wadi.upload("Choose files", { "a.env": "A=1", "b.json": '{"data":{"a":1},"lease_id":""}', "c.json": "[1," });
+        await wadi.dialog.getByRole("alert").first().waitFor();
+      },
+    };
+    for (const [name, fill] of Object.entries(dialogs)) {
+      await wadi.click(name);
+      await fill();
+      await audit(wadi.page, name);
+      await wadi.click("Close");
+    }
+
+    await wadi.page.goto(`${SITE}pitfalls.html`);
+    const frame = wadi.page.locator("wadi-embed iframe").first();
+    await new Wadi(frame.contentFrame()).verdict();
+    await audit(wadi.page, "the guide");
+    await audit(await (await frame.elementHandle()).contentFrame(), "an embed");
+  });
+}

@@ -1,9 +1,11 @@
 // Drives the built site, which `cargo xtask test` serves at WADI_URL, as a person would.
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import { after, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { deflateRawSync } from "node:zlib";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 
 export const SITE = process.env.WADI_URL;
@@ -19,6 +21,10 @@ after(() => browser.close());
 
 export function link(scenario) {
   return `${SITE}#v1=${deflateRawSync(JSON.stringify(scenario)).toString("base64url")}`;
+}
+
+export function scenarioIn(link) {
+  return JSON.parse(inflateRawSync(Buffer.from(link.split("#v1=")[1], "base64url")));
 }
 
 export function template(text, rest = {}) {
@@ -52,16 +58,19 @@ export function becomes(read, expected) {
   return eventually(async () => compare(await read(), expected));
 }
 
-/** A browser profile for one test, which fails if a page throws or asks anything of another host. */
+/** A browser profile for one test, which fails if a page throws, breaks its policy or asks anything of another host. */
 export async function newContext(t, options = {}) {
   const context = await browser.newContext({
     viewport: { width: 1360, height: 860 },
     permissions: ["clipboard-read", "clipboard-write"],
+    // Or each test would download the whole site.
+    serviceWorkers: "block",
     ...options,
   });
   context.setDefaultTimeout(PATIENCE_MS);
   const faults = [];
   context.on("weberror", (error) => faults.push(error.error().stack));
+  context.on("console", (message) => faults.push(...(message.text().match(/.*Content Security Policy.*/) ?? [])));
   context.on("request", (request) => {
     const { protocol, hostname } = new URL(request.url());
     if (protocol.startsWith("http") && !["127.0.0.1", "localhost"].includes(hostname)) faults.push(request.url());
@@ -83,11 +92,21 @@ export async function open(t, scenario, options) {
   return wadi;
 }
 
+/** Fails if axe-core finds anything serious in a page or a frame, leaving out the frames inside it. */
+export async function audit(page, situation) {
+  if (!(await page.evaluate(() => "axe" in globalThis))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => globalThis.axe.run({ resultTypes: ["violations"], iframes: false }));
+  const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+  const findings = serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+  assert.deepEqual(findings, [], situation);
+}
+
 export class Wadi {
   constructor(page) {
     this.page = page;
     const region = (name) => page.getByRole("region", { name, exact: true });
     [this.source, this.stores, this.output, this.problems] = ["Source", "Stores", "Output", "Problems"].map(region);
+    this.dialog = page.getByRole("dialog");
     this.editor = this.source.getByRole("textbox", { name: /^Text of / });
   }
 
@@ -95,6 +114,7 @@ export class Wadi {
   sourceText = () => linesOf(this.source);
   outputText = () => linesOf(this.output);
   problemsText = () => this.problems.innerText();
+  notice = () => this.page.getByRole("complementary", { name: "Notices" }).innerText();
   clipboard = () => this.page.evaluate(() => navigator.clipboard.readText());
 
   field(name, within = this.stores) {
@@ -124,6 +144,26 @@ export class Wadi {
   async openExample(title) {
     await this.click("Examples");
     await this.page.getByRole("dialog").getByText(title, { exact: true }).click();
+  }
+
+  /** Clicks a button of the dialog, and gives what it copied. */
+  async copy(name) {
+    await this.page.evaluate(() => navigator.clipboard.writeText(""));
+    await this.click(name, this.dialog);
+    await becomes(this.clipboard, /./);
+    return this.clipboard();
+  }
+
+  /** Clicks a button of the dialog, and gives the name and text of the file that it saved. */
+  async download(name) {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.click(name, this.dialog)]);
+    return { name: download.suggestedFilename(), text: await readFile(await download.path(), "utf8") };
+  }
+
+  /** Clicks a button of the dialog, and chooses files, which are given as texts or bytes by name. */
+  async upload(name, files) {
+    const [chooser] = await Promise.all([this.page.waitForEvent("filechooser"), this.click(name, this.dialog)]);
+    await chooser.setFiles(Object.entries(files).map(([name, text]) => ({ name, mimeType: "", buffer: Buffer.from(text) })));
   }
 
   /** Replaces the open file by pasting. */

@@ -5,7 +5,7 @@ import { Wadi, becomes, link, newContext, open, template } from "./harness.js";
 
 /** Opens the site with an engine whose `render` runs some code when the scenario holds the word `trouble`. */
 async function openTroubled(t, code) {
-  const context = await newContext(t, { serviceWorkers: "block" });
+  const context = await newContext(t);
   await context.route("**/light/wadi.js", async (route) => {
     const response = await route.fetch();
     const body = `${await response.text()}
@@ -31,7 +31,7 @@ for (const [fault, code] of [["traps", 'throw new Error("unreachable");'], ["han
 }
 
 test("the complete engine is fetched only when a template needs it", async (t) => {
-  const context = await newContext(t, { serviceWorkers: "block" });
+  const context = await newContext(t);
   const engines = [];
   context.on("request", (request) => engines.push(...(request.url().match(/\w+(?=\/wadi_bg\.wasm)/) ?? [])));
   const wadi = new Wadi(await context.newPage());

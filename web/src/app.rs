@@ -1,8 +1,5 @@
 //! The page around the panes: its bar, dialogs, notices and shortcuts.
 
-use std::cell::Cell;
-use std::rc::Rc;
-
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::window;
 use wadi_scenario::{Mode, Scenario};
@@ -125,23 +122,23 @@ fn first_state(drafts: &Drafts) -> State {
 /// Opens each link that is put in the address bar, and takes it out again when the scenario changes.
 #[hook]
 fn use_links(scenario: &Shared<Scenario>, session: &Session) {
-    let has_just_arrived = use_memo((), |()| Cell::new(true));
-    let arrival = Rc::clone(&has_just_arrived);
     use_effect_with(session.clone(), |session| {
         let session = session.clone();
         let listener = EventListener::new(&window(), "hashchange", move |_| match address::scenario() {
-            Ok(Some(scenario)) => {
-                arrival.set(true);
-                session.open(scenario, "the link");
-            }
+            Ok(Some(scenario)) => session.open(scenario, "the link"),
             Ok(None) => {}
             Err(sentence) => session.notify(Notice::Error(sentence)),
         });
         move || drop(listener)
     });
-    use_effect_with(scenario.clone(), move |_| {
-        if !has_just_arrived.take() {
-            address::forget_link();
+    use_effect_with(scenario.clone(), |shown| {
+        let is_of_shown = address::scenario().map_or(true, |linked| linked.as_ref() == Some(shown));
+        let fragment = is_of_shown.then(address::fragment);
+        // By the time of the change, a newer link may stand there.
+        move || {
+            if fragment == Some(address::fragment()) {
+                address::forget_link();
+            }
         }
     });
 }
