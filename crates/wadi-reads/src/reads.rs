@@ -168,6 +168,17 @@ impl Reads {
         }
     }
 
+    /// The store entry behind one element of the list that a read gave.
+    pub fn element_entry(&self, read: &Read, index: usize) -> Option<Entry> {
+        let element = read.value.as_list()?.get(index)?;
+        match &*read.dependency {
+            Dependency::Health(_) => consul::catalog::entry_of(element),
+            Dependency::KeyList { .. } => Some(Entry::ConsulKey(element.field("Path").as_str()?.lossy().into_owned())),
+            Dependency::NomadService { .. } | Dependency::VariableList(_) => self.entries(read).into_iter().nth(index),
+            _ => None,
+        }
+    }
+
     /// The JSON Pointers of [`entries`](Self::entries).
     pub fn pointers(&self, read: &Read) -> Vec<String> {
         self.entries(read).iter().map(Entry::pointer).collect()

@@ -22,8 +22,8 @@ pub fn view_entry(scenario: &Scenario, pointer: &str) -> Option<EntryView> {
     let asked = run.last.reads.first().filter(|_| run.last.is_informed())?;
     let mut samples = vec![sample(&read, &asked.value)];
     // A service is one of its list, and inside `range` the dot is that one.
-    let position = run.reads.entries(asked).iter().position(|other| *other == entry);
-    let element = asked.value.as_list().and_then(|list| list.get(position.unwrap_or(0)));
+    let is_ours = |index: &usize| run.reads.element_entry(asked, *index).as_ref() == Some(&entry);
+    let element = asked.value.as_list().and_then(|list| list.get((0..list.len()).find(is_ours).unwrap_or(0)));
     samples.extend(element.map(|element| sample(".", element)));
     add_inside(&mut samples, "", element.unwrap_or(&asked.value), 0);
     Some(EntryView { read, samples })

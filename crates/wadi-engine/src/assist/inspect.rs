@@ -82,11 +82,12 @@ impl Tracer<'_> {
         let mut pointers = Vec::new();
         for origin in run.last.record.origins(write) {
             let read = run.last.reads.get(origin.mark)?;
-            let all = self.pointers.entry(origin.mark).or_insert_with(|| run.reads.pointers(read));
-            let one_each = read.value.as_list().is_some_and(|list| list.len() == all.len());
-            match origin.element.filter(|_| one_each) {
-                Some(element) => pointers.extend(all.get(element).cloned()),
-                None => pointers.extend(all.iter().take(MAX_POINTERS_PER_PIECE).cloned()),
+            match origin.element.and_then(|element| run.reads.element_entry(read, element)) {
+                Some(entry) => pointers.push(entry.pointer()),
+                None => {
+                    let all = self.pointers.entry(origin.mark).or_insert_with(|| run.reads.pointers(read));
+                    pointers.extend(all.iter().take(MAX_POINTERS_PER_PIECE).cloned());
+                }
             }
         }
         pointers.dedup();

@@ -107,6 +107,12 @@ fn entries(catalog: &Catalog, instances: impl Iterator<Item = usize>) -> Vec<Ent
     positions.into_iter().map(Entry::ConsulService).collect()
 }
 
+/// The entry of one element of what `service` gives.
+pub(crate) fn entry_of(service: &Value) -> Option<Entry> {
+    let HealthService(catalog, number) = service.as_object()?;
+    catalog.instance(*number).position.map(Entry::ConsulService)
+}
+
 fn all_entries(catalog: &Catalog) -> Vec<Entry> {
     entries(catalog, catalog.nodes().flat_map(|node| catalog.instances_on(node)))
 }

@@ -27,18 +27,18 @@ impl Number {
         Self { int, uint, float: Some(float), natural: Some(natural) }
     }
 
-    fn complex(text: &str) -> Option<Self> {
+    fn complex(text: &str) -> Result<Self, Mistake> {
         let is_split = |&(index, _): &(usize, &str)| index > 0 && !text[..index].ends_with(['e', 'E', 'p', 'P']);
         let split = text.match_indices(['+', '-']).find(is_split).map_or(0, |(index, _)| index);
-        let real = if split == 0 { 0.0 } else { parse_float(&text.as_bytes()[..split]).ok()? };
-        let imaginary = parse_float(&text.as_bytes()[split..]).ok()?;
+        let part = |text: &str| parse_float(text.as_bytes()).map_err(|_| if split == 0 { Mistake::IllegalNumber } else { Mistake::BadComplexNumber });
+        let (real, imaginary) = (if split == 0 { 0.0 } else { part(&text[..split])? }, part(&text[split..])?);
         let value = Value::Complex(Rc::new((real, imaginary)));
-        Some(if imaginary == 0.0 { Self::real(real, value) } else { Self { natural: Some(value), ..Self::default() } })
+        Ok(if imaginary == 0.0 { Self::real(real, value) } else { Self { natural: Some(value), ..Self::default() } })
     }
 
     pub(super) fn parse(text: &str) -> Result<Self, Mistake> {
         if let Some(parts) = text.strip_suffix('i') {
-            return Self::complex(parts).ok_or(Mistake::IllegalNumber);
+            return Self::complex(parts);
         }
         let (int, uint) = (parse_int(text.as_bytes(), 0).ok(), parse_uint(text.as_bytes(), 0).ok());
         // Go takes the `e` in a signed hexadecimal number for an exponent.
