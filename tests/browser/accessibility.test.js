@@ -59,7 +59,7 @@ test("the keyboard reaches every region, moves through tabs and borders, and ret
 
   const width = async () => Math.round((await wadi.source.boundingBox()).width);
   await wadi.page.getByRole("separator", { name: /^Width/ }).press("ArrowRight");
-  await becomes(width, 1360 * 0.55);
+  await becomes(width, 748);
 
   await wadi.page.getByRole("button", { name: "Examples" }).press("Enter");
   await wadi.page.getByRole("dialog").waitFor();

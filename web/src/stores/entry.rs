@@ -58,7 +58,7 @@ impl Entries<'_> {
                 onfocusin={point.reform(drop)} onfocusout={leave.reform(drop)}>
                 <div class="entry-head">
                     <div class="entry-title">{head}</div>
-                    <span class={classes!("mark", mark)}>{mark}</span>
+                    <span class={classes!("mark", mark)}>{mark.unwrap_or_default()}</span>
                     {delete}
                 </div>
                 {body}

@@ -48,7 +48,7 @@ fn focus(form: &Element, target: &Target) -> Option<()> {
     nearest.scroll_into_view_with_scroll_into_view_options(&options);
     let value =
         nearest.query_selector("textarea:not(details *)").ok()?.filter(|_| matches!(target, Target::Pointer(_)));
-    let control = value.or_else(|| nearest.query_selector("input, textarea, select, button").ok()?)?;
+    let control = value.or_else(|| nearest.query_selector("input, textarea, select, .add").ok()?)?;
     control.dyn_ref::<HtmlElement>()?.focus().ok()?;
     control.dyn_ref().map(HtmlInputElement::select)
 }
