@@ -1,4 +1,4 @@
-// Runs the engine off the page's thread. The light build serves until a scenario needs what it leaves out.
+// Runs the engine off the page's thread. The light build serves until a scenario needs what it leaves out, or is slow.
 import type { Call, Reply } from "./protocol";
 
 type Engine = Record<string, ((...args: unknown[]) => unknown) | undefined>;
@@ -7,6 +7,10 @@ interface Report {
   diagnostics: { code: string }[];
   jobs?: Record<string, Report>;
 }
+
+// The complete build is also the faster one. A first render is always slow, as it compiles the engine.
+const SLOW_RENDER_MS = 8;
+const SLOW_RENDERS = 3;
 
 async function load(script: string): Promise<Engine> {
   const module = await import(new URL(script, import.meta.url).href);
@@ -23,6 +27,9 @@ function send(reply: Reply): void {
 }
 
 let engine = load("light/wadi.js");
+let complete: Promise<Engine> | undefined;
+const loadComplete = (): Promise<Engine> => (complete ??= load("complete/wadi.js"));
+let slowRenders = 0;
 let transfer: Promise<Engine> | undefined;
 
 async function run({ method, args }: Call): Promise<unknown> {
@@ -34,11 +41,19 @@ async function run({ method, args }: Call): Promise<unknown> {
 }
 
 async function answer(call: Call): Promise<unknown> {
+  const start = performance.now();
   const value = await run(call);
-  if (call.method !== "render" || !isIncomplete(value as Report)) return value;
-  send({ kind: "loading" });
-  engine = load("complete/wadi.js");
-  return run(call);
+  if (call.method !== "render") return value;
+  if (isIncomplete(value as Report)) {
+    send({ kind: "loading" });
+    engine = loadComplete();
+    return run(call);
+  }
+  if (performance.now() - start > SLOW_RENDER_MS && ++slowRenders === SLOW_RENDERS) {
+    // The light build goes on serving until then, and for good if the other cannot be had.
+    loadComplete().then((loaded) => (engine = Promise.resolve(loaded)), console.warn);
+  }
+  return value;
 }
 
 onmessage = ({ data }: MessageEvent<Call>) => {

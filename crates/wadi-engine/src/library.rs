@@ -30,8 +30,12 @@ fn by_name(families: impl Iterator<Item = &'static [Function]>) -> BTreeMap<&'st
 
 static UNPREFIXED: LazyLock<BTreeMap<&str, &Function>> =
     LazyLock::new(|| by_name(unprefixed().map(|(_, functions)| functions)));
-static SPRIG: LazyLock<BTreeMap<&str, &Function>> =
-    LazyLock::new(|| by_name(sprig::GROUPS.iter().map(|group| group.functions)));
+/// Those that Nomad offers.
+static SPRIG: LazyLock<BTreeMap<&str, &Function>> = LazyLock::new(|| {
+    let mut functions = by_name(sprig::GROUPS.iter().map(|group| group.functions));
+    functions.retain(|name, _| sprig::in_nomad(name));
+    functions
+});
 
 /// Every function, Go's builtins too.
 pub(crate) fn all() -> &'static [Listed] {
@@ -59,7 +63,7 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> {
 /// A function that Nomad adds to Go's builtins.
 pub(crate) fn find(name: &str) -> Option<&'static Function> {
     match name.strip_prefix(SPRIG_PREFIX) {
-        Some(bare) => SPRIG.get(bare).filter(|_| sprig::in_nomad(bare)).copied(),
+        Some(bare) => SPRIG.get(bare).copied(),
         None => UNPREFIXED.get(name).copied(),
     }
 }
@@ -92,7 +96,7 @@ fn matches_glob(pattern: &str, name: &str) -> bool {
 }
 
 pub(crate) fn is_left_out_of_sprig(name: &str) -> bool {
-    SPRIG.contains_key(name) && !sprig::in_nomad(name)
+    !sprig::in_nomad(name)
 }
 
 pub(crate) fn reads_store(function: &Function) -> bool {
@@ -107,5 +111,5 @@ pub(crate) fn reads_by_name(function: &Function) -> bool {
 
 /// Whether a call of this name shows that a template is written for Nomad.
 pub(crate) fn is_particular_to_nomad(name: &str) -> bool {
-    find(name).is_some_and(|function| name.starts_with(SPRIG_PREFIX) || reads_by_name(function))
+    name.starts_with(SPRIG_PREFIX) || find(name).is_some_and(reads_by_name)
 }

@@ -7,6 +7,7 @@ use wadi_reads::Servers;
 use wadi_scenario::{Diagnostic, Mode, Report, Scenario, Severity, Status};
 use wadi_template::Budget;
 
+use crate::checks::calls::ENGINE_INCOMPLETE;
 use crate::source::Locator;
 use crate::task::{Run, Task, TemplateBlock};
 use crate::{checks, template_mode};
@@ -86,6 +87,7 @@ impl<'s> Session<'s> {
                 self.host = host;
                 self.host.address.clone_from(&scenario.sockaddr);
                 match scenario.mode {
+                    Mode::Job | Mode::Pack if !cfg!(feature = "heavy") => incomplete(),
                     Mode::Job => crate::job::render(self),
                     Mode::Template | Mode::Pack => template_mode::render(self),
                 }
@@ -105,5 +107,13 @@ pub(crate) fn refusal(mut reason: Diagnostic) -> Report {
     report.message = reason.message.clone().or_else(|| Some(reason.title.replace('`', "")));
     reason.severity = Severity::Error;
     report.diagnostics.push(reason);
+    report
+}
+
+/// The page's light build renders bare templates only.
+fn incomplete() -> Report {
+    let mut report =
+        refusal(ENGINE_INCOMPLETE.diagnostic("This mode needs the complete engine", "This build leaves it out."));
+    report.status = Status::Unknown;
     report
 }

@@ -7,9 +7,9 @@ use sha1::{Digest, Sha1};
 use wadi_stores::REGION;
 use wadi_template::strconv::quote;
 
-/// A parsed query. It displays in Nomad's words, and two that display alike are fetched once.
+/// A parsed query. It displays in Nomad's words.
 /// An empty text is a part that the query leaves out.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Dependency {
     /// `key`, which blocks until the key exists, or `keyExists` and `keyOrDefault`.
     Key {
@@ -85,7 +85,7 @@ pub enum Dependency {
 }
 
 /// Where in Consul a query looks.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ConsulScope {
     pub datacenter: String,
     pub partition: String,
@@ -95,7 +95,7 @@ pub struct ConsulScope {
 }
 
 /// The query of `service` or `connect`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct HealthQuery {
     pub name: String,
     pub tag: String,
@@ -107,7 +107,7 @@ pub struct HealthQuery {
 }
 
 /// A variable's path, or a prefix of paths.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct VariableQuery {
     pub path: String,
     /// The task's own, unless the query names one. In a list, `*` is all.

@@ -115,6 +115,9 @@ impl RawScope<'_> {
 
 /// The path that an HTTP server serves: without `.`, `..` or repeated slashes, but with any closing slash.
 pub(crate) fn served_path(path: &str) -> String {
+    if path.split('/').all(|step| !matches!(step, "" | "." | "..")) {
+        return path.to_owned();
+    }
     let cleaned = wadi_functions::path::clean(format!("/{path}").as_bytes());
     let mut served = String::from_utf8_lossy(cleaned.get(1..).unwrap_or_default()).into_owned();
     if path.ends_with('/') && !served.is_empty() {

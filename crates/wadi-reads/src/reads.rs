@@ -77,6 +77,14 @@ struct Slot {
     answer: Option<Answer>,
 }
 
+/// What makes two reads one.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum SlotKey {
+    Query(Rc<Dependency>),
+    /// Nomad goes by a dependency's name, and that of a Vault read leaves out most of its parameters.
+    Name(String),
+}
+
 /// The reads of one task. Its templates share what has been fetched.
 #[derive(Default)]
 pub struct Reads {
@@ -86,8 +94,7 @@ pub struct Reads {
     pub(crate) access: Access,
     pub(crate) destination: String,
     slots: Vec<Slot>,
-    /// Slots by their dependency in Nomad's words.
-    slots_by_name: BTreeMap<String, usize>,
+    slots_by_key: BTreeMap<SlotKey, usize>,
     unfetched: Vec<usize>,
     /// The steps that fetches took, which the next call pays.
     owed: u64,
@@ -229,9 +236,14 @@ impl Reads {
     /// The dependency's slot, and whether it is new.
     fn slot(&mut self, dependency: Dependency) -> (usize, bool) {
         let fresh = self.slots.len();
-        let slot = *self.slots_by_name.entry(dependency.to_string()).or_insert(fresh);
+        let dependency = Rc::new(dependency);
+        let key = match *dependency {
+            Dependency::VaultRead { .. } | Dependency::Certificate { .. } => SlotKey::Name(dependency.to_string()),
+            _ => SlotKey::Query(dependency.clone()),
+        };
+        let slot = *self.slots_by_key.entry(key).or_insert(fresh);
         if slot == fresh {
-            self.slots.push(Slot { dependency: Rc::new(dependency), answer: None });
+            self.slots.push(Slot { dependency, answer: None });
             self.unfetched.push(slot);
         }
         (slot, slot == fresh)

@@ -6,12 +6,31 @@ use wasm_bindgen::prelude::*;
 
 type Answer = Result<JsValue, JsValue>;
 
+// Rendering makes and frees many small values, which this does faster than the default allocator.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
+// wasm-bindgen's own conversion copies a string one character at a time, which takes a tenth of a large render.
+#[wasm_bindgen]
+extern "C" {
+    type TextEncoder;
+
+    #[wasm_bindgen(constructor)]
+    fn new() -> TextEncoder;
+
+    #[wasm_bindgen(method)]
+    fn encode(this: &TextEncoder, text: &JsValue) -> Vec<u8>;
+}
+
+thread_local! {
+    static ENCODER: TextEncoder = TextEncoder::new();
+}
+
 /// A scenario is given as an object or as its JSON text.
 fn read(scenario: &JsValue) -> Result<Scenario, JsValue> {
-    let text = match scenario.as_string() {
-        Some(text) => text,
-        None => js_sys::JSON::stringify(scenario)?.as_string().unwrap_or_default(),
-    };
+    let text = if scenario.is_string() { scenario.clone() } else { js_sys::JSON::stringify(scenario)?.into() };
+    let text = String::from_utf8(ENCODER.with(|encoder| encoder.encode(&text))).map_err(JsError::from)?;
     Scenario::from_json(&text).map_err(|error| JsError::from(error).into())
 }
 

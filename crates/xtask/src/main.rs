@@ -32,7 +32,7 @@ Usage: cargo xtask TASK
        [--with TEXT…] [--print] only those that mention a text; only print them
 
 BUILD is a release build, unless it is one of:
-  --quick            unoptimised, without pkg/ or the heavy functions, reusing the last engine
+  --quick            unoptimised, without pkg/, reusing the last engine
   --quick --engine   the same, with the engine built afresh
   --no-build         use dist/ as it is";
 

@@ -69,7 +69,7 @@ pub(crate) fn build(build: Build) -> Result<()> {
 /// Writes the complete engine to `pkg/`.
 pub(crate) fn build_package(tools: &WasmTools) -> Result<()> {
     build_engine(tools, "engine", "", COMPLETE)?;
-    optimise(tools, COMPLETE)?;
+    optimise(tools, "-O2", COMPLETE)?;
     let package = Path::new("pkg");
     empty_folder(package)?;
     fs::copy(Path::new(COMPLETE).join("wadi.js"), package.join("bindings.js"))?;
@@ -87,8 +87,8 @@ pub(crate) fn build_package(tools: &WasmTools) -> Result<()> {
 
 fn add_release_engines(tools: &WasmTools) -> Result<()> {
     let light = "target/site/light";
-    build_engine(tools, "engine", "--no-default-features", light)?;
-    optimise(tools, light)?;
+    build_engine(tools, "page", "--no-default-features", light)?;
+    optimise(tools, "-Oz", light)?;
     add_engine(light, "light")?;
     build_package(tools)?;
     add_engine(COMPLETE, "complete")
@@ -97,7 +97,7 @@ fn add_release_engines(tools: &WasmTools) -> Result<()> {
 fn add_quick_engine(tools: &WasmTools, fresh: bool) -> Result<()> {
     let quick = "target/site/quick";
     if fresh || !Path::new(quick).exists() {
-        build_engine(tools, "quick", "--no-default-features", quick)?;
+        build_engine(tools, "quick", "", quick)?;
     }
     add_engine(quick, "light")
 }
@@ -113,8 +113,8 @@ fn build_engine(tools: &WasmTools, profile: &str, features: &str, folder: &str) 
     )))
 }
 
-fn optimise(tools: &WasmTools, folder: &str) -> Result<()> {
-    run(&mut tools.command(&format!("wasm-opt -O2 {WASM_FEATURES} {folder}/wadi_bg.wasm -o {folder}/wadi_bg.wasm")))
+fn optimise(tools: &WasmTools, level: &str, folder: &str) -> Result<()> {
+    run(&mut tools.command(&format!("wasm-opt {level} {WASM_FEATURES} {folder}/wadi_bg.wasm -o {folder}/wadi_bg.wasm")))
 }
 
 fn add_engine(folder: &str, name: &str) -> Result<()> {

@@ -95,7 +95,10 @@ pub(super) fn not_expanded(string: Span, placeholder: &str) -> Finding {
 pub(super) fn in_string<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
     let Term::String(literal) = &site.operand.term else { return None };
     let left = scene.subject.delimiters().left;
-    let text = literal.as_str().filter(|text| text.contains(&b'$') || text.contains_str(left))?.lossy();
+    let text = literal
+        .as_str()
+        .filter(|text| text.iter().any(|byte| *byte == b'$' || left.as_bytes().first() == Some(byte)))?
+        .lossy();
     let is_looked_up = match scene.outline.consumer(site)? {
         Consumer::Command(head, index) => index == 0 && library::reads_by_name(head.command().callee()?.function),
         Consumer::Action(Purpose::Variable | Purpose::Print) if !text.contains(left) && !text.contains("${") => false,
@@ -127,7 +130,8 @@ pub(super) fn in_string<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding>
 
 pub(super) fn stored_actions<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
     let text = text_in(&scene.value(site).filter(|_| site.purpose == Purpose::Print && site.is_last())?)?;
-    let inside = text.split_once_str("{{")?.1.split_once_str("}}")?.0.to_str().ok()?;
+    let inside =
+        text.contains(&b'{').then_some(&text)?.split_once_str("{{")?.1.split_once_str("}}")?.0.to_str().ok()?;
     let is_nomads = super::syntax::loose::names(inside).into_iter().any(library::is_particular_to_nomad);
     let (_, read) = scene.source(site)?;
     let help = "A template is rendered once, and text that it fetches is only copied. Put the actions in the template, or fill \

@@ -63,7 +63,7 @@ pub fn split<'t>(text: &'t [u8], separator: &[u8]) -> Result<Vec<&'t [u8]>, Limi
 }
 
 pub fn join<'p>(parts: impl IntoIterator<Item = &'p [u8]>, separator: &[u8]) -> Result<Vec<u8>, Limit> {
-    let mut out = Vec::new();
+    let mut out = Vec::with_capacity(32);
     for (index, part) in parts.into_iter().enumerate() {
         append(&mut out, if index > 0 { separator } else { b"" })?;
         append(&mut out, part)?;

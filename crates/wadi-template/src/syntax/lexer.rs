@@ -92,14 +92,20 @@ pub struct Token {
 
 /// The tokens of a text. The last is `End`, or else `Error` and its mistake comes along.
 pub fn tokens(text: &str, delimiters: Delimiters<'_>) -> (Vec<Token>, Option<Mistake>) {
-    let mut lexer = Lexer { text, delimiters: delimiters.or_default(), start: 0, position: 0, tokens: Vec::new() };
+    let mut lexer = Lexer {
+        text,
+        delimiters: delimiters.or_default(),
+        start: 0,
+        position: 0,
+        tokens: Vec::with_capacity(text.len().min(1 << 16) / 3),
+    };
     let mistake = lexer.document().err();
     lexer.emit(if mistake.is_some() { TokenKind::Error } else { TokenKind::End });
     (lexer.tokens, mistake)
 }
 
 pub fn is_name_char(character: char) -> bool {
-    character == '_' || character.is_alphanumeric()
+    character.is_ascii_alphanumeric() || character == '_' || !character.is_ascii() && character.is_alphanumeric()
 }
 
 struct Lexer<'a> {
@@ -138,7 +144,8 @@ impl<'a> Lexer<'a> {
 
     fn document(&mut self) -> Result<(), Mistake> {
         let left = self.delimiters.left;
-        while let Some(length) = bstr::ByteSlice::find(self.rest().as_bytes(), left) {
+        let finder = bstr::Finder::new(left);
+        while let Some(length) = finder.find(self.rest()) {
             let (text, inside) = (&self.rest()[..length], &self.rest()[length + left.len()..]);
             let trims = inside.strip_prefix('-').is_some_and(|after| after.starts_with(SPACES));
             let kept = if trims { text.trim_end_matches(SPACES).len() } else { length };

@@ -30,7 +30,10 @@ impl Number {
     fn complex(text: &str) -> Result<Self, Mistake> {
         let is_split = |&(index, _): &(usize, &str)| index > 0 && !text[..index].ends_with(['e', 'E', 'p', 'P']);
         let split = text.match_indices(['+', '-']).find(is_split).map_or(0, |(index, _)| index);
-        let part = |text: &str| parse_float(text.as_bytes()).map_err(|_| if split == 0 { Mistake::IllegalNumber } else { Mistake::BadComplexNumber });
+        let part = |text: &str| {
+            parse_float(text.as_bytes())
+                .map_err(|_| if split == 0 { Mistake::IllegalNumber } else { Mistake::BadComplexNumber })
+        };
         let (real, imaginary) = (if split == 0 { 0.0 } else { part(&text[..split])? }, part(&text[split..])?);
         let value = Value::Complex(Rc::new((real, imaginary)));
         Ok(if imaginary == 0.0 { Self::real(real, value) } else { Self { natural: Some(value), ..Self::default() } })

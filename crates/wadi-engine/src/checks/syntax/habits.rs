@@ -89,6 +89,7 @@ fn odd_name(broken: &Broken<'_>) -> Option<Finding> {
         }
         _ => return None,
     };
+    text[dot..].strip_prefix(['.', '$'])?;
     let length =
         text[dot + 1..].find(|next| !is_name_char(next) && !"-/@".contains(next)).unwrap_or(text.len() - dot - 1);
     let (name, end) = (&text[dot + 1..dot + 1 + length], dot + 1 + length);
@@ -103,7 +104,6 @@ fn odd_name(broken: &Broken<'_>) -> Option<Finding> {
             DASH_IN_NAME.at(Span::new(dot, end), format!("{} is not a valid name", code(old)), help).repair(renamed),
         );
     }
-    text[dot..].strip_prefix('.')?;
     let start = operand_start(text, dot);
     let holder = if start == dot { "." } else { &text[start..dot] };
     let keys = [name.parse::<u32>().ok().map(|position| position.to_string()), Some(quote(name))];
