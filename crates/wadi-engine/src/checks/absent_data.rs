@@ -251,13 +251,10 @@ fn refused(asked: Asked<'_>, kind: &FailureKind) -> Finding {
             );
             AT_SIGN.at(span, format!("There is no region {}", code(name)), help).repair(asked.rewrite(name, REGION))
         }
-        (FailureKind::VariableDenied, _) => {
-            let own = listed(asked.scene.subject.task.access.variable_paths.iter().flatten());
-            let help = format!(
-                "With ACLs on, a task reads only {own}, unless a policy is attached to its job. The submitter's token does not count."
-            );
-            READ_FAILED.at(span, "The task may not read this variable", help).pointer("/acl".to_owned())
-        }
+        (FailureKind::VariableDenied, _) => crate::job::problems::access::denied(
+            span,
+            asked.scene.subject.task.access.variable_paths.as_deref().unwrap_or_default(),
+        ),
         (FailureKind::ConsulNamespace, _) => READ_FAILED.at(
             span,
             "This Consul has no namespaces",

@@ -23,32 +23,51 @@ fn sequence(opener: &Span) -> Span {
     opener.source.span(opener.start..opener.start + line.find('}').map_or(line.len(), |brace| brace + 1))
 }
 
-/// The sequence around an error, unless it looks like HCL that has a slip in it.
-fn foreign_sequence(error: &Error) -> Option<Span> {
-    use ErrorKind::*;
-    let whole = sequence(error.sequence.as_ref()?);
-    let inside = whole.text().get(2..)?.trim_start_matches(['~', ' ']);
-    let word = inside.split(|next: char| !next.is_alphanumeric() && next != '_').next()?;
-    let is_hcl = ["var.", "local.", ".value", ".key"].iter().any(|mark| inside.contains(mark))
-        || whole.text().starts_with('%') && ["if", "for", "else", "endif", "endfor"].contains(&word)
+/// Whether a sequence looks like HCL, perhaps with a slip in it. One that is nested in it does not count.
+fn is_meant_as_hcl(sequence: &str) -> bool {
+    let inside = sequence[2..].split("${").next().unwrap_or_default().trim_start_matches(['~', ' ']);
+    let word = inside.split(|next: char| !next.is_alphanumeric() && next != '_').next().unwrap_or_default();
+    ["var.", "local.", ".value", ".key"].iter().any(|mark| inside.contains(mark))
+        || sequence.starts_with('%') && ["if", "for", "else", "endif", "endfor"].contains(&word)
         || inside[word.len()..].starts_with('(') && wadi_hcl::function_names().any(|name| name == word)
-        || whole.text().starts_with('$') && inside.starts_with(['[', '"']);
-    let may_be_text =
-        !matches!(error.kind, Limit | EngineIncomplete | UnknownAttribute { .. } | MissingFile { .. } | Call);
-    (may_be_text && !is_hcl).then_some(whole)
+        || sequence.starts_with('$') && inside.starts_with(['[', '"'])
 }
 
-/// Where `first` and the foreign sequences that fail after it begin. A script tends to have many.
+/// The sequence around an error, if it was written for another program.
+fn foreign_sequence(error: &Error) -> Option<Span> {
+    use ErrorKind::*;
+    let may_be_text =
+        !matches!(error.kind, Limit | EngineIncomplete | UnknownAttribute { .. } | MissingFile { .. } | Call);
+    let whole = sequence(error.sequence.as_ref().filter(|opener| matches!(opener.text(), "${" | "%{"))?);
+    (may_be_text && !is_meant_as_hcl(whole.text())).then_some(whole)
+}
+
+/// Where `first`, the sequences inside it and the foreign ones that fail once it is mended begin. A script has many.
 fn all_starts(first: &Span) -> Vec<usize> {
-    let (mut text, mut starts) = (first.source.text().to_owned(), Vec::new());
-    let mut next = Some(first.start);
-    while let Some(start) = next {
-        // Each earlier escape has moved this one on by a byte.
-        starts.push(start - starts.len());
-        text.insert(start, if text[start..].starts_with('%') { '%' } else { '$' });
-        let error =
-            (starts.len() * text.len() < REPARSED_BYTES).then(|| wadi_jobspec::parse_syntax("", &text).err()).flatten();
-        next = error.as_ref().and_then(foreign_sequence).map(|span| span.start).filter(|next| *next > start + 1);
+    let original = first.source.text();
+    let (mut starts, mut next) = (Vec::new(), Some(first.clone()));
+    while let Some(found) = next {
+        // Each escape before it has moved this sequence on by a byte.
+        let start =
+            found.start - starts.iter().enumerate().take_while(|(earlier, at)| *at + earlier < found.start).count();
+        if starts.contains(&start) {
+            break;
+        }
+        let nested = found
+            .text()
+            .match_indices("${")
+            .map(|(at, _)| at)
+            .filter(|at| *at > 2 && !found.text()[..*at].ends_with('$'));
+        starts.push(start);
+        starts.extend(nested.filter(|at| !is_meant_as_hcl(&found.text()[*at..])).map(|at| start + at));
+        starts.sort_unstable();
+        starts.dedup();
+        if starts.len() * original.len() > REPARSED_BYTES {
+            break;
+        }
+        let mut escaped = original.to_owned();
+        starts.iter().rev().for_each(|start| escaped.insert_str(*start, &original[*start..=*start]));
+        next = wadi_jobspec::parse_syntax("", &escaped).err().as_ref().and_then(foreign_sequence);
     }
     starts
 }

@@ -219,7 +219,7 @@ fn wrong_type(error: &Error, span: &Span, expected: &Type, actual: &Type) -> Not
     let title = if wanted == given {
         error.summary.clone()
     } else {
-        format!("This is {}, where {} is needed", code(&given), code(&wanted))
+        format!("Expected {}, but this is {}", code(&wanted), code(&given))
     };
     let help = format!("{}.{advice}", error.detail.trim_end_matches('.'));
     WRONG_TYPE.in_hcl(span, title, help).with(|finding| finding.types(&wanted, &given)).repair(repair)

@@ -1,6 +1,6 @@
 //! What can be wrong with a jobspec and with the job around a template.
 
-pub(super) mod access;
+pub(crate) mod access;
 pub(super) mod environment;
 mod foreign;
 pub(crate) mod hcl;

@@ -44,7 +44,8 @@ pub(super) fn explain(error: &Error, span: &Span) -> Option<Noted> {
             noted.repair(Repair::new("Close the string").insert(span.start, "\""))
         }
         ErrorKind::Separator => {
-            let noted = SYNTAX.in_hcl(span, format!("A line ends without {}", code(span.text())), &error.detail);
+            let noted =
+                SYNTAX.in_hcl(span, format!("HCL puts no {} between arguments", code(span.text())), &error.detail);
             let is_last = matches!(rest_of_line(span)[1..].trim_start().bytes().next(), None | Some(b'#' | b'/'));
             noted.repair(
                 Repair::new(if is_last { "Remove it" } else { "Start a new line" })
