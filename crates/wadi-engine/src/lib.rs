@@ -7,8 +7,6 @@
 //! assert_eq!(report.files["out"], Content::Text("2".into()));
 //! ```
 
-#![allow(dead_code, unused_imports)]
-
 mod assist;
 mod checks;
 mod job;

@@ -9,13 +9,12 @@ use wadi_template::{Span, Write};
 use super::{PREVIEW, traced};
 use crate::session::KeptRun;
 use crate::source::Locator;
-use crate::task::{Ending, Pass};
+use crate::task::{Ending, KEPT_OUTPUT, Pass, opening};
 
 const MAX_PIECES: usize = 5_000;
 const MAX_POINTERS_PER_PIECE: usize = 20;
 /// The last pass lists all its reads, since they decide which entries count as read.
 const MAX_EARLIER_READS: usize = 200;
-const MAX_OUTPUT: usize = 20_000;
 
 /// Each template's passes, and what made each piece of its output.
 pub fn inspect(scenario: &Scenario) -> Inspection {
@@ -63,15 +62,9 @@ impl Tracer<'_> {
             pointers: if is_last || read.state == ReadState::Received { reads.pointers(read) } else { Vec::new() },
             place: self.place(read.span),
         };
-        let shown = &pass.output[..pass.output.len().min(MAX_OUTPUT)];
-        // A cut inside a character must not make text look binary.
-        let shown = match str::from_utf8(shown) {
-            Err(error) if error.error_len().is_none() => &shown[..error.valid_up_to()],
-            _ => shown,
-        };
         assist::Pass {
             reads: pass.reads.iter().take(if is_last { usize::MAX } else { MAX_EARLIER_READS }).map(describe).collect(),
-            output: shown.to_vec().into(),
+            output: opening(&pass.output, KEPT_OUTPUT).to_vec().into(),
             error: pass.error.as_ref().map(ToString::to_string),
             error_place: pass.error.as_ref().and_then(|error| self.place(error.span)),
         }

@@ -206,7 +206,7 @@ fn missing_variable(asked: Asked<'_>, VariableQuery { path, namespace, .. }: &Va
         MISSPELT_PATH.at(span, title, help).repair(asked.rewrite(path, parent))
     } else if let Some((sentence, entry)) = asked.elsewhere(path) {
         OTHER_STORE.at(span, title, format!("{sentence} {WAITS}")).pointer(entry.pointer())
-    } else if let Some(meant) = nearest(path, own().map(|variable| &variable.path)) {
+    } else if let Some(meant) = nearest(path, own().map(|variable| &variable.path)).filter(|_| inside.is_empty()) {
         MISSPELT_PATH
             .at(span, title, format!("{WAITS} Did you mean {}?", code(meant)))
             .repair(asked.rewrite(path, meant))

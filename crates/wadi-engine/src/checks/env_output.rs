@@ -35,6 +35,7 @@ problems! {
     LINES_JOINED = "env-lines-joined", env_template("A={{ 1 -}}\nB=2");
 }
 
+const MAX_WRITES_PER_LINE: usize = 100;
 const QUOTING: &str = "`toJSON` quotes any value in the way that Nomad's parser undoes.";
 
 fn about_value<'a>(scene: Scene<'a>, site: Site<'a>, finding: Finding) -> Finding {
@@ -124,7 +125,10 @@ pub(super) fn explain(scene: Scene<'_>, error: &EnvError) -> Finding {
 pub(super) fn altered_values(scene: Scene<'_>, assignments: &[Assignment]) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
     for assignment in assignments {
-        let altered = scene.writes_in(assignment.written).find_map(|write| altered(scene, assignment, write));
+        let altered = scene
+            .writes_in(assignment.written)
+            .take(MAX_WRITES_PER_LINE)
+            .find_map(|write| altered(scene, assignment, write));
         let found = altered.or_else(|| joined(scene, assignment)).or_else(|| typed_hash(scene, assignment));
         findings.extend(found.filter(|found| findings.iter().all(|other| other.span != found.span)));
         if findings.len() == MAX_PER_CHECK {
@@ -201,6 +205,7 @@ fn joined(scene: Scene<'_>, assignment: &Assignment) -> Option<Finding> {
     let opener = scene.writes_in(Span::new(name_start, name_start + 1)).next()?;
     let write = scene
         .writes_in(assignment.written)
+        .take(MAX_WRITES_PER_LINE)
         .filter(|write| write.output.start > assignment.written.start)
         .find(|write| {
             let name =

@@ -363,7 +363,7 @@ pub(super) fn root_data<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding>
         NO_ROOT_DATA
             .at(span, format!("{named} is empty here"), help)
             .repair(from_env)
-            .repairs(foreign::repairs(scene.subject, span)),
+            .repairs(foreign::repairs(scene.subject, span).into_iter().filter(|_| !name.is_empty())),
     )
 }
 

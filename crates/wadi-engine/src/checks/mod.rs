@@ -35,6 +35,11 @@ use crate::task::{Ending, Run, Task, TemplateBlock, is_wadis_own};
 /// A check of one template reports no more than this, so that a large template cannot make it slow.
 const MAX_PER_CHECK: usize = 10;
 
+/// A larger template gets its errors explained briefly, and no warnings.
+const MAX_EXAMINED: usize = 256 << 10;
+/// Some checks compare an operand with all others, so they look at no more than this many.
+const MAX_SITES: usize = 10_000;
+
 /// A template and its surroundings, before anything ran.
 #[derive(Clone, Copy)]
 pub(crate) struct Subject<'a> {
@@ -106,7 +111,7 @@ const VALUE_CHECKS: [SiteCheck; 6] = [
 ];
 
 fn at_each_site(scene: Scene<'_>, check: SiteCheck) -> impl Iterator<Item = Finding> {
-    scene.outline.sites.iter().filter_map(move |site| check(scene, *site)).take(MAX_PER_CHECK)
+    scene.outline.sites.iter().take(MAX_SITES).filter_map(move |site| check(scene, *site)).take(MAX_PER_CHECK)
 }
 
 fn noted(scene: Scene<'_>, (node, note): &(NodeId, Note)) -> Option<Finding> {
@@ -119,6 +124,9 @@ fn noted(scene: Scene<'_>, (node, note): &(NodeId, Note)) -> Option<Finding> {
 }
 
 fn warnings(scene: Scene<'_>, assignments: &[Assignment]) -> Vec<Finding> {
+    if scene.subject.text().len() > MAX_EXAMINED {
+        return Vec::new();
+    }
     let mut warnings: Vec<_> = at_each_site(scene, wrong_language::in_string).collect();
     warnings.extend(wrong_language::interpolations(scene).chain(scope::shadowing(scene)));
     let informed = Scene { pass: scene.run.best_informed(), ..scene };

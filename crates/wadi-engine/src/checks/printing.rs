@@ -39,7 +39,7 @@ pub(super) fn printed<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value) -> Op
     let (span, named) = (site.span(), scene.named(site));
     let finding = match value.indirect() {
         _ if value.stringer().is_some() => return None,
-        Value::Nil | Value::Pointer(None, _) => return nothing(scene, site),
+        Value::Nil | Value::Pointer(None, _) => return nothing(scene, site, value),
         Value::List(list) => {
             let help = format!(
                 "It comes out as {}, in Go's own notation. Join its elements, walk them with `range`, or use `toJSON`.",
@@ -82,7 +82,7 @@ pub(super) fn printed<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value) -> Op
     Some(finding.pointer(scene.pointer(site)))
 }
 
-fn nothing<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
+fn nothing<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value) -> Option<Finding> {
     let chain = || std::iter::successors(Some(site), |site| scene.outline.giver(*site)).take(8);
     let lacked_key = |site: Site<'_>| {
         scene
@@ -97,7 +97,8 @@ fn nothing<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
     }
     chain().find_map(|site| fields::root_data(scene, site)).or_else(|| {
         let help = "It is null or was never set, and Go writes that as text. Give it a default, or put it in a `with`.";
-        let finding = NOTHING_PRINTED.at(site.span(), format!("{} prints as `<no value>`", scene.named(site)), help);
+        let text = if value.ty().is_some() { "<nil>" } else { "<no value>" };
+        let finding = NOTHING_PRINTED.at(site.span(), format!("{} prints as `{text}`", scene.named(site)), help);
         Some(finding.pointer(scene.pointer(site)).repair(scene.piped(site, "sprig_default \"\"")))
     })
 }

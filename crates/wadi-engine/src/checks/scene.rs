@@ -64,12 +64,18 @@ impl<'a> Scene<'a> {
     }
 
     /// Passes the site's value through more stages, such as `print | parseInt`.
-    pub(crate) fn piped(self, site: Site<'_>, stages: &str) -> Repair {
+    pub(crate) fn piped(self, site: Site<'a>, stages: &str) -> Repair {
         self.then(site, "", stages)
     }
 
     /// Takes a field of the site's value, such as `.Value`, and passes that through more stages. Either may be empty.
-    pub(crate) fn then(self, site: Site<'_>, field: &str, stages: &str) -> Repair {
+    pub(crate) fn then(self, site: Site<'a>, field: &str, stages: &str) -> Repair {
+        // More stages go inside parentheses that are there already.
+        let is_bare_group =
+            matches!(site.operand.term, Term::Group(_)) && site.operand.fields.is_empty() && field.is_empty();
+        if let Some(inner) = self.outline.giver(site).filter(|_| is_bare_group) {
+            return self.then(inner, field, stages);
+        }
         let (span, text) = (site.span(), self.of(site.span()));
         let (mut before, mut after) = match field {
             "" => (String::new(), String::new()),
@@ -167,7 +173,7 @@ pub(crate) fn plain_type(ty: impl Into<Option<Ty>>) -> &'static str {
         _ if ty == &VAR_ITEM => "a variable item",
         _ if ty == &VAR_ITEMS_POINTER => "a whole Nomad variable",
         _ if ty == &SECRET_POINTER => "a whole Vault secret",
-        _ if ty == &types::JSON_NUMBER => "a JSON number",
+        _ if ty == &types::JSON_NUMBER => "text of the type `json.Number`",
         _ if ty == &types::STRINGS => "a list of strings",
         _ if ty == &types::INT64 => "a 64-bit integer",
         Kind::Bool => "a boolean",

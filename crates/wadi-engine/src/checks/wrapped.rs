@@ -79,7 +79,10 @@ pub(super) fn explain(scene: Scene<'_>, error: &ExecError) -> Option<Finding> {
         }
         _ => return None,
     };
-    let wanted = expected.map_or("a number", plain_type);
+    let wanted = match expected {
+        Some(ty) if ty == &STRING && value.is(&JSON_NUMBER) => "a plain string",
+        _ => expected.map_or("a number", plain_type),
+    };
     let code_of_kind = match (value.is(&VAR_ITEM), COMPARISONS.contains(&function)) {
         (true, true) => ITEM_COMPARED,
         (true, false) if expected.is_none() => ITEM_NOT_NUMBER,

@@ -3,6 +3,9 @@ use wadi_template::Span;
 
 use crate::source::{Locator, MappedText};
 
+/// A repair of more places than this is no longer one that a person can review.
+const MAX_EDITS: usize = 2_000;
+
 /// The stable name of a kind of problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Code(pub(crate) &'static str);
@@ -73,6 +76,9 @@ impl Repair {
     }
 
     pub(crate) fn into_fix(mut self, source: &MappedText) -> Option<Fix> {
+        if self.edits.len() > MAX_EDITS {
+            return None;
+        }
         self.edits.sort_by_key(|(span, _)| *span);
         // Edits that meet become one, so that the order in which a client makes them cannot matter.
         self.edits.dedup_by(|(later, added), (earlier, text)| {

@@ -75,9 +75,7 @@ impl Trials<'_> {
         };
         let there: Vec<_> = all_diagnostics(&report).filter(is_there).collect();
         let remaining = all_diagnostics(&report).filter(|other| other.severity == Severity::Error).count();
-        let is_same = |other: &&Diagnostic| {
-            other.code == problem.code && (other.title == problem.title || problem.severity != Severity::Error)
-        };
+        let is_same = |other: &&Diagnostic| other.code == problem.code;
         let breaks = problem.severity != Severity::Error && remaining > errors
             || report.status == Status::Invalid && problem.template.is_some();
         match () {

@@ -9,7 +9,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 pub(crate) use rendering::{Outcome, Rendering, add_to_report};
-pub(crate) use run::{Ending, MAX_PASSES, Pass, Run, is_wadis_own};
+pub(crate) use run::{Ending, KEPT_OUTPUT, MAX_PASSES, Pass, Run, is_wadis_own, opening};
 use wadi_reads::Access;
 use wadi_scenario::Fix;
 use wadi_template::{Delimiters, Str};

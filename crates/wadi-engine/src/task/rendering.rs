@@ -10,7 +10,7 @@ use wadi_template::strconv::quote;
 use wadi_template::syntax::Mistake;
 
 use super::env_file::{self, Assignment, EnvError};
-use super::run::is_wadis_own;
+use super::run::{is_wadis_own, opening};
 use super::{Ending, Run, Task, TemplateBlock};
 use crate::checks::{self, Subject};
 use crate::session::{KeptRun, Purpose, Session};
@@ -18,6 +18,9 @@ use crate::source::Location;
 
 /// Nomad's event names this many of the things that it waits for.
 const MISSING_NAMED: usize = 3;
+
+/// Of output that Nomad discards, a report keeps this much.
+const MAX_PARTIAL: usize = 1 << 20;
 
 /// What came of one template.
 pub(crate) struct Rendering {
@@ -173,7 +176,11 @@ pub(crate) fn add_to_report(report: &mut Report, renderings: impl IntoIterator<I
     let (mut first, mut missing) = (Outcome::Rendered, Vec::new());
     for (task, rendering) in renderings {
         let has_file = matches!(rendering.outcome, Outcome::Rendered | Outcome::EnvFailed(_));
-        if has_file { &mut report.files } else { &mut report.partial }.insert(rendering.key, rendering.output.into());
+        if has_file {
+            report.files.insert(rendering.key, rendering.output.into());
+        } else {
+            report.partial.insert(rendering.key, opening(&rendering.output, MAX_PARTIAL).to_vec().into());
+        }
         let written = rendering.written.into_iter();
         report
             .files

@@ -16,8 +16,8 @@ use crate::session::{Purpose, Session};
 pub(crate) const MAX_PASSES: usize = 100;
 /// Nomad stops at an error. Going on is only for explaining it, and gets this many steps.
 const AFTER_ERROR_STEPS: u64 = 5_000_000;
-/// Of a pass that is not the last, an assist keeps this much output.
-const KEPT_OUTPUT: usize = 20_000;
+/// An assist shows this much of each pass's output.
+pub(crate) const KEPT_OUTPUT: usize = 20_000;
 
 #[derive(Default)]
 pub(crate) struct Pass {
@@ -108,14 +108,17 @@ impl Runner<'_, '_> {
     }
 
     /// The passes that Nomad would have gone on to, had it not stopped at an error.
-    fn go_on(&mut self) -> Option<Pass> {
-        let (mut budget, mut latest) = (Budget::new(AFTER_ERROR_STEPS), None);
+    fn go_on(&mut self, whole: &mut Budget) -> Option<Pass> {
+        // Half of what is left, so that the templates after this one always get to run.
+        let allowance = AFTER_ERROR_STEPS.min(whole.remaining() / 2);
+        let (mut budget, mut latest) = (Budget::new(allowance), None);
         for _ in 0..MAX_PASSES {
             if self.reads.is_complete() || !self.reads.fetch() {
                 break;
             }
             latest = Some(self.pass(&mut budget));
         }
+        whole.spend(allowance - budget.remaining()).ok()?;
         latest
     }
 }
@@ -143,11 +146,11 @@ impl Run {
         };
         let mut earlier = Vec::new();
         let (last, ending) = runner.settle(&mut budget, |pass| {
-            let output = pass.output[..pass.output.len().min(KEPT_OUTPUT)].into();
+            let output = opening(&pass.output, KEPT_OUTPUT).into();
             earlier.extend(assists.then(|| Pass { output, reads: pass.reads, ..Pass::default() }));
         });
         let written = std::mem::take(&mut runner.client.written);
-        let later = last.error.as_ref().filter(|error| !is_wadis_own(error)).and_then(|_| runner.go_on());
+        let later = last.error.as_ref().filter(|error| !is_wadis_own(error)).and_then(|_| runner.go_on(&mut budget));
         let reads = runner.reads;
         session.budget = budget;
         Self { templates, ending, earlier, last, later, reads, written }
@@ -170,4 +173,10 @@ pub(crate) fn is_wadis_own(error: &ExecError) -> bool {
         error.fault,
         Fault::Limit(_) | Fault::Call { error: CallError::MockMissing { .. } | CallError::EngineIncomplete, .. }
     )
+}
+
+/// At most the first `length` bytes of an output, cut between characters so that text stays text.
+pub(crate) fn opening(output: &[u8], length: usize) -> &[u8] {
+    let is_boundary = |end: &usize| output.get(*end).is_none_or(|byte| byte & 0xc0 != 0x80);
+    &output[..(length.saturating_sub(3)..=length).rfind(is_boundary).unwrap_or(length).min(output.len())]
 }

@@ -1,5 +1,7 @@
 //! Reads actions that Go's parser rejects, well enough to rewrite them.
 
+use std::cell::LazyCell;
+
 use wadi_template::syntax::is_name_char;
 use wadi_template::{Delimiters, Span};
 
@@ -34,25 +36,25 @@ fn step(text: &str) -> usize {
 /// The action whose left delimiter is at `start`.
 pub(crate) fn tag_at(text: &str, delimiters: Delimiters<'_>, start: usize) -> Tag {
     let opened = text.ceil_char_boundary((start + delimiters.left.len()).min(text.len()));
-    let line_end = text[opened..].find(['\r', '\n']).map_or(text.len(), |length| opened + length);
+    let line_end = LazyCell::new(|| text[opened..].find(['\r', '\n']).map_or(text.len(), |length| opened + length));
     let (mut at, mut inner) = (opened, 0);
     let close = loop {
         let rest = text.get(at..).unwrap_or_default();
         match (rest.starts_with(delimiters.right), rest.starts_with(delimiters.left)) {
             (true, _) if inner == 0 => break Some(at),
             (true, _) => (inner, at) = (inner - 1, at + delimiters.right.len()),
-            (_, true) if at < line_end => (inner, at) = (inner + 1, at + delimiters.left.len()),
+            (_, true) if at < *line_end => (inner, at) = (inner + 1, at + delimiters.left.len()),
             (_, opens) if opens || rest.is_empty() => break None,
             _ => at += step(rest),
         }
     };
-    let body = &text[opened..close.unwrap_or(line_end)];
+    let body = &text[opened..close.unwrap_or_else(|| *line_end)];
     let unmarked =
         body.strip_prefix('-').filter(|rest| rest.starts_with(char::is_whitespace)).unwrap_or(body).trim_start();
     let inside_start = opened + body.len() - unmarked.len();
     let unmarked = unmarked.strip_suffix('-').filter(|rest| rest.ends_with(char::is_whitespace)).unwrap_or(unmarked);
     Tag {
-        whole: Span::new(start, close.map_or(line_end, |close| close + delimiters.right.len())),
+        whole: Span::new(start, close.map_or_else(|| *line_end, |close| close + delimiters.right.len())),
         inside: Span::new(inside_start, inside_start + unmarked.trim_end().len()),
         is_closed: close.is_some(),
     }

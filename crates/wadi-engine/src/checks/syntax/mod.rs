@@ -10,7 +10,7 @@ pub(crate) mod names;
 use wadi_template::syntax::Mistake;
 use wadi_template::{ParseError, Span};
 
-use super::{Subject, limits};
+use super::{MAX_EXAMINED, Subject, limits};
 use crate::problem::words::code;
 use crate::problem::{Finding, problems};
 
@@ -56,7 +56,11 @@ pub(crate) fn explain(subject: Subject<'_>, error: &ParseError) -> Finding {
     let tag = loose::tag_at(subject.text(), subject.delimiters(), error.opening.start);
     let broken = Broken { subject, mistake: &error.mistake, span: error.span, tag };
     let explainers = [blocks::explain, literals::explain, foreign::explain, habits::explain, names::explain];
-    explainers.iter().find_map(|explain| explain(&broken)).unwrap_or_else(|| general(&broken))
+    explainers
+        .iter()
+        .filter(|_| subject.text().len() <= MAX_EXAMINED)
+        .find_map(|explain| explain(&broken))
+        .unwrap_or_else(|| general(&broken))
 }
 
 fn general(broken: &Broken<'_>) -> Finding {

@@ -62,9 +62,10 @@ pub(super) fn meant_function(name: &str) -> Option<String> {
     let synonym = SYNONYMS.iter().find(|(other, _)| *other == name).map(|(_, ours)| (*ours).to_owned());
     let unprefixed = name.strip_prefix("sprig_").filter(|bare| library::find(bare).is_some()).map(String::from);
     let known = || library::names().chain(["true", "false"]).chain(Keyword::ALL.map(Keyword::word));
-    let alike =
-        || nearest(name, known()).or_else(|| nearest(&format!("sprig_{name}"), known()).filter(|_| name.len() > 5));
-    prefixed.or(synonym).or(unprefixed).or_else(|| alike().map(String::from))
+    let in_sprig =
+        || nearest(name, known().filter_map(|known| known.strip_prefix("sprig_"))).map(|bare| format!("sprig_{bare}"));
+    let alike = || nearest(name, known()).map(String::from).or_else(|| in_sprig().filter(|_| name.len() > 6));
+    prefixed.or(synonym).or(unprefixed).or_else(alike)
 }
 
 /// The variable or the `env` call that a bare word was meant to be.
