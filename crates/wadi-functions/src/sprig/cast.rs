@@ -7,7 +7,7 @@ use crate::formats::byte_slice;
 
 /// spf13/cast goes by the exact type, so it knows hardly any named one.
 fn is_known(ty: Ty) -> bool {
-    !ty.name.contains('.') || matches!(ty.name, "time.Month" | "time.Weekday")
+    ty.name.bytes().all(|byte| byte != b'.') || matches!(ty.name, "time.Month" | "time.Weekday")
 }
 
 fn number_text(value: &Value) -> Option<&[u8]> {
@@ -22,7 +22,7 @@ fn truncate(number: f64) -> i64 {
 #[inline]
 pub(super) fn to_int(value: &Value) -> i64 {
     match value.indirect() {
-        Value::Int(number, ty) if ty.name.starts_with('i') || is_known(ty) => *number,
+        Value::Int(number, ty) if is_known(ty) => *number,
         Value::Uint(number, ty) if is_known(ty) => *number as i64,
         Value::Float(number) => truncate(*number),
         Value::Bool(truth) => i64::from(*truth),

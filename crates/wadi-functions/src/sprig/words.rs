@@ -1,6 +1,7 @@
 //! The word rules behind `snakecase`, `camelcase`, `wrap` and `abbrev`.
 
 use bstr::{ByteSlice, ByteVec};
+use wadi_template::strconv;
 
 use crate::go::strings::{eat, runes};
 use crate::go::unicode::{is_ideograph, is_letter, is_punct, is_upper, to_lower, to_upper};
@@ -49,24 +50,35 @@ fn words(mut text: &[char]) -> Vec<(Kind, &[char])> {
 }
 
 /// Lower-case words with `connector` between them. Digits stay with the letters after them, or else those before.
-pub(super) fn connect(text: &[u8], connector: char) -> String {
-    let text: Vec<char> = runes(text).collect();
-    let words = words(&text);
+pub(super) fn connect(text: &[u8], connector: char) -> Vec<u8> {
+    // A stray byte goes with the character after it.
+    let is_sound = |c: &char| *c != char::REPLACEMENT_CHARACTER;
+    let characters: Vec<char> = runes(text).filter(is_sound).collect();
+    let mut originals = strconv::runes(text);
+    let words = words(&characters);
     let separates = |kind| matches!(kind, Kind::Connector | Kind::Punctuation);
-    let (mut out, mut before, mut after_number) = (String::new(), Kind::Connector, false);
+    let (mut out, mut before, mut after_number) = (Vec::new(), Kind::Connector, false);
     for (at, &(kind, word)) in words.iter().enumerate() {
         let letters_follow = words.get(at + 1).is_some_and(|(next, _)| *next == Kind::Lower);
         let continues = after_number && matches!(kind, Kind::Lower | Kind::Number);
         if !(separates(before) || separates(kind) || continues || (kind == Kind::Number && !letters_follow)) {
-            out.push(connector);
+            out.push_char(connector);
         }
-        out.extend(word.iter().map(|&c| match kind {
-            Kind::Connector => connector,
-            Kind::Capitalized if is_upper(c) => to_lower(c),
-            _ => c,
-        }));
+        let mut left = word.len();
+        while left > 0
+            && let Some((c, bytes)) = originals.next()
+        {
+            left -= usize::from(is_sound(&c));
+            match kind {
+                Kind::Connector if is_connector(c) => out.push_char(connector),
+                Kind::Capitalized if is_upper(c) => out.push_char(to_lower(c)),
+                Kind::Connector | Kind::Capitalized => out.push_char(c),
+                _ => out.push_str(bytes),
+            }
+        }
         (before, after_number) = (kind, continues || kind == Kind::Number);
     }
+    out.extend(originals.flat_map(|(_, bytes)| bytes));
     out
 }
 
