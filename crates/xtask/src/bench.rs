@@ -45,8 +45,8 @@ fn build_peer() -> Result<()> {
     shell::run(&mut go("vet"))?;
     shell::run(go("build -o").arg(peer.join("peer")))?;
     shell::run(
-        go("build -ldflags")
-            .arg("-s -w")
+        go("build")
+            .arg("-ldflags=-s -w")
             .arg("-o")
             .arg(peer.join("peer.wasm"))
             .envs([("GOOS", "js"), ("GOARCH", "wasm")]),
