@@ -46,9 +46,10 @@ pub(crate) async fn functions(mode: Mode) -> Answer<Vec<FunctionInfo>> {
     call("functions", "functions", &[&mode]).await
 }
 
-pub(crate) async fn example_scenario(function: &str) -> Answer<Scenario> {
+pub(crate) async fn example_scenario(function: &str, mode: Mode) -> Answer<Scenario> {
+    let mode = serde_wasm_bindgen::to_value(&mode).unwrap_or_default();
     // A scenario can be read from JSON text alone.
-    let example = call::<serde_json::Value>("example", "exampleScenario", &[&function.into()]).await?;
+    let example = call::<serde_json::Value>("example", "exampleScenario", &[&function.into(), &mode]).await?;
     example.map(|json| Scenario::from_json(&json.to_string()).map_err(|error| error.to_string())).transpose()
 }
 

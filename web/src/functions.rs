@@ -25,9 +25,10 @@ pub(crate) fn FunctionsDialog(props: &FunctionsProps) -> Html {
     use_effect_with(props.mode, |&mode| spawn_local(async move { set_answer.set(engine::functions(mode).await) }));
 
     let onclose = props.onclose.clone();
+    let mode = props.mode;
     let open = Callback::from(move |name: String| {
         onclose.emit(());
-        spawn_local(open_example(session.clone(), name));
+        spawn_local(open_example(session.clone(), name, mode));
     });
     let list = match &*answer {
         Ok(None) => ui::note("Loading…"),
@@ -84,8 +85,8 @@ fn describe(function: &FunctionInfo, open: &Callback<String>) -> Html {
     }
 }
 
-async fn open_example(session: Session, function: String) {
-    match engine::example_scenario(&function).await {
+async fn open_example(session: Session, function: String, mode: Mode) {
+    match engine::example_scenario(&function, mode).await {
         Ok(Some(scenario)) => session.open(scenario, &format!("the example of `{function}`")),
         Ok(None) => session.notify(Notice::Plain(format!("`{function}` has no example to open."))),
         Err(reason) => session.notify(Notice::Error(format!("The example did not open: {reason}."))),

@@ -11,6 +11,7 @@ mod assist;
 mod checks;
 mod job;
 mod library;
+mod pack;
 mod problem;
 mod session;
 mod source;

@@ -29,6 +29,8 @@ pub(crate) struct Session<'s> {
     pub(crate) host: Host,
     /// Only for an assist.
     pub(crate) kept: Vec<KeptRun>,
+    /// Only for an assist.
+    pub(crate) pack: Option<crate::pack::Outcome>,
     /// Last, so that it runs when every value of the session is gone.
     _cycles: CycleRelease,
 }
@@ -75,6 +77,7 @@ impl<'s> Session<'s> {
             servers,
             host: Host::default(),
             kept: Vec::new(),
+            pack: None,
             _cycles: CycleRelease::new(),
         }
     }
@@ -89,7 +92,8 @@ impl<'s> Session<'s> {
                 match scenario.mode {
                     Mode::Job | Mode::Pack if !cfg!(feature = "heavy") => incomplete(),
                     Mode::Job => crate::job::render(self),
-                    Mode::Template | Mode::Pack => template_mode::render(self),
+                    Mode::Pack => crate::pack::render(self),
+                    Mode::Template => template_mode::render(self),
                 }
             }
             Err(reason) => refusal(checks::scenario::bad_clock(&reason)),

@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use wadi_engine::{example_scenario, functions, render};
+use wadi_scenario::assist::FunctionInfo;
 use wadi_scenario::{Content, Mode};
 
 #[test]
@@ -17,7 +18,7 @@ fn every_function_has_help_and_an_example_that_renders_as_shown() {
     for function in functions(Mode::Template) {
         assert!(function.help.ends_with('.'), "{}", function.name);
         assert!(function.example.contains(&function.name), "{}", function.name);
-        let report = render(&example_scenario(&function.name).unwrap());
+        let report = render(&example_scenario(&function.name, Mode::Template).unwrap());
         assert_eq!(
             report.files.get("out"),
             Some(&Content::Text(function.output)),
@@ -63,4 +64,19 @@ fn the_reference_is_current() {
         return std::fs::write(path, page).unwrap();
     }
     assert!(written == page, "docs/functions.md is stale: run this test with WADI_UPDATE=1");
+}
+
+#[test]
+fn every_function_of_a_pack_has_an_example_that_renders_as_shown() {
+    let unlike = |function: &FunctionInfo| {
+        let mut scenario = example_scenario(&function.name, Mode::Pack).unwrap();
+        // nomad-pack would leave out a blank output.
+        scenario.files.get_mut("templates/example.txt.tpl").unwrap().insert(0, '>');
+        let report = render(&scenario);
+        let is_shown = report.files.get("shop/example.txt") == Some(&Content::Text(format!(">{}", function.output)));
+        (!is_shown || !function.example.contains(&function.name))
+            .then(|| format!("{}: {} gives {:?} {:?}", function.name, function.example, report.files, report.message))
+    };
+    let failures: Vec<_> = functions(Mode::Pack).iter().filter_map(unlike).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }

@@ -34,7 +34,7 @@ const DECODERS: [&str; 18] = [
 ];
 
 static STORES: LazyLock<Arc<Stores>> =
-    LazyLock::new(|| wadi_engine::example_scenario("key").unwrap_or_default().stores);
+    LazyLock::new(|| wadi_engine::example_scenario("key", Mode::Template).unwrap_or_default().stores);
 
 fn scenario(mode: Mode, files: impl IntoIterator<Item = (String, String)>) -> Scenario {
     let mut scenario = Scenario::default();

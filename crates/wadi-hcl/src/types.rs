@@ -64,7 +64,7 @@ impl Type {
     }
 
     /// The types directly inside this one.
-    pub(crate) fn children(&self) -> Vec<&Type> {
+    pub fn children(&self) -> Vec<&Type> {
         match self {
             Self::Tuple(elements) => elements.iter().collect(),
             Self::Object(fields) => fields.values().map(|field| &field.ty).collect(),

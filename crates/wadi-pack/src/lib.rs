@@ -18,7 +18,7 @@
 //! let resolved = wadi_pack::resolve(&scenario, &mut budget);
 //! assert!(resolved.errors.is_empty());
 //! let rendered = wadi_pack::render(&resolved, &scenario, &Default::default(), &mut budget).unwrap();
-//! assert_eq!(rendered.runs[0].text(), b"memory = 512");
+//! assert_eq!(rendered.runs[0].execution.output, b"memory = 512");
 //! ```
 
 pub mod context;
@@ -27,6 +27,7 @@ pub mod folder;
 pub mod functions;
 mod message;
 mod metadata;
+pub mod output;
 mod overrides;
 mod pack;
 mod render;

@@ -1,11 +1,9 @@
 //! Renders the templates of a pack and its dependencies, which share one set of definitions.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::rc::Rc;
 
-use bstr::ByteSlice;
-use wadi_functions::{Host, path, strings};
+use wadi_functions::{Host, path};
 use wadi_scenario::Scenario;
 use wadi_stores::Entry;
 use wadi_template::{Budget, Delimiters, Execution, Limit, MissingKey, Options, ParseError, States, Templates, Value};
@@ -16,8 +14,6 @@ use crate::pack::STEPS_PER_PARSED_BYTE;
 use crate::{Pack, Resolved, context};
 
 pub const DELIMITERS: Delimiters<'static> = Delimiters { left: "[[", right: "]]" };
-/// What Go prints for a missing value. nomad-pack deletes it from the output, wherever it came from.
-pub(crate) const NO_VALUE: &str = "<no value>";
 /// A name that holds this is a helper's, even outside the pack's own `templates/`.
 const HELPER: &str = "templates/_";
 
@@ -74,25 +70,6 @@ pub struct Run {
     /// The index of the file.
     pub file: usize,
     pub execution: Execution,
-}
-
-impl Run {
-    /// The stretches of the execution's output that nomad-pack keeps.
-    pub fn kept(&self) -> Vec<Range<usize>> {
-        let output = &self.execution.output;
-        let mut start = 0;
-        let ends = output.find_iter(NO_VALUE).chain([output.len()]);
-        ends.map(|end| std::mem::replace(&mut start, end + NO_VALUE.len())..end).collect()
-    }
-
-    pub fn text(&self) -> Vec<u8> {
-        self.execution.output.replace(NO_VALUE, "")
-    }
-
-    /// Whether nomad-pack leaves it out, for holding only white space.
-    pub fn is_blank(&self) -> bool {
-        strings::trim_space(&self.text()).is_empty()
-    }
 }
 
 #[derive(Default)]

@@ -18,7 +18,7 @@ export function viewEntry(scenario: Scenario | string, pointer: string): { read:
 /** The functions that a mode's templates can call. */
 export function functions(mode: Mode): FunctionInfo[];
 /** A scenario that renders a function's example. */
-export function exampleScenario(name: string): Scenario | undefined;
+export function exampleScenario(name: string, mode?: Mode): Scenario | undefined;
 
 export type Mode = "template" | "job" | "pack";
 export type Json = null | boolean | number | string | Json[] | { [name: string]: Json };

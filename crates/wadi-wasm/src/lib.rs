@@ -78,7 +78,7 @@ pub fn functions(mode: JsValue) -> Answer {
 }
 
 #[wasm_bindgen(js_name = exampleScenario)]
-pub fn example_scenario(function: &str) -> Answer {
-    wadi_engine::example_scenario(function)
+pub fn example_scenario(function: &str, mode: JsValue) -> Answer {
+    wadi_engine::example_scenario(function, serde_wasm_bindgen::from_value::<Option<_>>(mode)?.unwrap_or_default())
         .map_or(Ok(JsValue::UNDEFINED), |scenario| js_sys::JSON::parse(&scenario.to_json()))
 }

@@ -10,6 +10,7 @@ use super::{functions, paths, take_run_at, traced};
 use crate::checks::outline::{Outline, Site};
 use crate::checks::scene::{field_names, is_identifier, member, methods};
 use crate::checks::syntax::loose::{self, Tag};
+use crate::pack;
 use crate::session::{KeptRun, Session};
 use crate::source::MappedText;
 use crate::task::{Run, TemplateBlock};
@@ -25,7 +26,7 @@ pub fn complete(scenario: &Scenario, file: &str, offset: usize) -> Completions {
     Completions { start: offset.saturating_sub(typed), end: offset, choices }
 }
 
-pub(super) fn choice(
+pub(crate) fn choice(
     text: impl Into<String>,
     kind: CompletionKind,
     detail: impl Into<String>,
@@ -56,10 +57,24 @@ fn split_name(before: &str) -> (&str, usize) {
 
 fn in_pack(scenario: &Scenario, file: &str, offset: usize) -> Option<(usize, Vec<Completion>)> {
     let before = scenario.files.get(file).filter(|_| scenario.mode == Mode::Pack)?.get(..offset)?;
-    let inside = &before[open_action(before, Delimiters { left: "[[", right: "]]" })?..];
+    let inside = &before[open_action(before, wadi_pack::DELIMITERS)?..];
+    if let Some((function, typed)) = open_argument(inside) {
+        return Some((typed, pack::assist::names_for(function, scenario, file)));
+    }
     let (stem, typed) = split_name(inside);
-    (loose::open_string(inside).is_none() && !stem.ends_with(['.', '$']))
-        .then(|| (typed, functions_and_keywords(Mode::Pack)))
+    let choices = match stem.strip_suffix('.') {
+        Some(holder) if holder.ends_with([' ', '(', '$']) => pack::assist::dependencies(scenario, file),
+        None if !stem.ends_with('$') => functions_and_keywords(Mode::Pack),
+        _ => Vec::new(),
+    };
+    Some((typed, choices))
+}
+
+/// The function whose quoted argument is still open at the end of `inside`, and how much of it is typed.
+fn open_argument(inside: &str) -> Option<(&str, usize)> {
+    let quote = loose::open_string(inside)?;
+    let function = loose::names(&inside[..quote]).into_iter().rfind(|name| is_identifier(name)).unwrap_or_default();
+    Some((function, inside.len() - quote - 1))
 }
 
 /// How many bytes before the cursor a choice replaces, and the choices.
@@ -70,9 +85,8 @@ fn in_template(session: &mut Session<'_>, kept: &KeptRun, at: usize) -> Option<(
     if inside.contains("/*") {
         return Some((0, Vec::new()));
     }
-    if let Some(quote) = loose::open_string(inside) {
-        let function = loose::names(&inside[..quote]).into_iter().rfind(|name| is_identifier(name)).unwrap_or_default();
-        return Some((inside.len() - quote - 1, paths::for_function(function, session.scenario, kept)));
+    if let Some((function, typed)) = open_argument(inside) {
+        return Some((typed, paths::for_function(function, session.scenario, kept)));
     }
     let (stem, typed) = split_name(inside);
     let tag = loose::tag_at(text, delimiters, start);

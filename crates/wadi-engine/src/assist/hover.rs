@@ -1,39 +1,50 @@
 use wadi_scenario::Scenario;
-use wadi_scenario::assist::Hover;
-use wadi_template::Span;
+use wadi_scenario::assist::{FunctionInfo, Hover};
 use wadi_template::syntax::is_name_char;
+use wadi_template::{Record, Span};
 
 use super::{functions, reference, sample, take_run_at, traced};
 use crate::checks::outline::Outline;
 use crate::session::KeptRun;
-use crate::source::Location;
+use crate::source::{Location, MappedText};
 
 /// The function at a byte of a file, and the value at each stage of the pipeline there.
 pub fn hover(scenario: &Scenario, file: &str, offset: usize) -> Option<Hover> {
     let mut session = traced(scenario);
     let in_run = take_run_at(&mut session, file, offset).and_then(|(kept, at)| in_run(&kept, at));
-    let (location, mut hover) = in_run.or_else(|| function_by_name(scenario, file, offset))?;
+    let in_pack = || session.pack.as_ref()?.hover(file, offset);
+    let (location, mut hover) = in_run.or_else(in_pack).or_else(|| function_by_name(scenario, file, offset))?;
     hover.place = session.locator.place(&location)?;
     Some(hover)
 }
 
 fn in_run(KeptRun { template, run, .. }: &KeptRun, at: usize) -> Option<(Location, Hover)> {
-    let (outline, text, record) = (Outline::new(&run.templates), &template.source.text, &run.best_informed().record);
-    let byte = Span::new(at, at + 1);
+    let describe =
+        |name: &str| crate::library::all().iter().find(|listed| listed.name == name).map(reference::describe);
+    hover_in(&Outline::new(&run.templates), &template.source, &run.best_informed().record, at, describe)
+}
+
+/// `at` is a byte of the outlined text, and `describe` knows its functions.
+pub(crate) fn hover_in(
+    outline: &Outline<'_>,
+    source: &MappedText,
+    record: &Record,
+    at: usize,
+    describe: impl Fn(&str) -> Option<FunctionInfo>,
+) -> Option<(Location, Hover)> {
+    let (text, byte) = (&source.text, Span::new(at, at + 1));
     let declared = outline.declarations.iter().find(|declaration| declaration.variable.span.contains(byte));
     let site = outline.around(byte).or_else(|| outline.result(declared?.pipeline))?;
     let span = declared.map_or(site.operand.span, |declaration| declaration.variable.span);
     let name = site.operand.term_span().of(text);
-    let function =
-        crate::library::all().iter().find(|listed| listed.name == name && declared.is_none()).map(reference::describe);
+    let function = describe(name).filter(|_| declared.is_none());
     let own = site.argument.and_then(|_| Some(sample(span.of(text), &record.value(site.operand)?)));
     let commands = site.pipeline.commands.iter();
     let stages = own
         .into_iter()
         .chain(commands.filter_map(|command| Some(sample(command.span.of(text), &record.value(&command.head)?))));
     let hover = Hover { place: Default::default(), function, stages: stages.collect() };
-    Some((template.source.locate(span)?, hover))
-        .filter(|(_, hover)| hover.function.is_some() || !hover.stages.is_empty())
+    Some((source.locate(span)?, hover)).filter(|(_, hover)| hover.function.is_some() || !hover.stages.is_empty())
 }
 
 /// For an action that does not parse or does not run in a task, the word itself still tells.

@@ -11,7 +11,7 @@ use crate::session::KeptRun;
 use crate::source::Locator;
 use crate::task::{Ending, KEPT_OUTPUT, Pass, opening};
 
-const MAX_PIECES: usize = 5_000;
+pub(crate) const MAX_PIECES: usize = 5_000;
 const MAX_POINTERS_PER_PIECE: usize = 20;
 /// The last pass lists all its reads, since they decide which entries count as read.
 const MAX_EARLIER_READS: usize = 200;
@@ -20,7 +20,8 @@ const MAX_EARLIER_READS: usize = 200;
 pub fn inspect(scenario: &Scenario) -> Inspection {
     let session = traced(scenario);
     let trace = |kept| Tracer { kept, locator: &session.locator, pointers: BTreeMap::new() }.trace();
-    Inspection { templates: session.kept.iter().map(trace).collect() }
+    let of_pack = session.pack.iter().flat_map(|pack| pack.traces(scenario, &session.locator));
+    Inspection { templates: of_pack.chain(session.kept.iter().map(trace)).collect() }
 }
 
 struct Tracer<'a> {

@@ -8,9 +8,12 @@ mod missing_data;
 mod paths;
 mod reference;
 
+pub(crate) use complete::choice;
 pub use complete::complete;
 pub use entry_view::view_entry;
 pub use hover::hover;
+pub(crate) use hover::hover_in;
+pub(crate) use inspect::MAX_PIECES;
 pub use inspect::inspect;
 pub use missing_data::create_missing_data;
 pub use reference::{example_scenario, functions};

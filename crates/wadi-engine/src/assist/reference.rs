@@ -4,6 +4,7 @@ use wadi_scenario::assist::FunctionInfo;
 use wadi_scenario::{Mode, Scenario, TEMPLATE_FILE};
 
 use crate::library::{self, Listed};
+use crate::pack;
 
 pub(super) fn describe(Listed { name, family, function }: &Listed) -> FunctionInfo {
     let (example, output) = function.example.unwrap_or_default();
@@ -20,12 +21,16 @@ pub(super) fn describe(Listed { name, family, function }: &Listed) -> FunctionIn
 /// The functions that a mode's templates can call, family by family.
 pub fn functions(mode: Mode) -> Vec<FunctionInfo> {
     match mode {
-        Mode::Template | Mode::Job | Mode::Pack => library::all().iter().map(describe).collect(),
+        Mode::Template | Mode::Job => library::all().iter().map(describe).collect(),
+        Mode::Pack => pack::library::all().to_vec(),
     }
 }
 
-/// A scenario that renders the example of a Nomad template's function, with the data that it reads.
-pub fn example_scenario(function: &str) -> Option<Scenario> {
+/// A scenario that renders the example of one of a mode's functions, with the data that it reads.
+pub fn example_scenario(function: &str, mode: Mode) -> Option<Scenario> {
+    if mode == Mode::Pack {
+        return pack::library::example_scenario(function);
+    }
     let listed = library::all().iter().find(|listed| listed.name == function)?;
     let (example, _) = listed.function.example?;
     let reads =

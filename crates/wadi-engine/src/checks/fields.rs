@@ -170,7 +170,10 @@ impl<'a> Lookup<'a> {
         } else {
             "An absent key prints as `<no value>`"
         };
-        let help = format!("It has {}. {effect}, and is an error only with `error_on_missing_key`.", listed(&names));
+        let help = match self.scene.subject.template.in_pack {
+            true => format!("It has {}. An absent key is no error, and prints as nothing.", listed(&names)),
+            false => format!("It has {}. {effect}, and is an error only with `error_on_missing_key`.", listed(&names)),
+        };
         let holder = if self.receiver.is(&VAR_ITEMS) { "variable has no item" } else { "map has no key" };
         let title = format!("This {holder} {}", code(&self.name));
         let finding = match nearest(&self.name, &names) {
@@ -258,7 +261,7 @@ pub(super) fn unparsed_json<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value)
 }
 
 /// A key that a map lacked, in a run that went on.
-pub(super) fn absent_key<'a>(
+pub(crate) fn absent_key<'a>(
     scene: Scene<'a>,
     site: Site<'a>,
     field: Option<usize>,
@@ -295,7 +298,7 @@ pub(super) fn wrong_whole<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Findin
 }
 
 /// The absent key or empty dot behind an error about a value that is nothing.
-pub(super) fn cause_of_nothing(scene: Scene<'_>, error: &ExecError) -> Option<Finding> {
+pub(crate) fn cause_of_nothing(scene: Scene<'_>, error: &ExecError) -> Option<Finding> {
     let site = scene.outline.site_of(error.span).or_else(|| scene.outline.command_at(error.span))?;
     let is_nothing = |value: &Value| matches!(value, Value::Nil);
     let start = match &error.fault {
@@ -329,7 +332,7 @@ pub(super) fn root_data<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding>
         Term::Variable(_) => site.declaration.is_none(),
         _ => false,
     };
-    if !is_root {
+    if !is_root || scene.subject.template.in_pack {
         return None;
     }
     let (span, named) = (site.operand.span, code(scene.of(site.operand.span)));

@@ -157,9 +157,14 @@ fn explain_error(scene: Scene<'_>, error: &ExecError) -> Finding {
 }
 
 fn explain_fault(scene: Scene<'_>, error: &ExecError) -> Finding {
-    let span = error.span;
     let particular = fields::cause_of_nothing(scene, error).or_else(|| wrapped::explain(scene, error));
-    particular.unwrap_or_else(|| match &error.fault {
+    particular.unwrap_or_else(|| explain_plainly(scene, error))
+}
+
+/// An error by its kind, without a search for a deeper cause.
+pub(crate) fn explain_plainly(scene: Scene<'_>, error: &ExecError) -> Finding {
+    let span = error.span;
+    match &error.fault {
         Fault::Limit(limit) => limits::exceeded(*limit, span),
         Fault::Call { .. } | Fault::CannotRange { .. } | Fault::CountWithIndex { .. } | Fault::CannotPrint { .. } => {
             calls::explain(scene, error)
@@ -172,5 +177,5 @@ fn explain_fault(scene: Scene<'_>, error: &ExecError) -> Finding {
         Fault::UndefinedVariable { .. } => syntax::names::variable(scene.subject, span),
         Fault::UndefinedTemplate { name } => scope::undefined_template(scene, span, &name.lossy()),
         _ => arguments::explain(scene, error),
-    })
+    }
 }

@@ -1,6 +1,6 @@
 //! A template's tree laid flat, so that a check can look outwards from any operand.
 
-use wadi_template::syntax::{Arm, Block, Command, Keyword, Node, NodeId, Operand, Pipeline, Term, Variable};
+use wadi_template::syntax::{Arm, Block, Command, Keyword, Node, NodeId, Operand, Pipeline, Template, Term, Variable};
 use wadi_template::{Span, Templates};
 
 #[derive(Default)]
@@ -102,8 +102,13 @@ pub(crate) fn extent(node: &Node) -> Span {
 
 impl<'t> Outline<'t> {
     pub(crate) fn new(templates: &'t Templates) -> Self {
+        Self::of(templates.iter())
+    }
+
+    /// The templates have to come from one text, in which all spans count.
+    pub(crate) fn of(templates: impl Iterator<Item = &'t Template>) -> Self {
         let mut outline = Self::default();
-        for template in templates.iter() {
+        for template in templates {
             let in_definition = *template.name != *template.source.name.as_bytes();
             outline.add_body(Body { nodes: &template.body, block: None, arm: None, outer: None, in_definition });
         }

@@ -35,7 +35,7 @@ problems! {
     HTML_ESCAPED = "json-html-escapes", template(r#"{{ "a&b" | toJSON }}"#);
 }
 
-pub(super) fn printed<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value) -> Option<Finding> {
+pub(crate) fn printed<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value) -> Option<Finding> {
     let (span, named) = (site.span(), scene.named(site));
     let finding = match value.indirect() {
         _ if value.stringer().is_some() => return None,
@@ -53,7 +53,8 @@ pub(super) fn printed<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value) -> Op
                 .then(|| scene.piped(site, &format!("{join} {separator}")));
             let (joined, encoded) = (joined.into_iter(), [scene.piped(site, "toJSON")]);
             let finding = LIST_PRINTED.at(span, format!("{named} is a whole list"), help);
-            if super::output_format::is_checked(&scene.subject.template.destination) {
+            let template = scene.subject.template;
+            if template.in_pack || super::output_format::is_checked(&template.destination) {
                 finding.repairs(encoded).repairs(joined)
             } else {
                 finding.repairs(joined).repairs(encoded)
@@ -103,7 +104,7 @@ fn nothing<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value) -> Option<Findin
     })
 }
 
-pub(super) fn misprint<'a>(scene: Scene<'a>, head: Site<'a>, misprint: &Misprint) -> Finding {
+pub(crate) fn misprint<'a>(scene: Scene<'a>, head: Site<'a>, misprint: &Misprint) -> Finding {
     let inputs = scene.outline.inputs(head);
     let (title, help) = match misprint {
         Misprint::WrongVerb { verb, offset, argument, value } => {

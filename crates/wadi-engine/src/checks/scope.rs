@@ -59,7 +59,7 @@ pub(super) fn pass_dot(scene: Scene<'_>) -> Repair {
     })
 }
 
-pub(super) fn shadowing(scene: Scene<'_>) -> impl Iterator<Item = Finding> {
+pub(crate) fn shadowing(scene: Scene<'_>) -> impl Iterator<Item = Finding> {
     scene.outline.declarations.iter().filter_map(move |inner| shadow(scene, inner)).take(MAX_PER_CHECK)
 }
 

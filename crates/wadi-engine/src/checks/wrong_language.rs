@@ -18,7 +18,7 @@ use crate::source::{Quoting, Spelling};
 problems! {
     /// Nomad expands `${NOMAD_…}`, `${node.…}` and the like in `destination` and in `env`, but not in a template's text.
     /// `env "NAME"` reads them there. Write `$${…}` where the text is meant for a shell.
-    INTERPOLATION = "interpolation-in-data", template("address = ${attr.unique.network.ip-address}");
+    pub(crate) INTERPOLATION = "interpolation-in-data", template("address = ${attr.unique.network.ip-address}");
 
     /// Nothing is expanded inside a string: not `$name`, not `${…}` and not `{{ }}`. `printf` builds one from parts.
     IN_STRING = "placeholder-in-string", template(r#"{{ $part := "name" }}{{ key "app/$part" }}"#);

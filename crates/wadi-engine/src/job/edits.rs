@@ -13,7 +13,7 @@ fn indentation(line: &str) -> &str {
 }
 
 /// Adds lines at the top of the block whose `body`, braces included, is given. JSON gets no such edit.
-pub(super) fn add_lines(repair: Repair, body: &Span, lines: &[&str]) -> Option<Repair> {
+pub(crate) fn add_lines(repair: Repair, body: &Span, lines: &[&str]) -> Option<Repair> {
     if wadi_jobspec::is_json(body.source.text()) {
         return None;
     }

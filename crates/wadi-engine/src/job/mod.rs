@@ -1,7 +1,7 @@
 //! Job mode: a jobspec as `nomad job run` reads it, then every template of every task.
 
-mod edits;
-mod places;
+pub(crate) mod edits;
+pub(crate) mod places;
 pub(crate) mod problems;
 mod secrets;
 mod task_run;
@@ -10,18 +10,11 @@ use places::Places;
 use task_run::{JobRun, TaskRun};
 use wadi_hcl::Value;
 use wadi_jobspec::{Job, Rejection, SetBy, Submission, Variable};
-use wadi_scenario::{Diagnostic, JOB_FILE, JobReport, JobVariable, Report, Severity, Status};
+use wadi_scenario::{JOB_FILE, JobReport, JobVariable, Report, Severity, Status};
 
 use crate::checks;
 use crate::session::{Purpose, Session, refusal};
 use crate::task;
-
-/// An error in any HCL file of the scenario, in plain words.
-pub(crate) fn hcl_diagnostic(error: &wadi_hcl::Error, session: &Session<'_>) -> Diagnostic {
-    let mut diagnostic = problems::hcl::explain(error, &session.scenario.files).locate(&session.locator);
-    (diagnostic.severity, diagnostic.message) = (Severity::Error, Some(error.to_string()));
-    diagnostic
-}
 
 pub(crate) fn render(session: &mut Session<'_>) -> Report {
     let scenario = session.scenario;

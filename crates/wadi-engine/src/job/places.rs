@@ -76,7 +76,7 @@ fn location(span: &wadi_hcl::Span) -> Location {
     Location { file: span.source.name().into(), span: span_of(span) }
 }
 
-pub(super) fn place(span: &wadi_hcl::Span, locator: &Locator<'_>) -> Option<Place> {
+pub(crate) fn place(span: &wadi_hcl::Span, locator: &Locator<'_>) -> Option<Place> {
     locator.place(&location(span))
 }
 

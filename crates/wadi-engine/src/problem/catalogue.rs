@@ -51,6 +51,8 @@ fn sections() -> Vec<(&'static str, Vec<Documented>)> {
         ("The output", joined(vec![checks::printing::documented(), checks::output_format::documented()])),
         ("The jobspec's HCL", crate::job::problems::of_hcl()),
         ("The job around the template", crate::job::problems::of_job()),
+        ("A pack's files, variables and sources", crate::pack::problems::of_variables()),
+        ("A pack's templates", crate::pack::problems::of_actions()),
         ("The scenario and Wadi's limits", joined(vec![checks::scenario::documented(), checks::limits::documented()])),
     ]
 }
@@ -58,6 +60,8 @@ fn sections() -> Vec<(&'static str, Vec<Documented>)> {
 /// Scenarios over the stores in `example-stores.json`.
 pub(crate) mod examples {
     use wadi_scenario::{JOB_FILE, Mode, Scenario};
+
+    pub(crate) use crate::pack::problems::examples::*;
 
     pub(crate) fn json(text: &str) -> Scenario {
         Scenario::from_json(text).unwrap()

@@ -26,12 +26,15 @@ struct Trials<'s> {
     runs: usize,
     /// The least that one dry run costs.
     parsing: u64,
+    /// Whether it is a pack that renders jobs. A fix that stops the pack hides their problems, and ends none.
+    has_jobs: bool,
 }
 
 /// Takes out every fix that does not end its problem, or that there is no time left to try.
 pub(crate) fn keep_working_fixes(scenario: &Scenario, report: &mut Report) {
     let parsing = scenario.files.values().map(|text| text.len() as u64 * STEPS_PER_SOURCE_BYTE).sum();
-    let mut trials = Trials { scenario, budget: Budget::new(DRY_RUN_STEPS), runs: 0, parsing };
+    let mut trials =
+        Trials { scenario, budget: Budget::new(DRY_RUN_STEPS), runs: 0, parsing, has_jobs: !report.jobs.is_empty() };
     let errors = all_diagnostics(report).filter(|diagnostic| diagnostic.severity == Severity::Error).count();
     let inner = report.jobs.values_mut().flat_map(|job| &mut job.diagnostics);
     for diagnostic in report.diagnostics.iter_mut().chain(inner) {
@@ -77,7 +80,8 @@ impl Trials<'_> {
         let remaining = all_diagnostics(&report).filter(|other| other.severity == Severity::Error).count();
         let is_same = |other: &&Diagnostic| other.code == problem.code;
         let breaks = problem.severity != Severity::Error && remaining > errors
-            || report.status == Status::Invalid && problem.template.is_some();
+            || report.status == Status::Invalid && problem.template.is_some()
+            || self.has_jobs && report.jobs.is_empty();
         match () {
             () if breaks || there.iter().any(is_same) => Verdict::Failed,
             () if there.iter().any(|other| other.severity != Severity::Hint) => Verdict::Replaced,

@@ -9,7 +9,7 @@ use super::Location;
 pub(crate) struct Locator<'s> {
     files: &'s BTreeMap<String, String>,
     /// Made for a file when it is first asked about.
-    line_starts: RefCell<BTreeMap<&'s str, Vec<usize>>>,
+    line_starts: RefCell<BTreeMap<String, Vec<usize>>>,
 }
 
 impl<'s> Locator<'s> {
@@ -24,7 +24,7 @@ impl<'s> Locator<'s> {
         let end = text.ceil_char_boundary(location.span.end.min(text.len())).max(start);
         let mut line_starts = self.line_starts.borrow_mut();
         let starts = line_starts
-            .entry(file)
+            .entry(file.clone())
             .or_insert_with(|| std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect());
         let line = starts.partition_point(|&line_start| line_start <= start);
         let column = 1 + text[starts[line - 1]..start].chars().count();

@@ -65,7 +65,7 @@ impl MappedText {
     }
 
     /// The segments that a span touches. An empty span touches the one that it begins, or at the very end the last.
-    fn touched(&self, span: Span) -> &[Segment] {
+    pub(crate) fn touched(&self, span: Span) -> &[Segment] {
         let first = self.segments.partition_point(|segment| segment.span.end <= span.start);
         let first = first.min(self.segments.len().saturating_sub(1));
         let end = self.segments.partition_point(|segment| segment.span.start < span.end);

@@ -44,6 +44,8 @@ pub(crate) struct TemplateBlock {
     pub(crate) right_delimiter: String,
     pub(crate) error_on_missing_key: bool,
     pub(crate) env: bool,
+    /// Whether this is no block at all, but a pack's own template, which has other functions.
+    pub(crate) in_pack: bool,
     /// The fix that gives the block delimiters other than its own.
     pub(crate) other_delimiters: Option<Fix>,
 }
@@ -60,6 +62,7 @@ impl TemplateBlock {
             right_delimiter: String::new(),
             error_on_missing_key: false,
             env: false,
+            in_pack: false,
             other_delimiters: None,
         }
     }

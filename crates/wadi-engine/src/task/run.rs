@@ -49,7 +49,7 @@ pub(crate) enum Ending {
 
 /// Everything that happened to one template.
 pub(crate) struct Run {
-    pub(crate) templates: Templates,
+    pub(crate) templates: Rc<Templates>,
     pub(crate) ending: Ending,
     /// Only for an assist.
     pub(crate) earlier: Vec<Pass>,
@@ -130,7 +130,15 @@ impl Run {
         let functions = |name: &str| library::find_allowed(name, scenario.options.function_denylist.as_deref());
         if let Err(error) = templates.parse("", &template.source.text, template.delimiters(), &functions) {
             let (earlier, last, later, reads, written) = Default::default();
-            return Self { templates, ending: Ending::Unparsed(error), earlier, last, later, reads, written };
+            return Self {
+                templates: templates.into(),
+                ending: Ending::Unparsed(error),
+                earlier,
+                last,
+                later,
+                reads,
+                written,
+            };
         }
         let mut budget = session.budget.clone();
         let mut runner = Runner {
@@ -153,7 +161,7 @@ impl Run {
         let later = last.error.as_ref().filter(|error| !is_wadis_own(error)).and_then(|_| runner.go_on(&mut budget));
         let reads = runner.reads;
         session.budget = budget;
-        Self { templates, ending, earlier, last, later, reads, written }
+        Self { templates: templates.into(), ending, earlier, last, later, reads, written }
     }
 
     /// The pass that knew the most.

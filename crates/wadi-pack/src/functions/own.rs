@@ -9,8 +9,7 @@ use wadi_template::{Call, CallError, CallResult, Map, Str, Templates, Value, fun
 use super::{Surroundings, trace};
 use crate::context::{CONTEXT, CONTEXTABLE, OWN_KEY, PackData};
 use crate::pack::STEPS_PER_PARSED_BYTE;
-use crate::render::NO_VALUE;
-use crate::{DELIMITERS, folder};
+use crate::{DELIMITERS, folder, output};
 
 functions! {
     pub(super) static FUNCTIONS;
@@ -100,7 +99,7 @@ functions! {
     "tpl"(call, text: string, dot: any) -> string {
         let templates = parse_beside_pack(call, &text.lossy())?;
         match call.execute_in(&templates, INLINE_NAME, dot.clone()) {
-            Ok(output) => Ok(output.bytes().replace(NO_VALUE, "").into()),
+            Ok(written) => Ok(output::text(written.bytes()).into()),
             Err(CallError::Failed(why)) => Err(format!("error during tpl function execution: {why}").into()),
             other => other,
         }

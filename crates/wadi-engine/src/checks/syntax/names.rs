@@ -18,7 +18,7 @@ problems! {
     SPRIG_FUNCTION_LEFT_OUT = "sprig-function-left-out", template("{{ sprig_now }}");
 
     /// No function has this name.
-    UNKNOWN_FUNCTION = "unknown-function", template(r#"{{ key "app/name" | toUper }}"#);
+    pub(crate) UNKNOWN_FUNCTION = "unknown-function", template(r#"{{ key "app/name" | toUper }}"#);
 
     /// A variable is used that was never declared with `:=`.
     UNDEFINED_VARIABLE = "undefined-variable", template(r#"{{ $name := "a" }}{{ $nmae }}"#);
@@ -28,7 +28,7 @@ problems! {
 }
 
 /// What other template languages and HCL call the same thing.
-const SYNONYMS: [(&str, &str); 17] = [
+pub(crate) const SYNONYMS: [(&str, &str); 17] = [
     ("elif", "else if"),
     ("elsif", "else if"),
     ("elseif", "else if"),

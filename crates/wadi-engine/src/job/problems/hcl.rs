@@ -22,7 +22,7 @@ problems! {
     BLOCK_OR_ARGUMENT = "block-or-argument", job_task("      config = {\n        image = \"busybox\"\n      }");
 
     /// A jobspec has fewer functions than Terraform.
-    UNKNOWN_FUNCTION = "hcl-unknown-function", job_task("      user = tostring(1000)");
+    pub(crate) UNKNOWN_FUNCTION = "hcl-unknown-function", job_task("      user = tostring(1000)");
 
     /// The expression names a variable, a local or an attribute that does not exist.
     UNKNOWN_NAME = "hcl-unknown-name", job_task("      user = { name = \"ada\" }.nme");

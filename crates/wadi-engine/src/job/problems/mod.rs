@@ -9,7 +9,7 @@ pub(super) mod secrets;
 mod server;
 mod syntax;
 pub(super) mod text;
-mod variables;
+pub(crate) mod variables;
 
 use wadi_jobspec::{Problem, ProblemKind, Submission, Variable};
 

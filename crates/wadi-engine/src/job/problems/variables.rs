@@ -14,11 +14,11 @@ problems! {
     UNSET = "unset-variable", job("variable \"image\" {\n  type = string\n}\n");
 
     /// `vars` or a var file sets a variable that the jobspec does not declare.
-    UNDECLARED = "undeclared-variable", json(r#"{"version": 1, "mode": "job", "files": {"job.nomad.hcl": ""}, "vars": {"tag": "1"}}"#);
+    pub(crate) UNDECLARED = "undeclared-variable", json(r#"{"version": 1, "mode": "job", "files": {"job.nomad.hcl": ""}, "vars": {"tag": "1"}}"#);
 
     /// A variable's value does not fit its type, or fails its `validation` block. In `vars`, only a string or a number is
     /// taken as it stands. Any other value is an HCL expression.
-    VALUE = "variable-value", job("variable \"count\" {\n  type    = number\n  default = \"many\"\n}\n");
+    pub(crate) VALUE = "variable-value", job("variable \"count\" {\n  type    = number\n  default = \"many\"\n}\n");
 
     /// An entry of `var_files` names no file of the scenario.
     MISSING_VAR_FILE = "missing-var-file", json(r#"{"version": 1, "mode": "job", "files": {"job.nomad.hcl": ""}, "var_files": ["a.hcl"]}"#);
@@ -36,7 +36,7 @@ fn set(name: &str, text: &str) -> PatchOperation {
 }
 
 /// Text for `vars` that a variable of this type accepts.
-fn placeholder(name: &str, ty: &Type) -> String {
+pub(crate) fn placeholder(name: &str, ty: &Type) -> String {
     match ty {
         Type::Any | Type::String => Value::from(name).to_string(),
         Type::Number => "1".to_owned(),
@@ -54,7 +54,7 @@ fn placeholder(name: &str, ty: &Type) -> String {
     }
 }
 
-pub(super) fn explain(
+pub(crate) fn explain(
     name: &str,
     flaw: &VariableFlaw,
     span: Option<&Span>,
@@ -127,7 +127,7 @@ fn undeclared(name: &str, span: Option<&Span>, given: Option<&String>, declared:
     }
 }
 
-pub(super) fn missing_file(index: usize, submission: &Submission) -> Noted {
+pub(crate) fn missing_file(index: usize, submission: &Submission) -> Noted {
     let (name, pointer) = (submission.var_files.get(index).map_or("", String::as_str), format!("/var_files/{index}"));
     let help = format!(
         "The scenario's files are {}.{}",

@@ -1,0 +1,122 @@
+//! Why a pack's template does not parse, where the cause is particular to packs.
+
+use wadi_pack::DELIMITERS;
+use wadi_template::strconv::quote;
+use wadi_template::syntax::{Keyword, Mistake, is_name_char};
+use wadi_template::{ParseError, Span};
+
+use super::Case;
+use super::templates::reworded;
+use crate::checks::Subject;
+use crate::checks::syntax::loose::{self, Tag};
+use crate::checks::syntax::names::{SYNONYMS, UNKNOWN_FUNCTION};
+use crate::pack::library;
+use crate::problem::words::{code, did_you_mean, nearest};
+use crate::problem::{Finding, Repair, problems};
+
+problems! {
+    /// In a pack, every `[[` begins an action: also that of a shell's test, of a TOML table or of a list in a list.
+    /// `[[ "[[" ]]` prints the brackets themselves.
+    LITERAL_BRACKETS = "literal-double-brackets", pack("if [[ -f /local/ready ]]; then");
+
+    /// `key`, `secret`, `nomadVar` and the like run on the client, between `{{` and `}}`. A pack does not have them.
+    TASK_FUNCTION = "task-function-in-pack", pack(r#"[[ key "app/name" ]]"#);
+}
+
+pub(super) fn explain(case: Case<'_>, subject: Subject<'_>, error: &ParseError) -> Finding {
+    let tag = loose::tag_at(subject.text(), DELIMITERS, error.opening.start);
+    let meant = (error.mistake == Mistake::UndefinedFunction).then(|| meant_function(case, subject.of(error.span)));
+    match meant {
+        _ if matches!(error.mistake, Mistake::Limit(_)) => reworded(crate::checks::syntax::explain(subject, error)),
+        None | Some(None) if is_literal(subject, tag) => literal_brackets(subject, tag),
+        Some(meant) => unknown_function(subject, error.span, tag, meant),
+        None => reworded(crate::checks::syntax::explain(subject, error)),
+    }
+}
+
+/// Whether a tag reads as a shell's test, a TOML table, a regular expression's class or nested HCL lists.
+fn is_literal(subject: Subject<'_>, tag: Tag) -> bool {
+    let (text, inside) = (subject.text(), subject.of(tag.inside));
+    let before = text[..tag.whole.start].rsplit('\n').next().unwrap_or_default().trim();
+    let after = text[tag.whole.end..].lines().next().unwrap_or_default().trim();
+    let follows_keyword =
+        ["if", "elif", "while", "until", "&&", "||", "!"].contains(&before.rsplit(' ').next().unwrap_or_default());
+    let is_test = follows_keyword || [";", "&&", "||"].iter().any(|next| after.starts_with(next));
+    let is_tight = tag.inside.start == tag.whole.start + DELIMITERS.left.len();
+    let is_name =
+        inside.starts_with(char::is_alphabetic) && inside.chars().all(|next| is_name_char(next) || ".-".contains(next));
+    let is_keyword = Keyword::ALL.iter().any(|keyword| keyword.word() == inside) || library::find(inside).is_some();
+    let is_table =
+        is_tight && is_name && !is_keyword && before.is_empty() && (after.is_empty() || after.starts_with('#'));
+    is_test && inside.starts_with(['-', '$', '"', '!'])
+        || is_table
+        || is_tight && (inside.starts_with(':') || inside.contains("],"))
+}
+
+fn literal_brackets(subject: Subject<'_>, tag: Tag) -> Finding {
+    let opening = Span::new(tag.whole.start, tag.whole.start + DELIMITERS.left.len());
+    let printed = subject.tag(&quote(DELIMITERS.left));
+    let help = format!(
+        "In a pack, every `[[` begins an action. To get the brackets into the output, write {}.",
+        code(&printed)
+    );
+    LITERAL_BRACKETS
+        .at(tag.whole, format!("nomad-pack reads {} as an action", code(subject.of(tag.whole))), help)
+        .repair(Repair::new("Print the brackets").replace(opening, printed))
+}
+
+/// The function, keyword or call that an unknown name most likely stands for.
+fn meant_function(case: Case<'_>, name: &str) -> Option<String> {
+    let is_variable = case.resolved.variables().any(|(_, variable)| variable.name == name);
+    let synonym = SYNONYMS.iter().find(|(other, _)| *other == name).map(|(_, ours)| *ours);
+    let respelled = library::respelled(synonym.unwrap_or(name));
+    let known = || library::all().iter().map(|it| it.name.as_str()).chain(Keyword::ALL.map(Keyword::word));
+    match name {
+        _ if is_variable => Some(format!("(var {} $)", quote(name))),
+        _ if respelled != name && known().any(|it| respelled.starts_with(it)) => Some(respelled),
+        // JSON is valid YAML.
+        "toYaml" | "toYAML" => Some("toJson".into()),
+        _ if crate::library::is_particular_to_nomad(name) => None,
+        _ => nearest(name, known()).map(String::from),
+    }
+}
+
+fn unknown_function(subject: Subject<'_>, span: Span, tag: Tag, meant: Option<String>) -> Finding {
+    let name = subject.of(span);
+    if meant.is_none() && crate::library::is_particular_to_nomad(name) {
+        let help = "It belongs in a `template` block, between `{{` and `}}`, where the Nomad client runs it. To get a stored \
+                    value into the pack itself, declare a variable and add a source.";
+        let (whole, length) = (tag.whole, DELIMITERS.left.len());
+        let repair = Repair::new("Use `{{` and `}}`")
+            .replace(Span::new(whole.start, whole.start + length), "{{")
+            .replace(Span::new(whole.end - length, whole.end), "}}");
+        return TASK_FUNCTION
+            .at(span, format!("A pack cannot call {}", code(name)), help)
+            .repair(tag.is_closed.then_some(repair));
+    }
+    let help = format!(
+        "A pack has sprig's functions, without a prefix, and nomad-pack's own. A variable is read with `var \"name\" .`.{}",
+        did_you_mean(meant.as_ref())
+    );
+    let repair = meant.map(|meant| Repair::new(format!("Use {}", code(&meant))).replace(span, meant));
+    UNKNOWN_FUNCTION.at(span, format!("There is no function {}", code(name)), help).repair(repair)
+}
+
+/// The name of each `define` in a text, with its span and the text of its body. The text need not parse.
+pub(in crate::pack) fn definitions(text: &str) -> Vec<(&str, Span, &str)> {
+    let (mut found, mut open, mut depth) = (Vec::new(), None, 0_usize);
+    for tag in loose::tags(text, DELIMITERS) {
+        let inside = tag.inside.of(text);
+        match inside.split(|next| !is_name_char(next)).next().unwrap_or_default() {
+            "define" => (open, depth) = (Some(tag), 1),
+            "if" | "with" | "range" | "block" => depth += 1,
+            "end" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if let Some(first) = open.take_if(|_| depth == 0) {
+            let name = first.inside.of(text).trim_start_matches("define").trim().trim_matches(['"', '`']);
+            found.push((name, loose::span_of(name, text), &text[first.whole.end..tag.whole.start]));
+        }
+    }
+    found
+}
