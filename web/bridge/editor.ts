@@ -137,6 +137,7 @@ export class Editor {
         mousemove: (event, view) => this.point(positionUnder(event, view)),
         mouseleave: () => this.point(undefined),
         blur: () => this.point(undefined),
+        beforeinput: typeOverSelection,
         // Dropped files are the page's to open.
         drop: (event) => Boolean(event.dataTransfer?.files.length),
       }),
@@ -167,6 +168,13 @@ export class Editor {
     this.pointed = position;
     this.onPoint(position === undefined ? undefined : this.text.offsetOf(position));
   }
+}
+
+/** Left to the browser, the new text would get the old one's colour in a style attribute, which the policy forbids. */
+function typeOverSelection({ inputType, data }: InputEvent, view: EditorView): boolean {
+  if (inputType !== "insertText" || !data || view.state.selection.main.empty || view.state.readOnly) return false;
+  view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  return true;
 }
 
 /** The position of the character under the mouse, where there is one. */

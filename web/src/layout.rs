@@ -63,7 +63,7 @@ struct SplitProps {
 #[component]
 fn Split(props: &SplitProps) -> Html {
     let (node, stacked) = (use_node_ref(), props.stacked);
-    let share = use_state_eq(|| 50);
+    let share = use_state_eq(|| if stacked { 55 } else { 50 });
     use_effect_with((node.clone(), *share), |(node, share)| {
         // Set through the object model, since a strict Content-Security-Policy forbids style attributes.
         node.cast::<HtmlElement>().map(|split| split.style().set_property("--share", &format!("{share}%")));

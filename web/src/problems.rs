@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use crate::analysis::{Rendered, diagnostics, with_jobs};
 use crate::layout::{Pane, pane};
-use crate::pointers::describe;
+use crate::pointers::{describe, is_within};
 use crate::shared::Shared;
 use crate::state::{Action, Session, Target, use_session};
 use crate::stores::create_button;
@@ -149,6 +149,8 @@ pub(crate) fn links(session: &Session, scenario: &Scenario, place: Option<&Place
             name.into()
         }
     });
+    // The files have no form to go to.
+    let pointer = pointer.filter(|pointer| !is_within(pointer, "/files"));
     let to_entry =
         pointer.map(|pointer| ui::button("link", describe(scenario, pointer), reveal(session, pointer.to_owned())));
     to_place.into_iter().chain(to_entry).collect()

@@ -33,13 +33,9 @@ pub(super) fn Environment(EnvironmentProps { rendered }: &EnvironmentProps) -> H
     let table = |variables: Vec<&EnvVariable>| {
         let cells = variables.iter().take(rows.size).map(|EnvVariable { name, value, origin, place }| {
             let link = links(&session, &rendered.scenario, place.as_ref(), None);
-            vec![
-                name.into(),
-                content(value),
-                html! { <span class="where"><span>{origin_name(*origin)}</span>{link}</span> },
-            ]
+            vec![name.into(), content(value), origin_name(*origin).into(), link]
         });
-        html! { <>{ui::table("samples", &["Name", "Value", "Set by"], cells)}{rows.footer(variables.len())}</> }
+        html! { <>{ui::table("samples", &["Name", "Value", "Set by", "At"], cells)}{rows.footer(variables.len())}</> }
     };
     let task = |task: &&TaskReport| {
         let (standard, own): (Vec<_>, Vec<_>) = task.environment.iter().partition(|it| it.origin == EnvOrigin::Nomad);
