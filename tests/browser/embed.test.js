@@ -27,7 +27,7 @@ test("an embed takes a permalink, a scenario's URL or code blocks", async (t) =>
   const forms = [
     [`src="${link(greeting)}">`, "Hello, Tim"],
     ['src="saved.json">', "Hello, Tim"],
-    ['><pre><code>{{ "&lt;b&gt;" }}<span>{{ key "k" }}</span></code></pre><script type="application/json">{"consul":{"kv":{"k":"ö"}}}</script>', "<b>ö"],
+    ['><pre><code>{{ "&lt;b&gt;" }}<span>{{ key "k" }}</span></code></pre><script type="application/json">{"stores":{"consul":{"kv":{"k":"ö"}}}}</script>', "<b>ö"],
     [`mode="job"><pre>${jobspec}</pre><pre data-file="x.tpl">{{ env "NOMAD_TASK_NAME" }}</pre>`, "c"],
     [`mode="scenario"><pre>${JSON.stringify(greeting)}</pre>`, "Hello, Tim"],
   ];
@@ -40,7 +40,7 @@ test("an embed takes a permalink, a scenario's URL or code blocks", async (t) =>
   assert.equal(await page.locator("pre:visible").count(), 0);
 });
 
-test("an embed is edited, sizes itself, resets and opens in Wadi, and never touches drafts", async (t) => {
+test("an embed is edited, sizes itself, resets and opens in Wadi", async (t) => {
   const { site, page, embed } = await host(t, `<wadi-embed src="${link(greeting)}"></wadi-embed>`);
   const wadi = embed();
   await becomes(wadi.outputText, "Hello, Tim");
@@ -59,7 +59,6 @@ test("an embed is edited, sizes itself, resets and opens in Wadi, and never touc
   await becomes(new Wadi(tab).outputText, /^Hello, Tim\n+!$/);
   assert.ok(tab.url().startsWith(`${site.url}#v1=`));
   await tab.close();
-  assert.equal(await opener.evaluate(() => localStorage.length + sessionStorage.length), 0);
 
   await wadi.click("Reset");
   await becomes(wadi.outputText, "Hello, Tim");
@@ -141,6 +140,20 @@ test("the Embed dialog previews its options, and both of its snippets work on an
     await becomes(background(shown), DARK);
     assert.equal(await shown.field("Value of name").isEditable(), false);
   }
+});
+
+test("an embed on Wadi's own origin neither shows nor writes a draft", async (t) => {
+  const wadi = await open(t);
+  await wadi.paste("my draft");
+  await wadi.page.goto(link(greeting).replace("#", "embed.html#"));
+  const storage = () => wadi.page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
+  const before = await storage();
+  assert.match(before, /my draft/);
+  await wadi.paste("edited");
+  await becomes(wadi.outputText, "edited");
+  await wadi.page.reload();
+  await becomes(wadi.outputText, "Hello, Tim");
+  assert.equal(await storage(), before);
 });
 
 test("the guide is linked from the page, and each of its examples shows its pitfall", async (t) => {

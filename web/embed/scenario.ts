@@ -25,13 +25,14 @@ function fromBlocks(element: HTMLElement): string {
     if (!name || files.has(name)) throw new Error("a code block lacks the data-file attribute that names it");
     files.set(name, block.textContent);
   }
-  const stores = checked(element.querySelector('script[type="application/json"]')?.textContent ?? "{}", "the stores");
-  return `{"stores":${stores},${JSON.stringify({ version: 1, mode, files: Object.fromEntries(files) }).slice(1)}`;
+  const start = JSON.stringify({ version: 1, mode, files: Object.fromEntries(files) });
+  const rest = checked(element.querySelector('script[type="application/json"]')?.textContent ?? "{}", "the script");
+  return /^\s*\{\s*\}/.test(rest) ? start : `${start.slice(0, -1)},${rest.trim().slice(1)}`;
 }
 
 function checked(json: string, name: string): string {
   try {
-    JSON.parse(json);
+    if (JSON.parse(json)?.constructor !== Object) throw new Error("it is not an object");
     return json;
   } catch (error) {
     throw new Error(`JSON was expected in ${name} (${(error as Error).message})`);

@@ -1,11 +1,12 @@
 //! Serves `dist/` to this computer alone.
 
 use std::fs::File;
+use std::io::Read;
 use std::net::Ipv4Addr;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use tiny_http::{Header, Request, Response};
+use tiny_http::{HTTPVersion, Header, Request, Response};
 
 pub(crate) struct Server {
     http: tiny_http::Server,
@@ -35,7 +36,7 @@ impl Server {
 
 fn respond(request: Request, path: Option<PathBuf>) -> std::io::Result<()> {
     let Some((Ok(file), path)) = path.filter(|path| path.is_file()).map(|path| (File::open(&path), path)) else {
-        return request.respond(Response::from_string("Not found").with_status_code(404));
+        return send(request, Response::from_string("Not found").with_status_code(404));
     };
     // Stamped files never change.
     let stamped = path.to_string_lossy().contains("assets-");
@@ -46,7 +47,16 @@ fn respond(request: Request, path: Option<PathBuf>) -> std::io::Result<()> {
             response.add_header(header);
         }
     }
-    request.respond(response)
+    send(request, response)
+}
+
+/// Answers in HTTP/1.0, after which the browser hangs up. In a burst of connections tiny_http queues some behind the
+/// others, where they would wait for as long as those were kept alive.
+fn send(request: Request, response: Response<impl Read>) -> std::io::Result<()> {
+    let is_head = *request.method() == tiny_http::Method::Head;
+    let mut connection = request.into_writer();
+    response.raw_print(&mut connection, HTTPVersion(1, 0), &[], is_head, None)?;
+    connection.flush()
 }
 
 fn file_for(base: &str, url: &str) -> Option<PathBuf> {

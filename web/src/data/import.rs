@@ -121,7 +121,7 @@ fn describe(
             </div>
             if effect.needs_vault_path {
                 <label class="field">
-                    <span class="caption">{"Vault path that was read, which the reply does not say"}</span>
+                    <span class="caption">{"Vault path that was read (the reply does not say)"}</span>
                     <input placeholder="secret/app" spellcheck="false" value={source.vault_path.clone()} oninput={onpath} />
                 </label>
             }
