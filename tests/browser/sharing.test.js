@@ -10,7 +10,7 @@ import { SITE, Wadi, becomes, link, newContext, nomadVariable, open, scenarioIn,
 const GOLDEN = [
   ["LYtNCoAgGESvIrOWoGjlWdpEfYXkH2pBiGfpFl2gi6XULIaB9ybhIB-kNRAth7YzQSCSdmqMBI5FKgoQCXqUpolOFZwS2-hkA1b_3M9FA1jOyBwhWv_ZkzVhV3VtR-3fLOe-Qy55AQ", /^42$/],
   ["TY_BisIwEIZfZRj26HYR9lT04K4VPOwWqseCxGas0TYpSdRDybubtJQUwmTm__6ZYXp8kjZCSUyXC2wVJ0zxps64wItoyGDahzKRqmU8uVbNiKFEc1VdidCXEqDW6tF57UXnSQKwzNyDj7RfEWUAroVXYO0hV9U9wFJOsFLyIupoBhAtq2lwh5XpMvkO_pG52Gip7Rpmad7KyVghmfX3DQM--v_8b7M9HbLfIjseTtt94b7CnQnJZ5wK4Msp9Y1WP2g2lFkW2Wr1meXHSAF2eb7-2RRRmnE3JsPng3_o3Bs", /^FOO=BAR\n$/],
-  ["GOLDEN_STORES", /^Corner Shop xxxxxxx-xxxxx xx,xx$/],
+  ["ZVFBTsQwDPxK5HO3FRx7hR8gcWE5eLeGhrZJlbjZXVX5O3YCaCV6SC17ZjyT7JAoROsd9A8NLH4g6IFpWWdkggY-7EwR-h0WtK7ldZbxvpuJbuYIDhc6gsnZSOtieTSRzoFYRrXoBmTs4ujXAhNU-yydVtvtijFefBjqgNxwL-T8gsMrBt2iZfflT7GjK4oz-hML9CnW470C5AYi-1Bdn2W6zVpNSU91LAmefHAUzIsYgyyEhNvMJaXfHBdmDaAV31blTOmQHuVG6qBilC__3ySCutbvUE7RzipfEigwYbB4Kjf6pjQehfI_n2yx8gZlx0_EIt0UyXfR_AY", /^Corner Shop xxxxxxx-xxxxx xx,xx$/],
 ];
 
 const shop = template(

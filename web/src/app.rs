@@ -35,7 +35,7 @@ pub(crate) fn App() -> Html {
     let state = use_reducer(|| first_state(&drafts));
     let session = Session { dispatcher: state.dispatcher(), read_only: false };
     let popup = use_state(|| None::<Popup>);
-    use_saving(&drafts, state.document(), &session);
+    use_saving(&drafts, &session);
     use_links(state.scenario(), &session);
     use_effect_with(session.clone(), |session| {
         bridge::prepare_offline();
@@ -115,6 +115,7 @@ fn first_state(drafts: &Drafts) -> State {
         (Some(draft), None) => State::new(draft),
         (None, linked) => State::new(linked.unwrap_or_else(examples::opening).into()),
     };
+    state.onchange = drafts.keeper();
     state.notice = fault.map(Notice::Error).or(state.notice);
     state
 }

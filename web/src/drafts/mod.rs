@@ -5,7 +5,7 @@
 mod dialog;
 
 use std::cell::RefCell;
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
@@ -16,7 +16,7 @@ use yew::prelude::*;
 pub(crate) use self::dialog::DraftsDialog;
 use crate::bridge;
 use crate::shared::Shared;
-use crate::state::{Document, Notice, Session, main_file};
+use crate::state::{Action, Document, Notice, Session, main_file};
 
 /// The longest that an edit stays unsaved.
 const SAVE_MILLISECONDS: u32 = 250;
@@ -30,7 +30,9 @@ pub(crate) struct Drafts(Rc<RefCell<Keeper>>);
 struct Keeper {
     /// By what the work was opened as, which undo and redo move between.
     drafts: Vec<(Shared<Scenario>, bridge::Draft)>,
-    unsaved: Option<(Document, Session)>,
+    /// The newest state of each piece of work that has changed since the last save.
+    unsaved: Vec<Document>,
+    onfault: Callback<String>,
     /// A fault is reported once, not at every keystroke.
     is_failing: bool,
 }
@@ -64,22 +66,26 @@ impl Drafts {
         self.0.borrow().draft_of(document)?.id()
     }
 
-    fn keep(&self, document: &Document, session: &Session) {
-        if self.0.borrow().unsaved.as_ref().is_some_and(|(unsaved, _)| unsaved.opened != document.opened) {
-            self.save();
-        }
-        if self.0.borrow_mut().unsaved.replace((document.clone(), session.clone())).is_none() {
-            let keeper = Rc::downgrade(&self.0);
-            Timeout::new(SAVE_MILLISECONDS, move || Weak::upgrade(&keeper).map(Self).iter().for_each(Self::save))
-                .forget();
-        }
+    /// A callback that has each document saved soon after.
+    pub(crate) fn keeper(&self) -> Callback<Document> {
+        let drafts = self.clone();
+        Callback::from(move |document: Document| {
+            let unsaved = &mut drafts.0.borrow_mut().unsaved;
+            if unsaved.is_empty() {
+                let drafts = drafts.clone();
+                Timeout::new(SAVE_MILLISECONDS, move || drafts.save()).forget();
+            }
+            unsaved.retain(|earlier| earlier.opened != document.opened);
+            unsaved.push(document);
+        })
     }
 
     fn save(&self) {
-        let Some((document, session)) = self.0.borrow_mut().unsaved.take() else { return };
-        let fault = self.0.borrow_mut().store(&document);
-        if let Some(fault) = fault {
-            session.notify(Notice::Error(format!("Your work is not being saved: {fault}.")));
+        let mut keeper = self.0.borrow_mut();
+        for document in std::mem::take(&mut keeper.unsaved) {
+            if let Some(fault) = keeper.store(&document) {
+                keeper.onfault.emit(fault);
+            }
         }
     }
 }
@@ -101,12 +107,12 @@ impl Keeper {
     }
 }
 
-/// Saves the document soon after each change, and at once when the page is left.
+/// Reports what cannot be saved, and saves at once when the page is left.
 #[hook]
-pub(crate) fn use_saving(drafts: &Drafts, shown: &Document, session: &Session) {
-    let (keeper, session) = (drafts.clone(), session.clone());
-    use_effect_with(shown.clone(), move |shown| keeper.keep(shown, &session));
-    use_effect_with(drafts.clone(), |drafts| {
+pub(crate) fn use_saving(drafts: &Drafts, session: &Session) {
+    use_effect_with((drafts.clone(), session.clone()), |(drafts, session)| {
+        let notice = |fault| Notice::Error(format!("Your work is not being saved: {fault}."));
+        drafts.0.borrow_mut().onfault = session.on(move |fault: String| Action::Notify(Some(notice(fault))));
         let (on_leaving, on_hiding) = (drafts.clone(), drafts.clone());
         let listeners = [
             EventListener::new(&window(), "pagehide", move |_| on_leaving.save()),

@@ -25,6 +25,8 @@ pub(crate) struct State {
     /// The pointer of the entry being worked on, which no filter or window may hide.
     pub(crate) pinned: AttrValue,
     pub(crate) notice: Option<Notice>,
+    /// Gets every document, including one that is replaced before it is drawn. It must not send an action.
+    pub(crate) onchange: Callback<Document>,
 }
 
 pub(crate) enum Target {
@@ -117,6 +119,7 @@ impl State {
             target: None,
             pinned: AttrValue::default(),
             notice: None,
+            onchange: Callback::noop(),
         }
     }
 
@@ -199,6 +202,7 @@ impl State {
     /// Moves through the history, and drops what spoke of the step before.
     fn step(&mut self, movement: impl FnOnce(&mut History<Document>)) {
         movement(&mut self.history);
+        self.onchange.emit(self.document().clone());
         self.target = None;
         self.notice.take_if(|notice| matches!(notice, Notice::Undoable(_)));
     }
