@@ -2,14 +2,13 @@
 
 use wadi_reads::types::{SECRET_POINTER, VAR_ITEM, VAR_ITEMS};
 use wadi_template::strconv::quote;
-use wadi_template::syntax::{Keyword, Term};
+use wadi_template::syntax::Keyword;
 use wadi_template::{ExecError, Fault, Map, Note, Span, Value};
 
 use super::arguments::looks_like_json;
 use super::flow::Consumer;
 use super::outline::{Purpose, Site};
 use super::scene::{Scene, field_names, follow, is_identifier, member, methods, plain_type, text_in};
-use super::syntax::foreign;
 use super::{placeholder, scope};
 use crate::problem::words::{code, did_you_mean, listed, nearest};
 use crate::problem::{Finding, Repair, problems};
@@ -41,9 +40,6 @@ problems! {
 
     /// A list has no fields; its elements do. `range` visits each of them.
     FIELD_OF_LIST = "field-of-list", template(r#"{{ with service "web" }}{{ .Address }}{{ end }}"#);
-
-    /// Nomad gives a template no data: outside `with` and `range`, the dot and `$` are empty.
-    NO_ROOT_DATA = "no-root-data", template("{{ .TIER }}");
 }
 
 const KV2_HELP: &str = "This mount is KV version 2, whose `.Data` holds only `data` and `metadata`. The secret's fields are in `.Data.data`.";
@@ -286,7 +282,7 @@ pub(super) fn wrong_whole<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Findin
     let last = site.operand.fields.last()?;
     let (value, consumer) = (scene.value(site)?, scene.outline.consumer(site)?);
     if let (Value::Nil, Consumer::Action(Purpose::Block(_))) = (&value, consumer) {
-        return root_data(scene, site).filter(|_| !scene.outline.bodies[site.body].in_definition);
+        return scope::root_data(scene, site).filter(|_| !scene.outline.bodies[site.body].in_definition);
     }
     let is_walked = matches!(consumer, Consumer::Action(Purpose::Block(Keyword::Range)));
     let is_encoded = scene.outline.consuming_function(site).is_some_and(|name| name.starts_with("to"));
@@ -319,55 +315,10 @@ pub(crate) fn cause_of_nothing(scene: Scene<'_>, error: &ExecError) -> Option<Fi
             Note::AbsentKey { field, key, map } if *node == site.operand.id => Some((*field, key.as_str()?, map)),
             _ => None,
         });
-        let Some((field, key, map)) = noted else { return root_data(scene, site) };
+        let Some((field, key, map)) = noted else { return scope::root_data(scene, site) };
         let lookup = Lookup { scene, site, field, name: key.lossy().into_owned(), receiver: map.clone().into() };
         Some(lookup.misplaced().unwrap_or_else(|| lookup.absent_key()))
     })
-}
-
-/// The site reads the dot or `$` where Nomad has put nothing in it.
-pub(super) fn root_data<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
-    let is_root = match site.operand.term {
-        Term::Dot => scene.outline.dot_setters(site.body).next().is_none(),
-        Term::Variable(_) => site.declaration.is_none(),
-        _ => false,
-    };
-    if !is_root || scene.subject.template.in_pack {
-        return None;
-    }
-    let (span, named) = (site.operand.span, code(scene.of(site.operand.span)));
-    if scene.outline.bodies[site.body].in_definition {
-        let help = "Inside a `define`, the dot is what the `template` action passes after the name, as in `template \"name\" .`.";
-        return Some(
-            NO_ROOT_DATA
-                .at(span, format!("{named} is empty, as this template is given no data"), help)
-                .repair(scope::pass_dot(scene)),
-        );
-    }
-    let name = site.operand.fields.last().map(|field| field.name()).unwrap_or_default();
-    if let Some(finding) = site.operand.fields.first().and_then(|first| scope::changed_dot(scene, site, first.name())) {
-        return Some(finding);
-    }
-    if !scene.subject.task.env.contains_key(name) && !name.is_empty() && !foreign::uses_nomad(scene.subject) {
-        return Some(foreign::finding(
-            scene.subject,
-            span,
-            format!("{named} is empty, and seems to be meant for another tool"),
-        ));
-    }
-    let call = format!("env {}", quote(name));
-    let from_env = scene.subject.task.env.contains_key(name).then(|| {
-        Repair::new(format!("Use {}", code(&call)))
-            .replace(span, if site.argument.is_some() { format!("({call})") } else { call })
-    });
-    let help = "Nomad gives a template no data, so outside `with` and `range` the dot is empty, and `$` always is. Functions such \
-                as `env`, `key` and `nomadVar` fetch values.";
-    Some(
-        NO_ROOT_DATA
-            .at(span, format!("{named} is empty here"), help)
-            .repair(from_env)
-            .repairs(foreign::repairs(scene.subject, span).into_iter().filter(|_| !name.is_empty())),
-    )
 }
 
 pub(super) fn explain(scene: Scene<'_>, error: &ExecError) -> Finding {

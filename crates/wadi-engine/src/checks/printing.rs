@@ -6,9 +6,9 @@ use wadi_template::format::Misprint;
 use wadi_template::{Note, Span, Value, types};
 
 use super::arguments::conversions;
-use super::fields;
 use super::outline::{Purpose, Site};
 use super::scene::{Scene, field_names, follow, is_identifier, plain_type, shown};
+use super::{fields, scope};
 use crate::problem::words::{code, listed};
 use crate::problem::{Finding, Repair, problems};
 
@@ -96,7 +96,7 @@ fn nothing<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value) -> Option<Findin
     if chain().any(lacked_key) {
         return None;
     }
-    chain().find_map(|site| fields::root_data(scene, site)).or_else(|| {
+    chain().find_map(|site| scope::root_data(scene, site)).or_else(|| {
         let help = "It is null or was never set, and Go writes that as text. Give it a default, or put it in a `with`.";
         let text = if value.ty().is_some() { "<nil>" } else { "<no value>" };
         let finding = NOTHING_PRINTED.at(site.span(), format!("{} prints as `{text}`", scene.named(site)), help);

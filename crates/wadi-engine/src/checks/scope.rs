@@ -7,12 +7,16 @@ use wadi_template::syntax::{Node, Term};
 use super::MAX_PER_CHECK;
 use super::outline::{Declaration, Purpose, Site};
 use super::scene::{Scene, member};
+use super::syntax::foreign;
 use crate::problem::words::{code, did_you_mean, nearest};
 use crate::problem::{Finding, Repair, problems};
 
 problems! {
     /// Inside `range` and `with`, the dot is the new value. An outer one needs a variable, since Nomad leaves `$` empty.
     CHANGED_DOT = "dot-changed", template(r#"{{ with nomadVar "nomad/jobs/example" }}{{ range split "," .csv.Value }}{{ .user }}{{ end }}{{ end }}"#);
+
+    /// Nomad gives a template no data: outside `with` and `range`, the dot and `$` are empty.
+    NO_ROOT_DATA = "no-root-data", template("{{ .TIER }}");
 
     /// `:=` inside a block makes a new variable, which ends with the block. `=` changes the outer one.
     SHADOWED = "shadowed-variable", template(r#"{{ $level := "warn" }}{{ if true }}{{ $level := "debug" }}{{ end }}{{ $level }}"#);
@@ -50,8 +54,53 @@ pub(super) fn changed_dot<'a>(scene: Scene<'a>, site: Site<'a>, name: &str) -> O
     Some(finding.related("That dot is set here", pipeline.span).repair(repair))
 }
 
+/// The site reads the dot or `$` where Nomad has put nothing in it.
+pub(super) fn root_data<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
+    let is_root = match site.operand.term {
+        Term::Dot => scene.outline.dot_setters(site.body).next().is_none(),
+        Term::Variable(_) => site.declaration.is_none(),
+        _ => false,
+    };
+    if !is_root || scene.subject.template.in_pack {
+        return None;
+    }
+    let (span, named) = (site.operand.span, code(scene.of(site.operand.span)));
+    if scene.outline.bodies[site.body].in_definition {
+        let help = "Inside a `define`, the dot is what the `template` action passes after the name, as in `template \"name\" .`.";
+        return Some(
+            NO_ROOT_DATA
+                .at(span, format!("{named} is empty, as this template is given no data"), help)
+                .repair(pass_dot(scene)),
+        );
+    }
+    let name = site.operand.fields.last().map(|field| field.name()).unwrap_or_default();
+    if let Some(finding) = site.operand.fields.first().and_then(|first| changed_dot(scene, site, first.name())) {
+        return Some(finding);
+    }
+    if !scene.subject.task.env.contains_key(name) && !name.is_empty() && !foreign::uses_nomad(scene.subject) {
+        return Some(foreign::finding(
+            scene.subject,
+            span,
+            format!("{named} is empty, and seems to be meant for another tool"),
+        ));
+    }
+    let call = format!("env {}", quote(name));
+    let from_env = scene.subject.task.env.contains_key(name).then(|| {
+        Repair::new(format!("Use {}", code(&call)))
+            .replace(span, if site.argument.is_some() { format!("({call})") } else { call })
+    });
+    let help = "Nomad gives a template no data, so outside `with` and `range` the dot is empty, and `$` always is. Functions such \
+                as `env`, `key` and `nomadVar` fetch values.";
+    Some(
+        NO_ROOT_DATA
+            .at(span, format!("{named} is empty here"), help)
+            .repair(from_env)
+            .repairs(foreign::repairs(scene.subject, span).into_iter().filter(|_| !name.is_empty())),
+    )
+}
+
 /// Gives the dot to each `template` action that passes nothing.
-pub(super) fn pass_dot(scene: Scene<'_>) -> Repair {
+fn pass_dot(scene: Scene<'_>) -> Repair {
     let nodes = scene.outline.bodies.iter().flat_map(|body| body.nodes);
     nodes.fold(Repair::new("Pass the dot to the template"), |repair, node| match node {
         Node::Call(call) if call.pipeline.is_none() => repair.insert(call.name_span.end, " ."),
