@@ -52,6 +52,8 @@ test("after one visit all of the site works offline, and keeping it waits for th
   await wadi.click("Share");
   await wadi.page.goto(await wadi.copy("Copy link"));
   await becomes(wadi.outputText, /password {2}= xxxxxxx-xxxxx/);
+  await wadi.openExample("Two tasks");
+  await becomes(wadi.outputText, /listen/);
   await wadi.page.goto(`${site.url}pitfalls.html`);
   await becomes(new Wadi(wadi.page.locator("wadi-embed").first().frameLocator("iframe")).verdict, "Task would be killed");
 });

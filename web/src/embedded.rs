@@ -75,7 +75,7 @@ fn Example(ExampleProps { document }: &ExampleProps) -> Html {
             <div class={classes!("app", session.read_only.then_some("read-only"))}>
                 <Workbench state={Shared::new((*state).clone())} {panes} />
                 <footer class="pane-foot">
-                    {ui::note(if session.read_only { "Rendered in your browser." } else { "Edit this example. It renders in your browser." })}
+                    {ui::note(if session.read_only { "Rendered in your browser." } else { "Live: edit this example." })}
                     if is_edited { {ui::button("quiet", "Reset", reset)} }
                     <a href={link.value().cloned()} target="_blank" rel="noopener">{"Open in Wadi"}</a>
                 </footer>
