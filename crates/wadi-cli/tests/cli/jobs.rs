@@ -75,3 +75,30 @@ fn a_computed_path_is_found_among_the_quoted_texts() {
     assert!(folder.run("render app.nomad").exits(0).out.contains("\n1 b.tpl\n"));
     assert!(!folder.pipe(&folder.run("link app.nomad").out, "link -").exits(0).out.contains("plum"));
 }
+
+fn pack(data: &str) -> Folder {
+    Folder::with(&[
+        ("web/metadata.hcl", "app { url = \"\" }\npack {\n  name = \"web\"\n  version = \"1.0.0\"\n}\n"),
+        ("web/variables.hcl", &format!("{VARIABLES}\nvariable \"csv\" {{ type = string }}\n")),
+        ("web/templates/web.nomad.tpl", &job("", data)),
+        ("b.hcl", "b = \"2\"\n"),
+    ])
+}
+
+#[test]
+fn a_pack_renders_its_jobspec_and_the_files_of_its_tasks() {
+    let folder = pack(r#""[[ var "a" . ]] [[ var "b" . ]] [[ var "csv" . ]]""#);
+    std::fs::write(folder.path("web/logo.png"), b"\xff").unwrap();
+    let options = "--stores stores.json --var a=1 -f b.hcl --var-source nomad:///nomad/jobs/example";
+    folder.run(&format!("render web {options} --out out")).exits(0);
+    assert!(folder.read("out/web/web.nomad").contains(r#""1 2 plum,fig""#));
+    assert_eq!(folder.read("out/web/web.nomad.tasks/app/main/local/out.txt"), "1 2 plum,fig");
+}
+
+#[test]
+fn a_pack_renders_but_fails_its_check_when_its_job_fails() {
+    let folder = pack(&format!("<<EOT\n{SPLIT}\nEOT"));
+    let options = "--stores stores.json --var a=1 --var b=2 --var csv=3";
+    folder.run(&format!("render web {options}")).exits(0);
+    folder.run(&format!("check . {options}")).exits(1).says("--> web/templates/web.nomad.tpl:10:44");
+}
