@@ -95,6 +95,13 @@ fn a_slip_in_real_hcl_is_not_taken_for_shell_text() {
 }
 
 #[test]
+fn a_block_with_a_dotted_name_becomes_a_map() {
+    let lines =
+        format!("env {{\nA = \"${{NOMAD_DC}}\"\n\"a.b\" = 1\n}}\n{}", template("local/out", r#""{{ env \"a.b\" }}""#));
+    assert_eq!(output(&mend(&mut job(&in_task("docker", &lines), json!({})), "hcl-syntax"), "app/main/local/out"), "1");
+}
+
+#[test]
 fn every_template_is_rendered_when_one_fails() {
     let blocks = [
         template("local/a", "\"{{ nope }}\""),

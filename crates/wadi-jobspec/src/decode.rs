@@ -10,6 +10,7 @@ use crate::schema::{ArgumentRule, Layout};
 use crate::{Argument, Rejection, Section};
 
 const STEPS_PER_BLOCK: usize = 20;
+const STEPS_PER_ERROR: usize = 50;
 const NULL_REFUSED: &str = "null value is not allowed";
 
 #[derive(Default)]
@@ -34,7 +35,9 @@ impl Decoder {
 
     fn section(&mut self, block: Block, layout_name: &str, scope: &Scope) -> Section {
         let mut section = Section { block, arguments: Vec::new(), children: Vec::new() };
-        self.note(scope.spend(STEPS_PER_BLOCK, &section.block.header));
+        let written =
+            section.block.body.as_written().map_or(0, |content| content.attributes.len() + content.blocks.len());
+        self.note(scope.spend(STEPS_PER_BLOCK + written, &section.block.header));
         match Layout::named(layout_name) {
             _ if self.has_given_up() => {}
             Some(layout) => self.fill(&mut section, layout, scope),
@@ -69,6 +72,10 @@ impl Decoder {
                 let (known_errors, is_overlooked) =
                     (self.errors.len(), *name == *"group" && matches!(block.name.as_str(), "vault" | "secret"));
                 let decoded = self.section(block, child.layout, &scope);
+                if is_overlooked {
+                    // Dropped errors do not end the decoding, so they have to be paid for.
+                    self.note(scope.spend(STEPS_PER_ERROR * (self.errors.len() - known_errors), &decoded.block.header));
+                }
                 if is_overlooked && !self.errors.last().is_some_and(Error::is_limit) {
                     self.overlooked.extend(self.errors.drain(known_errors..));
                     self.overlooked.truncate(Rejection::MOST_PROBLEMS);

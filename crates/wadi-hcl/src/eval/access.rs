@@ -38,6 +38,8 @@ fn unknown_variable(name: &str, span: &Span, scope: &Scope) -> Error {
 /// Nomad rebuilds `${ name }` from the source, and its search for the closing brace starts one byte late and does not
 /// stop at the first. So every further `}` that follows, with only spaces between, repeats what lies before it.
 fn kept_name(span: &Span, scope: &Scope) -> Result<Value> {
+    const STEPS: usize = 6;
+    scope.spend(STEPS, span)?;
     let source = span.source.text();
     let (before, after) = (source.get(..span.start).unwrap_or_default(), source.get(span.end..).unwrap_or_default());
     let mut whole = span.clone();

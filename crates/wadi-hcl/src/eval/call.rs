@@ -10,8 +10,11 @@ pub(super) fn evaluate(call: &Call, span: &Span, scope: &Scope) -> Result<Value>
     let Some(library) = scope.library else {
         return Err(Error::evaluation(span, "Function calls not allowed", "Functions may not be called here."));
     };
-    let function = library.functions().find(|function| function.name == call.name);
-    let function = function.ok_or_else(|| unknown_function(call, library))?;
+    let Some(function) = library.functions().find(|function| function.name == call.name) else {
+        // Looking for a near name is the costly part.
+        scope.spend(library.functions().count(), span)?;
+        return Err(unknown_function(call, library));
+    };
     let site = Site { call, function, scope, span };
     let given = site.expand()?;
     site.check_count(&given)?;

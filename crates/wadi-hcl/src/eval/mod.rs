@@ -14,7 +14,7 @@ impl Expr {
     /// The expression's value, or the first reason why it has none.
     pub fn evaluate(&self, scope: &Scope) -> Result<Value> {
         let span = self.span();
-        scope.spend(1, span)?;
+        scope.spend(fixed_steps(self.node()), span)?;
         match self.node() {
             Node::Literal(value) => Ok(value.clone()),
             Node::JsonString(text) if scope.is_for_constants() => Ok(text.clone().normalized().into()),
@@ -55,6 +55,17 @@ impl Expr {
         value.convert(ty).map_err(|why| {
             Error::new(ErrorKind::wrong_type(ty, value), self.span(), summary, format!("{lead}: {why}."))
         })
+    }
+}
+
+/// What an expression costs before its parts, which is mostly the memory of its result.
+fn fixed_steps(node: &Node) -> usize {
+    match node {
+        Node::Object(_) => 12,
+        Node::Call(_) => 6,
+        Node::Template(parts, _) if parts.len() > 1 => 4,
+        Node::Tuple(_) | Node::Operation(..) | Node::Conditional { .. } => 2,
+        _ => 1,
     }
 }
 

@@ -70,7 +70,7 @@ fn check_shape(mut rest: &str) -> Result<(), String> {
 fn formatdate(args: &Arguments) -> Outcome {
     let (pattern, mut out) = (args.text(0), String::new());
     let time = parse_timestamp(&args.text(1)).map_err(|why| Fault::Argument(1, why))?;
-    args.spend(pattern.len())?;
+    args.spend(2 * pattern.len() + args.text(1).len())?;
     let mut rest = pattern.as_str();
     while let Some(first) = rest.chars().next() {
         rest = if first == '\'' {

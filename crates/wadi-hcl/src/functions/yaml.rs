@@ -12,6 +12,7 @@ use crate::error::quote;
 use crate::limits::DEPTH;
 use crate::{Error, Number, Type, Value};
 
+const PARSER_STEPS: usize = 30;
 const TAG_PREFIX: &str = "tag:yaml.org,2002:";
 
 pub(super) fn encode(args: &Arguments) -> Outcome {
@@ -60,7 +61,7 @@ fn emit(value: &Value, emitter: &mut Emitter) -> Result<(), Limit> {
 
 pub(super) fn decode(args: &Arguments) -> Outcome {
     let text = args.text(0);
-    args.spend(text.len())?;
+    args.spend(PARSER_STEPS + 2 * text.len())?;
     let mut reader = Reader { events: Events::new(text.as_bytes()), anchors: BTreeMap::new(), args };
     reader.next()?;
     let start = reader.next()?;

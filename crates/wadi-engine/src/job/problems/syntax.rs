@@ -54,7 +54,9 @@ pub(super) fn explain(error: &Error, span: &Span) -> Option<Noted> {
         }
         ErrorKind::QuotedName => {
             let help = "Only the keys of a map take quotes. For names with dots, write the block as a map: `env = { \"a.b\" = \"c\" }`.";
-            SYNTAX.in_hcl(span, "An argument's name takes no quotes", help).repair(unquote_name(span))
+            SYNTAX
+                .in_hcl(span, "An argument's name takes no quotes", help)
+                .repair(unquote_name(span).or_else(|| block_to_map(span)))
         }
         ErrorKind::Syntax => SYNTAX.in_hcl(span, &error.summary, &error.detail).repair(trim_heredoc_opener(span)),
         _ => return None,
@@ -145,6 +147,15 @@ fn unquote_name(open: &Span) -> Option<Repair> {
     Some(
         Repair::new("Remove the quotes").replace(wadi_template::Span::new(open.start, open.end + name.len() + 1), name),
     )
+}
+
+/// Turns the block that was opened last before `name` into a map.
+fn block_to_map(name: &Span) -> Option<Repair> {
+    let before = name.source.text().get(..name.start)?;
+    let is_opener = |(at, _): &(usize, &str)| !before[..*at].ends_with(['$', '%', '{']);
+    let header = before[..before.rmatch_indices('{').find(is_opener)?.0].trim_end();
+    let block = header.lines().last()?.trim();
+    is_identifier(block).then(|| Repair::new(format!("Write {} as a map", code(block))).insert(header.len(), " ="))
 }
 
 /// `<<EOT` opens a heredoc only if the line ends at once, and a shell's quotes around the marker are not allowed.
