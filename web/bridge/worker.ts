@@ -1,16 +1,16 @@
-// Runs the engine off the page's thread. The light build serves until a scenario needs what it leaves out, or is slow.
+// Runs the engine off the page's thread. The light build serves until a scenario needs what it leaves out, or is large.
 import type { Call, Reply } from "./protocol";
 
 type Engine = Record<string, ((...args: unknown[]) => unknown) | undefined>;
 
 interface Report {
+  files: Record<string, unknown>;
   diagnostics: { code: string }[];
   jobs?: Record<string, Report>;
 }
 
-// The complete build is also the faster one. A first render is always slow, as it compiles the engine.
-const SLOW_RENDER_MS = 8;
-const SLOW_RENDERS = 3;
+/** The complete build is also the faster one, which shows from about this many characters of scenario and output. */
+const LARGE = 200_000;
 
 async function load(script: string): Promise<Engine> {
   const module = await import(new URL(script, import.meta.url).href);
@@ -22,6 +22,10 @@ function isIncomplete({ diagnostics, jobs = {} }: Report): boolean {
   return diagnostics.some(({ code }) => code === "engine-incomplete") || Object.values(jobs).some(isIncomplete);
 }
 
+function addLength(sum: number, text: unknown): number {
+  return sum + (typeof text === "string" ? text.length : 0);
+}
+
 function send(reply: Reply): void {
   postMessage(reply);
 }
@@ -29,7 +33,6 @@ function send(reply: Reply): void {
 let engine = load("light/wadi.js");
 let complete: Promise<Engine> | undefined;
 const loadComplete = (): Promise<Engine> => (complete ??= load("complete/wadi.js"));
-let slowRenders = 0;
 let transfer: Promise<Engine> | undefined;
 
 async function run({ method, args }: Call): Promise<unknown> {
@@ -41,7 +44,6 @@ async function run({ method, args }: Call): Promise<unknown> {
 }
 
 async function answer(call: Call): Promise<unknown> {
-  const start = performance.now();
   const value = await run(call);
   if (call.method !== "render") return value;
   if (isIncomplete(value as Report)) {
@@ -49,7 +51,7 @@ async function answer(call: Call): Promise<unknown> {
     engine = loadComplete();
     return run(call);
   }
-  if (performance.now() - start > SLOW_RENDER_MS && ++slowRenders === SLOW_RENDERS) {
+  if (!complete && [...call.args, ...Object.values((value as Report).files)].reduce(addLength, 0) > LARGE) {
     // The light build goes on serving until then, and for good if the other cannot be had.
     loadComplete().then((loaded) => (engine = Promise.resolve(loaded)), console.warn);
   }

@@ -23,6 +23,9 @@ use session::{Purpose, Session};
 use wadi_scenario::{Report, Scenario};
 use wadi_template::Budget;
 
+/// False in the light build that the page starts with. The linker drops all that stands behind a test of this.
+const IS_COMPLETE: bool = cfg!(feature = "heavy");
+
 /// Renders a scenario as Nomad would, and explains what is wrong with it.
 pub fn render(scenario: &Scenario) -> Report {
     let mut report = Session::new(scenario, Purpose::Render, Budget::default()).evaluate();

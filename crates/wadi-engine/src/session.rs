@@ -7,7 +7,6 @@ use wadi_reads::Servers;
 use wadi_scenario::{Diagnostic, Mode, Report, Scenario, Severity, Status};
 use wadi_template::Budget;
 
-use crate::checks::calls::ENGINE_INCOMPLETE;
 use crate::source::Locator;
 use crate::task::{Run, Task, TemplateBlock};
 use crate::{checks, template_mode};
@@ -90,7 +89,7 @@ impl<'s> Session<'s> {
                 self.host = host;
                 self.host.address.clone_from(&scenario.sockaddr);
                 match scenario.mode {
-                    Mode::Job | Mode::Pack if !cfg!(feature = "heavy") => incomplete(),
+                    Mode::Job | Mode::Pack if !crate::IS_COMPLETE => incomplete(),
                     Mode::Job => crate::job::render(self),
                     Mode::Pack => crate::pack::render(self),
                     Mode::Template => template_mode::render(self),
@@ -116,8 +115,7 @@ pub(crate) fn refusal(mut reason: Diagnostic) -> Report {
 
 /// The page's light build renders bare templates only.
 fn incomplete() -> Report {
-    let mut report =
-        refusal(ENGINE_INCOMPLETE.diagnostic("This mode needs the complete engine", "This build leaves it out."));
+    let mut report = refusal(checks::calls::needs_complete_engine(Default::default()).diagnostic);
     report.status = Status::Unknown;
     report
 }

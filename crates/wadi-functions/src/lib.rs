@@ -36,6 +36,12 @@ pub struct Group {
     pub functions: &'static [Function],
 }
 
+/// Ends a call in a light build, from which the linker then drops all that would follow.
+#[inline(always)]
+fn rarely_needed() -> Result<(), CallError> {
+    if cfg!(feature = "heavy") { Ok(()) } else { Err(CallError::EngineIncomplete) }
+}
+
 /// Puts words before an error of Go's, as its callers do when they pass it on.
 fn in_context<E: Into<CallError>>(context: &'static str) -> impl Fn(E) -> CallError {
     move |error| match error.into() {

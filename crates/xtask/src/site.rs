@@ -88,7 +88,8 @@ pub(crate) fn build_package(tools: &WasmTools) -> Result<()> {
 fn add_release_engines(tools: &WasmTools) -> Result<()> {
     let light = "target/site/light";
     build_engine(tools, "page", "--no-default-features", light)?;
-    optimise(tools, "-Oz", light)?;
+    // Like functions side by side, and none merged into its caller, compress best.
+    optimise(tools, "-Oz --one-caller-inline-max-function-size=0 --reorder-functions-by-name", light)?;
     add_engine(light, "light")?;
     build_package(tools)?;
     add_engine(COMPLETE, "complete")

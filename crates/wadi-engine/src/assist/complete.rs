@@ -56,7 +56,8 @@ fn split_name(before: &str) -> (&str, usize) {
 }
 
 fn in_pack(scenario: &Scenario, file: &str, offset: usize) -> Option<(usize, Vec<Completion>)> {
-    let before = scenario.files.get(file).filter(|_| scenario.mode == Mode::Pack)?.get(..offset)?;
+    let before =
+        scenario.files.get(file).filter(|_| scenario.mode == Mode::Pack && crate::IS_COMPLETE)?.get(..offset)?;
     let inside = &before[open_action(before, wadi_pack::DELIMITERS)?..];
     if let Some((function, typed)) = open_argument(inside) {
         return Some((typed, pack::assist::names_for(function, scenario, file)));

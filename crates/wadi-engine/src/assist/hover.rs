@@ -12,7 +12,7 @@ use crate::source::{Location, MappedText};
 pub fn hover(scenario: &Scenario, file: &str, offset: usize) -> Option<Hover> {
     let mut session = traced(scenario);
     let in_run = take_run_at(&mut session, file, offset).and_then(|(kept, at)| in_run(&kept, at));
-    let in_pack = || session.pack.as_ref()?.hover(file, offset);
+    let in_pack = || session.pack.as_ref().filter(|_| crate::IS_COMPLETE)?.hover(file, offset);
     let (location, mut hover) = in_run.or_else(in_pack).or_else(|| function_by_name(scenario, file, offset))?;
     hover.place = session.locator.place(&location)?;
     Some(hover)

@@ -3,6 +3,7 @@
 use wadi_scenario::assist::FunctionInfo;
 use wadi_scenario::{Mode, Scenario, TEMPLATE_FILE};
 
+use crate::IS_COMPLETE;
 use crate::library::{self, Listed};
 use crate::pack;
 
@@ -21,14 +22,14 @@ pub(super) fn describe(Listed { name, family, function }: &Listed) -> FunctionIn
 /// The functions that a mode's templates can call, family by family.
 pub fn functions(mode: Mode) -> Vec<FunctionInfo> {
     match mode {
-        Mode::Template | Mode::Job => library::all().iter().map(describe).collect(),
-        Mode::Pack => pack::library::all().to_vec(),
+        Mode::Pack if IS_COMPLETE => pack::library::all().to_vec(),
+        _ => library::all().iter().map(describe).collect(),
     }
 }
 
 /// A scenario that renders the example of one of a mode's functions, with the data that it reads.
 pub fn example_scenario(function: &str, mode: Mode) -> Option<Scenario> {
-    if mode == Mode::Pack {
+    if mode == Mode::Pack && IS_COMPLETE {
         return pack::library::example_scenario(function);
     }
     let listed = library::all().iter().find(|listed| listed.name == function)?;

@@ -82,11 +82,7 @@ pub(super) fn explain(scene: Scene<'_>, error: &ExecError) -> Finding {
                     };
                     mock_missing(span, what, pointer.clone(), vec![blank])
                 }
-                _ => ENGINE_INCOMPLETE.at(
-                    span,
-                    format!("{} needs the complete engine", code(name)),
-                    "This build leaves out rarely used code.",
-                ),
+                _ => needs_complete_engine(span),
             }
         }
         Fault::CannotRange { value } => not_iterable(scene, span, value),
@@ -99,6 +95,14 @@ pub(super) fn explain(scene: Scene<'_>, error: &ExecError) -> Finding {
             "Walk it with `range`, or use `sprig_until` for a list.",
         ),
     }
+}
+
+pub(crate) fn needs_complete_engine(span: Span) -> Finding {
+    ENGINE_INCOMPLETE.at(
+        span,
+        "This needs the complete engine",
+        "This build only renders bare templates that have no error.",
+    )
 }
 
 pub(crate) fn mock_missing(span: Span, what: &str, pointer: String, blank: Vec<PatchOperation>) -> Finding {

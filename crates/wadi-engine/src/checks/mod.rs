@@ -77,6 +77,10 @@ pub(crate) fn examine(
     let outline = Outline::new(&run.templates);
     let scene = Scene { subject, outline: &outline, run, pass: &run.last };
     let errors = match (&run.ending, &run.last.error) {
+        (Ending::Rendered, _) if env_error.is_none() => Vec::new(),
+        _ if !crate::IS_COMPLETE => {
+            return vec![calls::needs_complete_engine(Span::default()).severity(Severity::Error)];
+        }
         (Ending::Unparsed(error), _) => vec![syntax::explain(subject, error)],
         (_, Some(error)) => vec![explain_error(scene, error)],
         (Ending::Starved, _) => absent_data::explain(scene),
@@ -138,7 +142,7 @@ fn warnings(scene: Scene<'_>, assignments: &[Assignment]) -> Vec<Finding> {
     }
     match scene.run.ending {
         // With the error mended, these would stop the task next.
-        Ending::Failed { .. } => warnings.extend(absent_data::explain(informed)),
+        Ending::Failed { .. } if crate::IS_COMPLETE => warnings.extend(absent_data::explain(informed)),
         Ending::Rendered => warnings
             .extend(env_output::altered_values(scene, assignments).into_iter().chain(output_format::check(scene))),
         _ => {}

@@ -26,7 +26,7 @@ const MAX_CHECKED: usize = 1 << 20;
 type Checker = fn(&[u8]) -> Result<(), SyntaxError>;
 
 fn format_of(destination: &str) -> Option<(Code, &'static str, Checker)> {
-    Some(match destination.rsplit_once('.')?.1 {
+    Some(match destination.rsplit_once('.').filter(|_| crate::IS_COMPLETE)?.1 {
         "json" => (INVALID_JSON, "JSON", json::check),
         "yaml" | "yml" => (INVALID_YAML, "YAML", yaml::check),
         "toml" => (INVALID_TOML, "TOML", |text| toml::check(&text.to_str_lossy())),

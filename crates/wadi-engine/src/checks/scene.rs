@@ -84,8 +84,11 @@ impl<'a> Scene<'a> {
             _ => ("(".to_owned(), format!("){field}")),
         };
         if !stages.is_empty() {
-            let stages =
-                if self.subject.template.in_pack { &crate::pack::library::respelled_code(stages) } else { stages };
+            let stages = if self.subject.template.in_pack && crate::IS_COMPLETE {
+                &crate::pack::library::respelled_code(stages)
+            } else {
+                stages
+            };
             after = format!("{after} | {stages}");
             if site.argument.is_some() {
                 (before, after) = (format!("({before}"), format!("{after})"));

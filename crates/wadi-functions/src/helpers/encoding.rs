@@ -83,6 +83,7 @@ functions! {
     /// Reads YAML 1.1. Its maps have keys of any type, which `toJSON` refuses.
     #[example(r#"{{ (parseYAML "db: {port: 5432}").db.port }}"# => "5432")]
     "parseYAML"(call, text: string) -> any {
+        crate::rarely_needed()?;
         if text.is_empty() { Ok(Map::new(&DICT).into()) } else { yaml::parse(text, call.budget()) }
     }
 
@@ -107,12 +108,14 @@ functions! {
     /// Values with their Go types, in depth, for debugging.
     #[example(r#"{{ spew_sdump "80" }}"# => "(string) (len=2) \"80\"\n")]
     "spew_sdump"(call; values: ...any) -> string {
+        crate::rarely_needed()?;
         Ok(spew::dump(values, &spew::Config::default(), call.budget())?.into())
     }
 
     /// Like `printf`, but `%v` follows pointers and `%#v` shows types.
     #[example(r#"{{ spew_sprintf "%#v" 80 }}"# => "(int)80")]
     "spew_sprintf"(call, format: string; values: ...any) -> string {
+        crate::rarely_needed()?;
         Ok(spew::sprintf(format, values, &spew::Config::default(), call.budget())?.into())
     }
 
@@ -131,6 +134,7 @@ functions! {
     /// A map as TOML.
     #[example(r#"{{ parseJSON `{"db":{"host":"a"}}` | toTOML }}"# => "[db]\n  host = \"a\"")]
     "toTOML"(call, value: any) -> string {
+        crate::rarely_needed()?;
         Ok(trim_space(&toml::write(value, call.budget())?).into())
     }
 
@@ -149,6 +153,7 @@ functions! {
     /// A value as YAML, with no line break at its end.
     #[example(r#"{{ parseJSON `{"hosts":["a","b"]}` | toYAML }}"# => "hosts:\n- a\n- b")]
     "toYAML"(call, value: any) -> string {
+        crate::rarely_needed()?;
         Ok(trim_space(&yaml::write(value, call.budget())?).into())
     }
 }

@@ -69,7 +69,10 @@ functions! {
 
     /// The SHA-512 hash, in hexadecimal.
     #[example(r#"{{ "naïve" | sprig_sha512sum | sprig_trunc 12 }}"# => "5f79bcf25b6f")]
-    "sha512sum"(_, text: string) -> string { Ok(hex_digest::<sha2::Sha512>(text).into()) }
+    "sha512sum"(_, text: string) -> string {
+        crate::rarely_needed()?;
+        Ok(hex_digest::<sha2::Sha512>(text).into())
+    }
 }
 
 fn bcrypt(call: &mut Call<'_>, password: &[u8]) -> CallResult {

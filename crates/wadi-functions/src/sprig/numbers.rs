@@ -230,6 +230,7 @@ fn exactly(
     others: &[Value],
     combine: fn(&Decimal, &Decimal) -> Option<Decimal>,
 ) -> CallResult {
+    crate::rarely_needed()?;
     let decimal = |value| {
         let number = to_float(value);
         Decimal::new(number)

@@ -98,12 +98,14 @@ functions! {
     /// Reads a version, which has `.Major`, `.Minor`, `.Patch`, `.Prerelease` and `.Compare`.
     #[example(r#"{{ (sprig_semver "v2.14.3").Minor }}"# => "14")]
     "semver"(_, version: string) -> VERSION_POINTER {
+        crate::rarely_needed()?;
         Ok(Value::pointer(&VERSION_POINTER, Value::object(Version::parse(version)?)))
     }
 
     /// Whether a version meets a constraint such as `^1.4` or `>= 1.2, < 2`.
     #[example(r#"{{ "1.4.9" | sprig_semverCompare "~1.4" }}"# => "true")]
     "semverCompare"(call, constraint: string, version: string) -> bool {
+        crate::rarely_needed()?;
         call.spend(constraint.len() as u64 * (10 + version.len() as u64 / 64))?;
         Ok(Constraint::parse(constraint)?.allows(&Version::parse(version)?).into())
     }

@@ -74,7 +74,7 @@ fn unicode_class(name: &str) -> Result<Option<Set>, Error> {
 
 #[cfg(not(feature = "heavy"))]
 fn unicode_class(_: &str) -> Result<Option<Set>, Error> {
-    Err(Error::NeedsUnicodeTables)
+    Err(Error::EngineIncomplete)
 }
 
 impl Parser<'_> {

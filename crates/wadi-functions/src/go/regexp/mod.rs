@@ -30,7 +30,7 @@ pub enum Error {
     Syntax(String),
     /// Go would take it, but Wadi does not.
     TooLarge,
-    NeedsUnicodeTables,
+    EngineIncomplete,
 }
 
 impl Error {
@@ -52,7 +52,7 @@ impl From<Error> for CallError {
         match error {
             Error::Syntax(message) => Self::Failed(message),
             Error::TooLarge => Self::Limit(Limit::Steps),
-            Error::NeedsUnicodeTables => Self::EngineIncomplete,
+            Error::EngineIncomplete => Self::EngineIncomplete,
         }
     }
 }
@@ -74,6 +74,7 @@ struct Recent(Vec<(Str, Rc<Regex>)>);
 
 impl Regex {
     pub fn new(pattern: &[u8], budget: &mut Budget) -> Result<Self, Error> {
+        crate::rarely_needed().map_err(|_| Error::EngineIncomplete)?;
         let pattern = pattern
             .to_str()
             .map_err(|error| Error::syntax("invalid UTF-8", &pattern.split_at(error.valid_up_to()).1.to_str_lossy()))?;
