@@ -37,7 +37,7 @@ pub(crate) struct Analysis {
 pub(crate) fn use_analysis(scenario: &Shared<Scenario>) -> Analysis {
     let snapshot = Shared::from(use_memo(scenario.clone(), |scenario| Snapshot::new(scenario.clone())));
     let rendered = use_state(|| None::<Result<Rendered, String>>);
-    let inspected = use_state(|| None);
+    let inspected = use_state(|| None::<Inspected>);
     let newest = use_mut_ref(|| snapshot.clone());
 
     let (set_rendered, set_inspected) = (rendered.setter(), inspected.setter());
@@ -61,11 +61,12 @@ pub(crate) fn use_analysis(scenario: &Shared<Scenario>) -> Analysis {
     });
 
     let outcome = (*rendered).clone().transpose();
+    // Another mode's answer must not stand in while the engine for this one downloads.
     Analysis {
         snapshot,
         failure: outcome.clone().err(),
-        rendered: outcome.ok().flatten(),
-        inspected: (*inspected).clone(),
+        rendered: outcome.ok().flatten().filter(|rendered| rendered.scenario.mode == scenario.mode),
+        inspected: (*inspected).clone().filter(|inspected| inspected.scenario.mode == scenario.mode),
     }
 }
 

@@ -5,7 +5,8 @@ use wadi_scenario::assist::FunctionInfo;
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
-use crate::engine::{self, Answer};
+use crate::engine;
+use crate::latest::use_latest;
 use crate::state::{Notice, Session, use_session};
 use crate::ui::{self, Dialog, use_window};
 
@@ -20,9 +21,7 @@ pub(crate) fn FunctionsDialog(props: &FunctionsProps) -> Html {
     let session = use_session();
     let query = use_state(String::new);
     let window = use_window(60);
-    let answer = use_state(|| -> Answer<Vec<FunctionInfo>> { Ok(None) });
-    let set_answer = answer.setter();
-    use_effect_with(props.mode, |&mode| spawn_local(async move { set_answer.set(engine::functions(mode).await) }));
+    let functions = use_latest(props.mode, engine::functions);
 
     let onclose = props.onclose.clone();
     let mode = props.mode;
@@ -30,20 +29,16 @@ pub(crate) fn FunctionsDialog(props: &FunctionsProps) -> Html {
         onclose.emit(());
         spawn_local(open_example(session.clone(), name, mode));
     });
-    let list = match &*answer {
-        Ok(None) => ui::note("Loading…"),
-        Err(reason) => ui::note(&format!("The engine stopped: {reason}.")),
-        Ok(Some(functions)) => {
-            let found = search(functions, &query);
-            html! {
-                <>
-                    <p class="note" role="status">{ui::count(found.len(), "function")}</p>
-                    {for found.iter().take(window.size).map(|function| describe(function, &open))}
-                    {window.footer(found.len())}
-                </>
-            }
+    let list = functions.draw(|functions| {
+        let found = search(functions, &query);
+        html! {
+            <>
+                <p class="note" role="status">{ui::count(found.len(), "function")}</p>
+                {for found.iter().take(window.size).map(|function| describe(function, &open))}
+                {window.footer(found.len())}
+            </>
         }
-    };
+    });
     html! {
         <Dialog title="Functions" class="drawer" onclose={&props.onclose}>
             <div class="sticky">{ui::search_box("Search by name or purpose", &query)}</div>

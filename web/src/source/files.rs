@@ -127,8 +127,7 @@ fn NameDialog(NameDialogProps { scenario, old, onclose }: &NameDialogProps) -> H
         session.send(Action::ChooseFile(path.clone()));
         close.emit(());
     };
-    let oninput =
-        ui::setter(&typed).reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value());
+    let oninput = ui::setter(&typed).reform(|event| ui::typed(&event));
     let (title, verb) = if old.is_some() { ("Rename file", "Rename") } else { ("Add file", "Add") };
     html! {
         <Dialog {title} {onclose}>

@@ -1,6 +1,5 @@
 //! A text field whose every keystroke is offered to its owner.
 
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::state::use_session;
@@ -37,8 +36,7 @@ pub(crate) fn Input(props: &InputProps) -> Html {
 
     let (set_draft, accept, value) = (draft.setter(), props.accept.clone(), props.value.clone());
     let oninput = Callback::from(move |event: InputEvent| {
-        // A text area has the same `value` property.
-        let typed = event.target_unchecked_into::<HtmlInputElement>().value();
+        let typed = super::typed(&event);
         // Browsers hand over LF alone, whatever the value's own line ends.
         let meant = if value.contains("\r\n") { typed.replace('\n', "\r\n") } else { typed.clone() };
         set_draft.set(Some(match accept.emit(meant) {

@@ -66,7 +66,7 @@ pub(crate) fn table(class: &'static str, headings: &[&'static str], rows: impl I
 /// A box that narrows a list.
 pub(crate) fn search_box(label: &'static str, query: &UseStateHandle<String>) -> Html {
     let setter = query.setter();
-    let oninput = move |event: InputEvent| setter.set(event.target_unchecked_into::<HtmlInputElement>().value());
+    let oninput = move |event: InputEvent| setter.set(typed(&event));
     html! { <input type="search" aria-label={label} placeholder={label} value={(**query).clone()} {oninput} /> }
 }
 
