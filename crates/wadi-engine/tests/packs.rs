@@ -95,6 +95,7 @@ fn the_diagnostic_has_the_whole_error_in_the_helper_that_fails() {
 fn the_first_fix_mends_a_template() {
     let variables = "variable \"port\" { default = 80 }\nvariable \"db\" { default = { hosts = [\"a\", \"b\"] } }";
     let helper = json!({ "files": { "templates/_a.tpl": "[[ define \"port\" ]][[ var \"port\" . ]][[ end ]]" } });
+    let mut unmended = Vec::new();
     for (template, wanted) in [
         ("[[ .my.port ]] [[ len .shop.db.hosts ]] [[ $.nomad_pack.pack.name ]]", "80 2 shop"),
         ("[[ .port ]]", "80"),
@@ -115,9 +116,12 @@ fn the_first_fix_mends_a_template() {
         let scenario = pack(variables, template, helper.clone());
         let report = render(&scenario);
         let mended = render(&first_fix_applied(&scenario, report.diagnostics.first().expect(template)));
-        assert_eq!(text(&mended, "shop/app.nomad"), wanted, "{template}");
-        assert_eq!(mended.diagnostics, [], "{template}");
+        let is_mended = mended.files.get("shop/app.nomad") == Some(&Content::Text(wanted.into()));
+        if !is_mended || !mended.diagnostics.is_empty() {
+            unmended.push((template, mended.files, mended.diagnostics));
+        }
     }
+    assert!(unmended.is_empty(), "{unmended:?}");
 }
 
 #[test]
@@ -138,7 +142,7 @@ fn an_inner_problem_and_its_fix_lie_in_the_pack() {
     assert_eq!(text(&render(&mended).jobs["shop/app.nomad"], "app/main/local/a"), "2\n");
 
     let shown = hover(&mended, "templates/_a.tpl", helper.find(".csv").unwrap() + 1).unwrap();
-    assert_eq!((&*shown.place.file, &*shown.stages[0].value), ("templates/_a.tpl", "a,b"));
+    assert_eq!((&*shown.place.file, &*shown.stages[0].value), ("templates/_a.tpl", "\"a,b\""));
 }
 
 #[test]

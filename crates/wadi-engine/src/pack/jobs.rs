@@ -91,7 +91,8 @@ impl WayBack<'_> {
                 diagnostic.severity = Severity::Hint;
             }
             if is_rejected && printed.contains("${") {
-                diagnostic.fixes.extend(self.escape(stretch));
+                // An edit beside the action would suit only a value that begins with the `${`.
+                diagnostic.fixes = self.escape(stretch).into_iter().collect();
             }
             let title = "The printed value comes from here".to_owned();
             diagnostic.related.extend(pointer.map(|pointer| Related { title, place: None, pointer: Some(pointer) }));

@@ -45,7 +45,13 @@ pub(crate) fn respelled_code(code: &str) -> String {
 
 fn describe(family: String, function: &Function, is_for_nomad: bool) -> FunctionInfo {
     let (example, output) = function.example.unwrap_or_default();
-    let adapted = || respelled_code(example).replace("{{", "[[").replace(" }}", " ]]").replace("-}}", "-]]");
+    let adapted = || {
+        respelled_code(example)
+            .replace("[{{", r#"{{ "[" }}{{"#)
+            .replace("{{", "[[")
+            .replace(" }}", " ]]")
+            .replace("-}}", "-]]")
+    };
     FunctionInfo {
         name: function.name.into(),
         family,

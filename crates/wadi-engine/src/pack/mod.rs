@@ -15,6 +15,7 @@ use wadi_scenario::{Diagnostic, Report, Severity, Status};
 use crate::session::{Purpose, Session};
 
 const NOTHING_RENDERED: &str = "no templates were rendered by the renderer process run";
+const STEPS_PER_DIAGNOSTIC: u64 = 20_000;
 
 pub(crate) fn render(session: &mut Session<'_>) -> Report {
     let resolved = wadi_pack::resolve(session.scenario, &mut session.budget);
@@ -22,6 +23,8 @@ pub(crate) fn render(session: &mut Session<'_>) -> Report {
     if session.purpose == Purpose::Render {
         report.diagnostics.extend(problems::surprises(Case::new(session, &resolved)));
         view::describe(report.pack.get_or_insert_default(), Case::new(session, &resolved));
+        // Nothing is left to do here, but the dry runs of fixes share one budget.
+        _ = session.budget.spend(report.diagnostics.len() as u64 * STEPS_PER_DIAGNOSTIC);
     }
     report
 }

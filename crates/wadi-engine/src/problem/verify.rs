@@ -26,20 +26,20 @@ struct Trials<'s> {
     runs: usize,
     /// The least that one dry run costs.
     parsing: u64,
-    /// Whether it is a pack that renders jobs. A fix that stops the pack hides their problems, and ends none.
-    has_jobs: bool,
+    before: Tally,
 }
 
 /// Takes out every fix that does not end its problem, or that there is no time left to try.
 pub(crate) fn keep_working_fixes(scenario: &Scenario, report: &mut Report) {
     let parsing = scenario.files.values().map(|text| text.len() as u64 * STEPS_PER_SOURCE_BYTE).sum();
     let mut trials =
-        Trials { scenario, budget: Budget::new(DRY_RUN_STEPS), runs: 0, parsing, has_jobs: !report.jobs.is_empty() };
-    let errors = all_diagnostics(report).filter(|diagnostic| diagnostic.severity == Severity::Error).count();
-    let inner = report.jobs.values_mut().flat_map(|job| &mut job.diagnostics);
-    for diagnostic in report.diagnostics.iter_mut().chain(inner) {
+        Trials { scenario, budget: Budget::new(DRY_RUN_STEPS), runs: 0, parsing, before: Tally::of(report) };
+    let own = report.diagnostics.iter_mut().map(|diagnostic| (diagnostic, Layer::Own));
+    let inner =
+        report.jobs.values_mut().flat_map(|job| &mut job.diagnostics).map(|diagnostic| (diagnostic, Layer::Jobs));
+    for (diagnostic, layer) in own.chain(inner) {
         let fixes = std::mem::take(&mut diagnostic.fixes);
-        let tried: Vec<_> = fixes.into_iter().map(|fix| (trials.judge(diagnostic, &fix, errors), fix)).collect();
+        let tried: Vec<_> = fixes.into_iter().map(|fix| (trials.judge(diagnostic, &fix, layer), fix)).collect();
         let edit_solves = tried.iter().any(|(verdict, fix)| *verdict == Verdict::Solved && !fix.edits.is_empty());
         let is_kept = |verdict: &Verdict| *verdict == Verdict::Solved || *verdict == Verdict::Replaced && !edit_solves;
         diagnostic.fixes = tried.into_iter().filter(|(verdict, _)| is_kept(verdict)).map(|(_, fix)| fix).collect();
@@ -47,8 +47,37 @@ pub(crate) fn keep_working_fixes(scenario: &Scenario, report: &mut Report) {
     }
 }
 
-fn all_diagnostics(report: &Report) -> impl Iterator<Item = &Diagnostic> {
-    report.diagnostics.iter().chain(report.jobs.values().flat_map(|job| &job.diagnostics))
+/// A report's own problems, or those of a pack's jobs. Mending a pack often brings its jobs' problems to light.
+#[derive(Clone, Copy)]
+enum Layer {
+    Own,
+    Jobs,
+}
+
+impl Layer {
+    fn diagnostics(self, report: &Report) -> Vec<&Diagnostic> {
+        match self {
+            Self::Own => report.diagnostics.iter().collect(),
+            Self::Jobs => report.jobs.values().flat_map(|job| &job.diagnostics).collect(),
+        }
+    }
+}
+
+/// What a fix must not make worse.
+struct Tally {
+    /// For each layer.
+    errors: [usize; 2],
+    /// A fix that stops the pack, or gets a job rejected, hides the job's problems and ends none.
+    accepted_jobs: usize,
+}
+
+impl Tally {
+    fn of(report: &Report) -> Self {
+        let errors =
+            |layer: Layer| layer.diagnostics(report).iter().filter(|it| it.severity == Severity::Error).count();
+        let accepted_jobs = report.jobs.values().filter(|job| job.status != Status::Invalid).count();
+        Self { errors: [Layer::Own, Layer::Jobs].map(errors), accepted_jobs }
+    }
 }
 
 impl Trials<'_> {
@@ -65,8 +94,7 @@ impl Trials<'_> {
         (self.budget.remaining() > 0).then_some(report)
     }
 
-    /// `errors` counts the errors before the fix.
-    fn judge(&mut self, problem: &Diagnostic, fix: &Fix, errors: usize) -> Verdict {
+    fn judge(&mut self, problem: &Diagnostic, fix: &Fix, layer: Layer) -> Verdict {
         let Some(report) = self.dry_run(fix) else { return Verdict::Failed };
         let place = problem.place.as_ref().map(|place| moved(place, fix));
         let is_there = |other: &&Diagnostic| match (&place, &other.place) {
@@ -76,12 +104,14 @@ impl Trials<'_> {
             }
             _ => problem.pointer == other.pointer && problem.code == other.code,
         };
-        let there: Vec<_> = all_diagnostics(&report).filter(is_there).collect();
-        let remaining = all_diagnostics(&report).filter(|other| other.severity == Severity::Error).count();
+        let there: Vec<_> = layer.diagnostics(&report).into_iter().filter(is_there).collect();
+        let (before, after) = (&self.before, Tally::of(&report));
         let is_same = |other: &&Diagnostic| other.code == problem.code;
-        let breaks = problem.severity != Severity::Error && remaining > errors
+        let breaks = problem.severity != Severity::Error
+            && after.errors[layer as usize] > before.errors[layer as usize]
             || report.status == Status::Invalid && problem.template.is_some()
-            || self.has_jobs && report.jobs.is_empty();
+            || after.accepted_jobs < before.accepted_jobs
+            || matches!(layer, Layer::Jobs) && report.jobs.is_empty();
         match () {
             () if breaks || there.iter().any(is_same) => Verdict::Failed,
             () if there.iter().any(|other| other.severity != Severity::Hint) => Verdict::Replaced,

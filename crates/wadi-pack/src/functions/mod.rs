@@ -66,12 +66,17 @@ impl Surroundings {
     }
 }
 
+/// Notes that a call has read a store entry, and gives the mark that stands for it.
+fn note_read(call: &mut Call<'_>, entry: Entry) -> Option<usize> {
+    let origins = &mut call.state::<Surroundings>().origins;
+    let mark = Some(origins.len()).filter(|mark| *mark < MAX_ORIGINS)?;
+    origins.push(entry);
+    Some(mark)
+}
+
 /// Marks a call's result as having come from a store entry.
 fn trace(call: &mut Call<'_>, entry: Entry) {
-    let origins = &mut call.state::<Surroundings>().origins;
-    let mark = origins.len();
-    if mark < MAX_ORIGINS {
-        origins.push(entry);
+    if let Some(mark) = note_read(call, entry) {
         call.set_origin(mark);
     }
 }

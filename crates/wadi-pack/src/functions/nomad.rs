@@ -9,7 +9,7 @@ use wadi_stores::{DEFAULT_NAMESPACE, Entry, NomadVariable, REGION, Stores};
 use wadi_template::types::{INT64, STRING, STRING_MAP, UINT64};
 use wadi_template::{Call, CallError, Field, Kind, Limit, Str, Ty, Type, Value, functions};
 
-use super::{Surroundings, trace};
+use super::{Surroundings, note_read, trace};
 use crate::context::NIL_DEREFERENCE;
 
 /// What making the value of one variable or item costs.
@@ -108,11 +108,15 @@ functions! {
             return Err(format!("nomadVariables accepts at most one prefix argument, got {}", prefix.len()).into());
         }
         let ((stores, namespace), prefix) = (ask(call, namespace)?, prefix.first().map_or(&[][..], Value::bytes));
-        let is_asked = |variable: &&NomadVariable| {
+        let is_asked = |(_, variable): &(usize, &NomadVariable)| {
             (namespace == "*" || variable.namespace() == namespace) && variable.path.as_bytes().starts_with(prefix)
         };
-        let asked = stores.nomad.variables.iter().filter(is_asked);
-        let sorted: BTreeMap<_, _> = asked.map(|variable| ((variable.namespace(), &variable.path), variable)).collect();
+        let asked = stores.nomad.variables.iter().enumerate().filter(is_asked);
+        let mut sorted = BTreeMap::new();
+        for (position, variable) in asked {
+            note_read(call, Entry::NomadVariable(position));
+            sorted.insert((variable.namespace(), &variable.path), variable);
+        }
         Ok(Value::list(&METADATA_LIST, sorted.values().map(|variable| record(&METADATA_POINTER, variable, None))))
     }
 

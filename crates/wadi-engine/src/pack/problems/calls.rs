@@ -8,7 +8,7 @@ use wadi_scenario::{PatchOperation, Severity};
 use wadi_template::strconv::quote;
 use wadi_template::{CallError, ExecError, Fault, Value, types};
 
-use super::{Case, editing};
+use super::{Case, MAX_COMPARED, editing};
 use crate::checks::outline::Site;
 use crate::checks::scene::{Scene, field_names, is_identifier, member, shown};
 use crate::problem::words::{code, did_you_mean, listed, nearest};
@@ -18,7 +18,8 @@ problems! {
     /// `var` gives an empty string for a variable that the pack does not declare, and `must_var` fails.
     UNDECLARED = "undeclared-pack-variable", pack(r#"port = [[ var "prot" . ]]"#);
 
-    /// `var` and `meta` give an empty string for a path that leads nowhere. A path reaches into maps, but not into lists.
+    /// `var` and `meta` give an empty string for a path that leads nowhere. A path reaches into maps, but not into
+    /// lists.
     NO_SUCH_PATH = "pack-path-leads-nowhere", pack(r#"[[ meta "name" . ]]"#);
 
     /// `toStringList` suits only a list variable of strings. It turns the number 80 into `'P'`.
@@ -108,7 +109,7 @@ impl<'a> Call<'a> {
             let inner = rest.strip_prefix('.').filter(|_| child.key == name).unwrap_or(path);
             declares(&child, inner.split('.').next()?).then_some((child, inner))
         });
-        let meant = nearest(name, names());
+        let meant = nearest(name, names().take(MAX_COMPARED));
         let (cause, repair) = match (meant, in_child) {
             (Some(meant), _) => (did_you_mean(Some(meant)), self.renamed(&format!("{meant}{rest}"))),
             (_, Some((child, inner))) => {
@@ -162,7 +163,8 @@ impl<'a> Call<'a> {
         let items = value.as_list().filter(|_| value.is(&types::LIST)).map_or(std::slice::from_ref(value), |list| list);
         items.iter().find(|item| item.as_str().is_none() && !item.as_list().is_some_and(|list| list.is_empty()))?;
         let title = format!("`toStringList` makes {} of {}", shown(&self.scene.value(self.head)?), shown(value));
-        let help = "It quotes each element of a list variable as text, whatever it is. `toJson` writes any value as HCL reads it.";
+        let help = "It quotes each element of a list variable as text, whatever it is. `toJson` writes any value as \
+                    HCL reads it.";
         let name = self.head.operand.span;
         Some(STRING_LIST.at(name, title, help).repair(Repair::new("Use `toJson`").replace(name, "toJson")))
     }

@@ -12,11 +12,12 @@ use crate::problem::words::{code, did_you_mean, listed, nearest};
 use crate::problem::{Finding, Repair, problems};
 
 problems! {
-    /// `.my.port`, `.PACK.port` and `.nomad_pack.pack.name` are the syntax of nomad-pack before 0.1. Now it is `var "port" .`
-    /// and `meta "pack.name" .`.
+    /// `.my.port`, `.PACK.port` and `.nomad_pack.pack.name` are the syntax of nomad-pack before 0.1. Now it is
+    /// `var "port" .` and `meta "pack.name" .`.
     OLD_SYNTAX = "old-pack-syntax", pack("port = [[ .my.port ]]");
 
-    /// `var`, `meta` and their kin take the pack as their last argument. That is the dot, or `$` inside `range` and `with`.
+    /// `var`, `meta` and their kin take the pack as their last argument. That is the dot, or `$` inside `range` and
+    /// `with`.
     CONTEXT_NEEDED = "pack-context-needed", pack(r#"[[ range var "zones" . ]][[ var "port" . ]][[ end ]]"#);
 
     /// After the dot comes the alias of a dependency, or its name where it has no alias.

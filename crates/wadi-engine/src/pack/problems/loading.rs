@@ -20,7 +20,8 @@ problems! {
     /// nomad-pack leaves out a template that renders only white space, and fails when none is left.
     NOTHING_RENDERED = "nothing-rendered", pack("[[ if false ]]a[[ end ]]");
 
-    /// Only a file in `templates/` whose name ends in `.nomad.tpl` is a jobspec. One without `.tpl` is not rendered at all.
+    /// Only a file in `templates/` whose name ends in `.nomad.tpl` is a jobspec. One without `.tpl` is not rendered at
+    /// all.
     NOT_A_JOBSPEC = "not-a-pack-jobspec", with_file(pack("a"), "templates/shop.nomad", "job \"shop\" {}");
 }
 

@@ -28,6 +28,8 @@ use crate::source::Locator;
 
 /// One check reports no more than this.
 const MAX_PER_CHECK: usize = 20;
+/// A name is compared with this many others, in the search for the one that was meant.
+const MAX_COMPARED: usize = 200;
 
 /// A pack with its variables, and its surroundings.
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ use wadi_pack::{Fetched, Source, UrlFault};
 use wadi_scenario::Severity;
 use wadi_stores::{Entry, MountType, Store};
 
-use super::{Case, MAX_PER_CHECK, setting};
+use super::{Case, MAX_COMPARED, setting};
 use crate::job::places::Noted;
 use crate::problem::words::{code, did_you_mean, listed, nearest};
 use crate::problem::{Code, Repair, problems};
@@ -135,8 +135,8 @@ impl<'a> Url<'a> {
         let found: BTreeSet<_> = fetched.names().map(|(name, _)| name).collect();
         let declared: BTreeSet<_> =
             self.case.resolved.variables().map(|(_, variable)| variable.name.as_str()).collect();
-        let unset: Vec<_> = declared.difference(&found).copied().take(10 * MAX_PER_CHECK).collect();
-        let strays = fetched.names().filter(|(name, _)| !declared.contains(name)).take(10 * MAX_PER_CHECK);
+        let unset: Vec<_> = declared.difference(&found).copied().take(MAX_COMPARED).collect();
+        let strays = fetched.names().filter(|(name, _)| !declared.contains(name)).take(MAX_COMPARED);
         let mut told = BTreeSet::new();
         let mut unused: Vec<_> = strays
             .filter_map(|(name, entry)| {

@@ -14,7 +14,8 @@ use crate::problem::words::{code, listed};
 use crate::problem::{Code, Repair, problems};
 
 problems! {
-    /// A store hands over a string. A `string` variable takes it as it is, and any other type reads it as JSON of that type.
+    /// A store hands over a string. A `string` variable takes it as it is, and any other type reads it as JSON of that
+    /// type.
     WRONG_TYPE = "stored-value-wrong-type", pack_storing("type = list(string)", "north,south");
 
     /// nomad-pack panics when a source has a value for a variable without a `type`.
@@ -100,7 +101,8 @@ impl<'a> Stored<'a> {
             None if self.text.is_empty() => "an empty string".to_owned(),
             None => "text that is not JSON".to_owned(),
         };
-        let title = format!("{name} is declared as {declared}, but {} holds {}", self.label(), code(&self.text));
+        let held = if self.text.is_empty() { found.clone() } else { code(&self.text) };
+        let title = format!("{name} is declared as {declared}, but {} holds {}", self.label(), held);
         let example = wadi_hcl::parse_expression(&Source::new("", placeholder("a", ty))).ok();
         let example =
             example.and_then(|expr| as_json(&expr.evaluate(&wadi_hcl::Scope::new()).ok()?)).unwrap_or_default();
@@ -112,8 +114,7 @@ impl<'a> Stored<'a> {
         let rewritten = as_meant(&self.text, ty).and_then(|meant| as_json(&meant)).map(|json| self.store(&json));
         self.problem(WRONG_TYPE, title, help)
             .with(|finding| finding.types(&ty.to_string(), &found))
-            .repair(rewritten)
-            .repair(self.declare(&fitting))
+            .repair(rewritten.or_else(|| self.declare(&fitting)))
     }
 
     fn untyped(&self) -> Noted {
@@ -177,7 +178,8 @@ pub(super) fn surprise(case: Case<'_>, variable: &Variable) -> Option<Noted> {
     absent.sort_unstable();
     absent.dedup();
     (!absent.is_empty()).then(|| {
-        let help = "A default or a flag would be refused for that. From a store, the attribute becomes null, which prints as nothing.";
+        let help = "A default or a flag would be refused for that. From a store, the attribute becomes null, which \
+                    prints as nothing.";
         stored.problem(ATTRIBUTE_ABSENT, format!("{name} in {} lacks {}", stored.label(), listed(absent)), help)
     })
 }

@@ -28,7 +28,7 @@ pub(super) fn explain(case: Case<'_>, subject: Subject<'_>, error: &ParseError) 
     let meant = (error.mistake == Mistake::UndefinedFunction).then(|| meant_function(case, subject.of(error.span)));
     match meant {
         _ if matches!(error.mistake, Mistake::Limit(_)) => reworded(crate::checks::syntax::explain(subject, error)),
-        None | Some(None) if is_literal(subject, tag) => literal_brackets(subject, tag),
+        _ if is_literal(subject, tag) => literal_brackets(subject, tag),
         Some(meant) => unknown_function(subject, error.span, tag, meant),
         None => reworded(crate::checks::syntax::explain(subject, error)),
     }
@@ -74,6 +74,7 @@ fn meant_function(case: Case<'_>, name: &str) -> Option<String> {
     match name {
         _ if is_variable => Some(format!("(var {} $)", quote(name))),
         _ if respelled != name && known().any(|it| respelled.starts_with(it)) => Some(respelled),
+        "pack_name" | "pack_version" => Some(format!("meta {}", quote(name.replace('_', ".")))),
         // JSON is valid YAML.
         "toYaml" | "toYAML" => Some("toJson".into()),
         _ if crate::library::is_particular_to_nomad(name) => None,
@@ -95,7 +96,8 @@ fn unknown_function(subject: Subject<'_>, span: Span, tag: Tag, meant: Option<St
             .repair(tag.is_closed.then_some(repair));
     }
     let help = format!(
-        "A pack has sprig's functions, without a prefix, and nomad-pack's own. A variable is read with `var \"name\" .`.{}",
+        "A pack has sprig's functions, without a prefix, and nomad-pack's own. A variable is read with `var \"name\" \
+         .`.{}",
         did_you_mean(meant.as_ref())
     );
     let repair = meant.map(|meant| Repair::new(format!("Use {}", code(&meant))).replace(span, meant));

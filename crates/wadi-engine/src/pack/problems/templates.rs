@@ -42,7 +42,8 @@ const HELP_IN_A_PACK: [(&str, &str); 6] = [
     ),
     (
         "not-iterable",
-        "`range` takes a list, a map or a count. A `string` variable stays text until `splitList` or `fromJson` makes a list of it.",
+        "`range` takes a list, a map or a count. A `string` variable stays text until `splitList` or `fromJson` \
+         makes a list of it.",
     ),
     ("undefined-template", "A template can call what a `define` names in any file of the pack or its dependencies."),
     (
@@ -70,10 +71,9 @@ pub(in crate::pack) fn of_templates(case: Case<'_>, outcome: &Outcome) -> Vec<Di
         let outline = outcome.outline(file);
         let scenes = outcome.runs.iter().map(|run| examiner.scene(file, &outline, run));
         let findings = scenes.clone().flat_map(|scene| warnings(case, scene, file));
-        for finding in findings.chain(scenes.take(1).flat_map(scope::shadowing)).take(MAX_WARNINGS) {
-            if found.len() < MAX_WARNINGS {
-                add(&mut found, examiner.locate(file, finding));
-            }
+        let room = MAX_WARNINGS.saturating_sub(found.len());
+        for finding in findings.chain(scenes.take(1).flat_map(scope::shadowing)).take(room) {
+            add(&mut found, examiner.locate(file, finding));
         }
     }
     found.extend(examiner.defined_twice());

@@ -5,7 +5,7 @@ use wadi_jobspec::{Submission, VariableFlaw};
 use wadi_pack::{ENV_PREFIX, Ignored, Origin, Refusal, Variable, VariableId};
 use wadi_scenario::PatchOperation;
 
-use super::{Case, pointer_of, setting, stored, type_or_header};
+use super::{Case, MAX_COMPARED, pointer_of, setting, stored, type_or_header};
 use crate::job::places::{Noted, span_of};
 use crate::job::problems::hcl::{self, UNKNOWN_FUNCTION};
 use crate::job::problems::variables::{self as of_job, UNDECLARED, VALUE};
@@ -28,9 +28,11 @@ problems! {
         pack_storing("type = list(object({ port = optional(number, 443) }))", "[{}]");
 
     /// Of two `variable` blocks with one name, the later counts.
-    REDECLARED = "variable-declared-twice", pack_declaring("variable \"a\" { default = 1 }\nvariable \"a\" { default = 2 }");
+    REDECLARED = "variable-declared-twice", pack_declaring("variable \"a\" { default = 1 }\nvariable \"a\" { default \
+                = 2 }");
 
-    /// nomad-pack panics at a null in a list of objects or maps, and at a stored collection whose elements differ in type.
+    /// nomad-pack panics at a null in a list of objects or maps, and at a stored collection whose elements differ in
+    /// type.
     pub(super) CRASH = "pack-crashes-on-value", pack_storing("type = list(map(string))", "[{}, null]");
 }
 
@@ -52,7 +54,7 @@ impl<'a> Case<'a> {
             [pack.metadata.name.as_str(), &pack.key, if id.pack == 0 { "my" } else { "" }].contains(&prefix)
         };
         let by_pack = resolved.variables().find(|(id, variable)| variable.name == last && is_named(*id));
-        by_pack.map(|(id, _)| resolved.flag_name(id)).or_else(|| nearest(name, names()))
+        by_pack.map(|(id, _)| resolved.flag_name(id)).or_else(|| nearest(name, names().take(MAX_COMPARED)))
     }
 }
 
@@ -107,7 +109,8 @@ pub(super) fn refused(case: Case<'_>, id: VariableId, offer: usize) -> Noted {
             let optional = if *ty == ty.concrete() || subject == "default" {
                 ""
             } else {
-                " In a flag or an environment variable, an `optional()` attribute has to be written too, if only as `null`."
+                " In a flag or an environment variable, an `optional()` attribute has to be written too, if only as \
+                 `null`."
             };
             let help = format!("It is declared as {}, and {why}.{optional}", code(ty.to_string()));
             let title = format!("The {subject} of {} does not fit its type", code(&name));
