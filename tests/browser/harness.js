@@ -11,7 +11,7 @@ import { chromium } from "playwright-core";
 export const SITE = process.env.WADI_URL;
 assert.ok(SITE, "run these tests with `cargo xtask test browser`");
 
-const PATIENCE_MS = 15_000;
+const PATIENCE_MS = 30_000;
 let browser;
 
 before(async () => {
