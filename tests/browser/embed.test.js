@@ -170,7 +170,7 @@ test("the guide is linked from the page, and each of its examples shows its pitf
   await becomes(() => guide.locator("wadi-embed").count(), lessons.length);
   for (const [position, [pane, lesson]] of lessons.entries()) {
     const element = guide.locator("wadi-embed").nth(position);
-    await element.scrollIntoViewIfNeeded();
+    await element.evaluate((it) => it.scrollIntoView());
     await becomes(new Wadi(element.frameLocator("iframe"))[pane], lesson);
   }
 });

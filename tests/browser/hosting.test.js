@@ -52,6 +52,7 @@ test("after one visit all of the site works offline, and keeping it waits for th
   await wadi.click("Share");
   await wadi.page.goto(await wadi.copy("Copy link"));
   await becomes(wadi.outputText, /password {2}= xxxxxxx-xxxxx/);
+  await wadi.click("Close");
   await wadi.openExample("Two tasks");
   await becomes(wadi.outputText, /listen/);
   await wadi.page.goto(`${site.url}pitfalls.html`);
