@@ -117,10 +117,13 @@ pub(super) fn in_string<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding>
             None => (format, at) = (format + &next.to_string().replace('%', "%%"), at + next.len_utf8()),
         }
     }
-    let call = if format == "%v" {
-        arguments.join(" ")
-    } else {
-        format!("(printf {} {})", quote(&format), arguments.join(" "))
+    let is_env = scene.outline.consuming_function(site).is_some_and(|name| name.to_lowercase().contains("env"));
+    let call = match &arguments[..] {
+        // `env "${NAME}"` means that variable, not the one that its value names.
+        [only] if format == "%v" => {
+            only.strip_prefix("(env ").and_then(|rest| rest.strip_suffix(')')).filter(|_| is_env).unwrap_or(only).into()
+        }
+        _ => format!("(printf {} {})", quote(&format), arguments.join(" ")),
     };
     let finding = not_expanded(site.operand.span, first?);
     Some(
