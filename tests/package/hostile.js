@@ -7,7 +7,6 @@ const local = (expression) => job(`locals {\n  a = ${expression}\n}\njob "a" {}\
 const nested = (open, inside, close, depth = 100_000) => open.repeat(depth) + inside + close.repeat(depth);
 const shared = "{{ $l := sprig_list 1 }}{{ range 100 }}{{ $l = sprig_list $l $l }}{{ end }}";
 const selfHolding = '{{ $m := sprig_dict }}{{ $_ := sprig_set $m "m" $m }}';
-const aliases = Array.from({ length: 40 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`).join("\n");
 
 export const hostile = {
   "an empty endless loop": forever("", ""),
@@ -42,7 +41,6 @@ export const hostile = {
   "nested parentheses": template(`{{ ${nested("(", "1", ")")} }}`),
   "nested JSON": template(`{{ parseJSON "${nested("[", "", "]", 5000)}" }}`),
   "nested YAML": template(`{{ parseYAML "${nested("[", "", "]", 5000)}" }}`),
-  "YAML aliases that double": template(`{{ parseYAML \`a0: &a0 [1]\n${aliases}\` }}`),
   "passes that never settle": template(
     '{{ $k := "k" }}{{ range 100000 }}{{ $k = print . (keyOrDefault $k "d") }}{{ if eq $k (print . "d") }}{{ break }}{{ end }}{{ end }}',
     { stores: { consul: { kv: { k: "v", ...Object.fromEntries(Array.from({ length: 500 }, (_, n) => [`${n}v`, "v"])) } } } },

@@ -69,7 +69,7 @@ pub(crate) fn build(build: Build) -> Result<()> {
 /// Writes the complete engine to `pkg/`.
 pub(crate) fn build_package(tools: &WasmTools) -> Result<()> {
     build_engine(tools, "engine", "", COMPLETE)?;
-    optimise(tools, "-O2", COMPLETE)?;
+    // wasm-opt would gain no speed, and its inlining doubles the time to the first render.
     let package = Path::new("pkg");
     empty_folder(package)?;
     fs::copy(Path::new(COMPLETE).join("wadi.js"), package.join("bindings.js"))?;
@@ -88,8 +88,7 @@ pub(crate) fn build_package(tools: &WasmTools) -> Result<()> {
 fn add_release_engines(tools: &WasmTools) -> Result<()> {
     let light = "target/site/light";
     build_engine(tools, "page", "--no-default-features", light)?;
-    // Like functions side by side, and none merged into its caller, compress best.
-    optimise(tools, "-Oz --one-caller-inline-max-function-size=0 --reorder-functions-by-name", light)?;
+    shrink(tools, light)?;
     add_engine(light, "light")?;
     build_package(tools)?;
     add_engine(COMPLETE, "complete")
@@ -109,13 +108,19 @@ fn build_engine(tools: &WasmTools, profile: &str, features: &str, folder: &str) 
          {features} -- -C link-arg=-zstack-size={ENGINE_STACK_BYTES}"
     )))?;
     empty_folder(Path::new(folder))?;
+    // wasm-opt needs the names, and then removes them itself.
+    let names = if folder == COMPLETE { "--remove-name-section" } else { "" };
     run(&mut tools.command(&format!(
-        "wasm-bindgen target/wasm/{WASM_TARGET}/{profile}/wadi_wasm.wasm --target web --out-name wadi --out-dir {folder}"
+        "wasm-bindgen target/wasm/{WASM_TARGET}/{profile}/wadi_wasm.wasm --target web --out-name wadi \
+         --out-dir {folder} {names}"
     )))
 }
 
-fn optimise(tools: &WasmTools, level: &str, folder: &str) -> Result<()> {
-    run(&mut tools.command(&format!("wasm-opt {level} {WASM_FEATURES} {folder}/wadi_bg.wasm -o {folder}/wadi_bg.wasm")))
+fn shrink(tools: &WasmTools, folder: &str) -> Result<()> {
+    // Like functions side by side, and none merged into its caller, compress best.
+    let passes = "-Oz --one-caller-inline-max-function-size=0 --reorder-functions-by-name";
+    run(&mut tools
+        .command(&format!("wasm-opt {passes} {WASM_FEATURES} {folder}/wadi_bg.wasm -o {folder}/wadi_bg.wasm")))
 }
 
 fn add_engine(folder: &str, name: &str) -> Result<()> {

@@ -17,7 +17,7 @@ use super::primes;
 use crate::Host;
 
 /// What it costs to make or read a key, and to use it once.
-const STEPS_PER_KEY: u64 = 1_000_000;
+const STEPS_PER_KEY: u64 = 1_400_000;
 const MAX_KEY_BYTES: usize = 2_500;
 const ED25519: &str = "1.3.101.112";
 

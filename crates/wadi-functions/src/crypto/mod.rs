@@ -21,8 +21,9 @@ pub(crate) fn hex(bytes: &[u8]) -> String {
     data_encoding::HEXLOWER.encode(bytes)
 }
 
-pub(crate) fn hex_digest<D: Digest>(text: &[u8]) -> String {
-    hex(&D::digest(text))
+pub(crate) fn hex_digest<D: Digest>(call: &mut wadi_template::Call<'_>, text: &[u8]) -> wadi_template::CallResult {
+    call.spend(100 + text.len() as u64)?;
+    Ok(hex(&D::digest(text)).into())
 }
 
 pub(crate) fn hmac_sha256(key: &[u8], message: &[u8]) -> Vec<u8> {

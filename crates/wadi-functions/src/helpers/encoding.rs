@@ -40,14 +40,15 @@ functions! {
 
     /// The HMAC-SHA256 of a message, in hexadecimal. What is piped in is the key.
     #[example(r#"{{ "two" | hmacSHA256Hex "one" }}"# => "9057e0f2d416606bb2581c64ee626619690b16f4f7e1e16bea4b91aa1dadda08")]
-    "hmacSHA256Hex"(_, message: string, key: string) -> string {
+    "hmacSHA256Hex"(call, message: string, key: string) -> string {
+        call.spend(300 + message.len() as u64)?;
         Ok(hex(&hmac_sha256(key, message)).into())
     }
 
     /// The MD5 hash, in hexadecimal.
     #[example(r#"{{ "héllo" | md5sum }}"# => "be50e8478cf24ff3595bc7307fb91b50")]
-    "md5sum"(_, text: string) -> string {
-        Ok(hex_digest::<md5::Md5>(text).into())
+    "md5sum"(call, text: string) -> string {
+        hex_digest::<md5::Md5>(call, text)
     }
 
     /// Reads `true`, `false`, `1`, `0`, `t` or `f`. An empty text is false.
@@ -89,8 +90,8 @@ functions! {
 
     /// The SHA-256 hash, in hexadecimal.
     #[example(r#"{{ "" | sha256Hex }}"# => "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855")]
-    "sha256Hex"(_, text: string) -> string {
-        Ok(hex_digest::<sha2::Sha256>(text).into())
+    "sha256Hex"(call, text: string) -> string {
+        hex_digest::<sha2::Sha256>(call, text)
     }
 
     /// Dumps values to the client's standard output, and renders nothing. To see them, use `spew_sdump`.

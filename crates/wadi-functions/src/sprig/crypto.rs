@@ -61,17 +61,17 @@ functions! {
 
     /// The SHA-1 hash, in hexadecimal.
     #[example(r#"{{ "wadi" | sprig_sha1sum }}"# => "7e79cac163b3bb0aeda1fbaa673e7f3e020d834f")]
-    "sha1sum"(_, text: string) -> string { Ok(hex_digest::<sha1::Sha1>(text).into()) }
+    "sha1sum"(call, text: string) -> string { hex_digest::<sha1::Sha1>(call, text) }
 
     /// The SHA-256 hash, in hexadecimal.
     #[example(r#"{{ "listen 80;\n" | sprig_sha256sum | sprig_trunc 12 }}"# => "ae7ea37f433f")]
-    "sha256sum"(_, text: string) -> string { Ok(hex_digest::<sha2::Sha256>(text).into()) }
+    "sha256sum"(call, text: string) -> string { hex_digest::<sha2::Sha256>(call, text) }
 
     /// The SHA-512 hash, in hexadecimal.
     #[example(r#"{{ "naïve" | sprig_sha512sum | sprig_trunc 12 }}"# => "5f79bcf25b6f")]
-    "sha512sum"(_, text: string) -> string {
+    "sha512sum"(call, text: string) -> string {
         crate::rarely_needed()?;
-        Ok(hex_digest::<sha2::Sha512>(text).into())
+        hex_digest::<sha2::Sha512>(call, text)
     }
 }
 

@@ -109,7 +109,8 @@ functions! {
 
     /// Sets a key in a map, and gives the map.
     #[example(r#"{{ $m := sprig_dict }}{{ $_ := sprig_set $m "a" 1 }}{{ $m }}"# => "map[a:1]")]
-    "set"(_, map: dict, key: string, value: any) -> dict {
+    "set"(call, map: dict, key: string, value: any) -> dict {
+        call.spend(4 * u64::from(map.len().max(1).ilog2()))?;
         if map.is_nil() {
             return Err(NIL_MAP.into());
         }

@@ -7,8 +7,10 @@ mod escape;
 use compare::{equal, less, less_or_equal};
 pub use escape::query_escape;
 
-use crate::format::{sprint, sprintf_checked, sprintln};
+use crate::format::{Formatted, sprint, sprintf_checked, sprintln};
 use crate::{Call, CallResult, Function, Note, Value};
+
+const STEPS_PER_INTRICATE_VERB: u64 = 70;
 
 /// How execution treats a function.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -132,7 +134,8 @@ crate::functions! {
     /// Fills in a format with Go's verbs, such as `%s`, `%d`, `%q` and `%.2f`.
     #[example(r#"{{ printf "%s:%05d" "db" 80 }}"# => "db:00080")]
     "printf"(call, format: string; values: ...any) -> string {
-        let (text, misprint) = sprintf_checked(format, values)?;
+        let Formatted { text, misprint, intricate } = sprintf_checked(format, values)?;
+        call.spend(STEPS_PER_INTRICATE_VERB * intricate as u64)?;
         call.note = misprint.map(|misprint| Box::new(Note::Misprint(misprint)));
         formatted(call, values, text)
     }

@@ -10,8 +10,11 @@ use crate::limits::{BYTES_PER_STEP, check_memory, reserve_items, reserve_text};
 use crate::syntax::{Callee, Operand, Spot, Term};
 use crate::{Call, CallError, Function, Kind, Limit, Span, Ty, Value, types};
 
-const STEPS_PER_BUILTIN: usize = 2;
-const STEPS_PER_FUNCTION: usize = 10;
+const STEPS_PER_BUILTIN: usize = 5;
+const STEPS_PER_FUNCTION: usize = 20;
+
+/// What it takes to allocate and free a list or map, besides its entries.
+const STEPS_PER_COLLECTION: usize = 60;
 
 /// What is being called.
 pub(super) struct Target<'t, 'a> {
@@ -40,8 +43,8 @@ fn scan_cost(value: &Value) -> usize {
 pub(super) fn build_cost(value: &Value) -> Result<usize, Limit> {
     let steps = match value {
         Value::String(text, _) if text.is_unique() => reserve_text(text.len())? / BYTES_PER_STEP,
-        Value::List(list) if list.is_unique() => reserve_items(list.len())?,
-        Value::Map(map) if map.is_unique() => 10 * reserve_items(map.len())?,
+        Value::List(list) if list.is_unique() => STEPS_PER_COLLECTION + reserve_items(list.len())?,
+        Value::Map(map) if map.is_unique() => STEPS_PER_COLLECTION + 10 * reserve_items(map.len())?,
         _ => 0,
     };
     check_memory().map(|()| steps)

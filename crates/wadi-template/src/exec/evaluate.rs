@@ -60,7 +60,7 @@ impl<'t> Machine<'t, '_> {
     }
 
     pub(super) fn operand(&mut self, operand: &'t Operand, dot: &Slot, arguments: Arguments<'t>) -> Evaluated {
-        self.spend(2 + 2 * operand.fields.len())?;
+        self.spend(3 + 3 * operand.fields.len())?;
         let slot = match &operand.term {
             _ if !operand.fields.is_empty() => self.chain(operand, dot, arguments)?,
             Term::Function(callee) => self.call_function(operand, callee, dot, arguments)?,

@@ -162,7 +162,7 @@ impl<'t> Machine<'t, '_> {
             (self.output.len() - start) / (4 * BYTES_PER_STEP)
         } else {
             self.print(&slot.value, node)?;
-            (self.output.len() - start) * STEPS_PER_FORMATTED_BYTE
+            (self.output.len() - start + 8) * STEPS_PER_FORMATTED_BYTE
         };
         self.trace(start, action.tag, Some(node), slot.origin);
         self.spend(STEPS_PER_NODE + steps)
@@ -244,7 +244,7 @@ impl<'t> Machine<'t, '_> {
         let Some(current) = stack.loops.last() else { return Ok(()) };
         let (arm, pipeline) = (current.arm, &current.arm.head.pipeline);
         self.spot = Spot::Pipeline(pipeline);
-        self.spend(2 * STEPS_PER_NODE)?;
+        self.spend(4 * STEPS_PER_NODE)?;
         let origin = self.record.element(current.origin, current.turn);
         let element = Slot { value, boxed: current.boxed, origin };
         if let [index, _] = pipeline.variables[..] {
@@ -282,7 +282,7 @@ impl<'t> Machine<'t, '_> {
         if stack.calls > MAX_CALL_DEPTH || self.variables.height() + stack.frames.len() > MAX_ITEMS {
             return Err(self.exceed(Limit::CallDepth));
         }
-        self.spend(4 * STEPS_PER_NODE)?;
+        self.spend(8 * STEPS_PER_NODE)?;
         let data = call.pipeline.as_ref().map(|data| self.pipeline(data, stack.dot())).transpose()?;
         self.enter_template(stack, template, data.unwrap_or_default());
         Ok(())

@@ -28,13 +28,20 @@ pub enum Misprint {
 
 /// `fmt.Sprintf`.
 pub fn sprintf(format: &[u8], arguments: &[Value]) -> Result<Vec<u8>, Limit> {
-    Ok(sprintf_checked(format, arguments)?.0)
+    Ok(sprintf_checked(format, arguments)?.text)
 }
 
-/// `fmt.Sprintf`, with the first thing that it complained of.
-pub(crate) fn sprintf_checked(format: &[u8], arguments: &[Value]) -> Result<(Vec<u8>, Option<Misprint>), Limit> {
+pub(crate) struct Formatted {
+    pub(crate) text: Vec<u8>,
+    /// The first thing that `fmt` complained of.
+    pub(crate) misprint: Option<Misprint>,
+    /// How many directives did more than copy a string or write an integer's digits.
+    pub(crate) intricate: usize,
+}
+
+pub(crate) fn sprintf_checked(format: &[u8], arguments: &[Value]) -> Result<Formatted, Limit> {
     let mut out = Vec::with_capacity(format.len() + 16 * arguments.len());
-    let mut misprint = None;
+    let (mut misprint, mut intricate) = (None, 0);
     for piece in Pieces::new(format, arguments) {
         let complaint = match piece {
             Piece::Text(text) => {
@@ -45,7 +52,12 @@ pub(crate) fn sprintf_checked(format: &[u8], arguments: &[Value]) -> Result<(Vec
                 out.extend_from_slice(text.as_bytes());
                 Some(Misprint::Malformed)
             }
-            Piece::Directive(directive) => write_directive(&mut out, &directive, arguments)?,
+            Piece::Directive(directive) => {
+                let is_plain =
+                    matches!(directive, Directive { verb: 's' | 'd' | 'v', flags: Flags { width: None, .. }, .. });
+                intricate += usize::from(!is_plain);
+                write_directive(&mut out, &directive, arguments)?
+            }
             Piece::Extra(extra) => {
                 write_extra(&mut out, extra)?;
                 Some(Misprint::TooManyArguments)
@@ -53,7 +65,7 @@ pub(crate) fn sprintf_checked(format: &[u8], arguments: &[Value]) -> Result<(Vec
         };
         misprint = misprint.or(complaint);
     }
-    Ok((out, misprint))
+    Ok(Formatted { text: out, misprint, intricate })
 }
 
 fn write_directive(out: &mut Vec<u8>, directive: &Directive, arguments: &[Value]) -> Result<Option<Misprint>, Limit> {
