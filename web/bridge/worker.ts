@@ -37,7 +37,10 @@ let transfer: Promise<Engine> | undefined;
 
 async function run({ method, args }: Call): Promise<unknown> {
   const name = method.replace(/^transfer\./, "");
-  const exported = (await (name === method ? engine : (transfer ??= load("transfer.js"))))[name];
+  const exported =
+    name === method
+      ? ((await engine)[name] ?? (await (engine = loadComplete()))[name])
+      : (await (transfer ??= load("transfer.js")))[name];
   if (!exported) throw new Error(`the engine has no ${method}`);
   send({ kind: "working" });
   return exported(...args);

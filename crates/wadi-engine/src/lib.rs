@@ -29,6 +29,10 @@ const IS_COMPLETE: bool = cfg!(feature = "heavy");
 /// Renders a scenario as Nomad would, and explains what is wrong with it.
 pub fn render(scenario: &Scenario) -> Report {
     let mut report = Session::new(scenario, Purpose::Render, Budget::default()).evaluate();
-    problem::keep_working_fixes(scenario, &mut report);
+    if IS_COMPLETE {
+        problem::keep_working_fixes(scenario, &mut report);
+    } else if report.diagnostics.iter().any(|diagnostic| !diagnostic.fixes.is_empty()) {
+        return session::incomplete();
+    }
     report
 }

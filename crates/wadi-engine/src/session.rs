@@ -113,8 +113,8 @@ pub(crate) fn refusal(mut reason: Diagnostic) -> Report {
     report
 }
 
-/// The page's light build renders bare templates only.
-fn incomplete() -> Report {
+/// The report that makes the page's worker load the complete engine.
+pub(crate) fn incomplete() -> Report {
     let mut report = refusal(checks::calls::needs_complete_engine(Default::default()).diagnostic);
     report.status = Status::Unknown;
     report

@@ -101,7 +101,7 @@ pub(crate) fn needs_complete_engine(span: Span) -> Finding {
     ENGINE_INCOMPLETE.at(
         span,
         "This needs the complete engine",
-        "This build only renders bare templates that have no error.",
+        "This build only renders bare templates with nothing to fix.",
     )
 }
 
