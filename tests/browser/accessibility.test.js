@@ -65,6 +65,7 @@ test("the keyboard reaches every region, moves through tabs and borders, and ret
   await wadi.page.getByRole("dialog").waitFor();
   await keyboard.press("Escape");
   await becomes(() => focused((element) => element.textContent), "Examples");
+  assert.equal(await width(), 748, "the panes stay as they were");
 });
 
 test("a border can be dragged", async (t) => {

@@ -72,7 +72,7 @@ fn version(versions: &Part<Vec<Option<Fields>>>, index: usize, version: &Part<Op
                 {ui::button("quiet edits", turn, toggle)}
                 {ui::icon_button("edits", Icon::DELETE, &format!("Remove version {number}"), Some(remove))}
             </div>
-            {version.inner().as_ref().map(fields_form)}
+            {version.inner().as_ref().map(fields_form).unwrap_or_default()}
         </div>
     }
 }
