@@ -37,7 +37,7 @@ pub(crate) fn run(target: &str, seconds: u64) -> Result<()> {
     fs::create_dir_all(&findings)?;
     let fuzz = format!(
         "target/fuzz/{host}/fuzz/wadi-fuzz -max_total_time={seconds} -max_len=4096 -timeout=60 -rss_limit_mb=2048 \
-         -report_slow_units=60 -dict=target/fuzz/words -print_final_stats=1 -artifact_prefix={findings}"
+         -report_slow_units=60 -dict=target/fuzz/words -fork=1 -ignore_crashes=1 -artifact_prefix={findings}"
     );
     shell::run(command(&fuzz).arg(corpus).env("WADI_FUZZ_TARGET", target))
 }
