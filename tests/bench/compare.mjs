@@ -26,11 +26,19 @@ async function loadWadi() {
   return (text) => wadi.render(text).files.out;
 }
 
-async function coldStart(load) {
+// A cold start is timed in a process of its own. After Go's, Node would wait for the optimising of Go's module
+// at the next `import`, and count that against Wadi.
+const loaders = { go: loadGo, wadi: loadWadi };
+if (process.env.COLD_START) {
   const start = performance.now();
-  const render = await load();
-  render(JSON.stringify(workloads["config-30-keys"]));
-  return { render, ms: performance.now() - start };
+  (await loaders[process.env.COLD_START]())(JSON.stringify(workloads["config-30-keys"]));
+  console.log(performance.now() - start);
+  process.exit(0);
+}
+
+async function coldStart(name) {
+  const once = () => Number(execFileSync(process.execPath, process.argv.slice(1), { env: { ...process.env, COLD_START: name } }));
+  return { ms: median(Array.from({ length: 7 }, once)), render: await loaders[name]() };
 }
 
 // Each call gets a text of its own, so that remembering the last answer gains nothing.
@@ -46,8 +54,8 @@ function warm(render, text) {
   return median(samples);
 }
 
-const go = await coldStart(loadGo);
-const wadi = pkgDir && (await coldStart(loadWadi));
+const wadi = pkgDir && (await coldStart("wadi"));
+const go = await coldStart("go");
 const rows = { "cold start": { "Go wasm ms": go.ms, ...(wadi && { "Wadi ms": wadi.ms, "x Go wasm": go.ms / wadi.ms }) } };
 for (const [name, scenario] of Object.entries(workloads)) {
   const text = JSON.stringify(scenario);

@@ -13,7 +13,8 @@ pub struct Options {
     pub theme: &'static str,
     pub read_only: bool,
     /// Which of the [`PANES`] show. With none chosen, all do that have something to show.
-    pub panes: [bool; PANES.len()],
+    // A computed length makes Rust 1.95 crash where another crate updates this struct.
+    pub panes: [bool; 4],
 }
 
 impl Default for Options {

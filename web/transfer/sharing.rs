@@ -13,7 +13,8 @@ const NAMES_SHOWN: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Choices {
-    pub masked: [bool; KINDS.len()],
+    // A computed length makes Rust 1.95 crash where another crate updates this struct.
+    pub masked: [bool; 6],
     pub without_unread: bool,
 }
 

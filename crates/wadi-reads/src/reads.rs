@@ -75,6 +75,8 @@ pub enum ReadState {
 struct Slot {
     dependency: Rc<Dependency>,
     answer: Option<Answer>,
+    /// The position in `asked` of the first call that has asked for it in this pass.
+    first_asked: Option<usize>,
 }
 
 /// What makes two reads one.
@@ -99,7 +101,9 @@ pub struct Reads {
     /// The steps that fetches took, which the next call pays.
     owed: u64,
     asked: Vec<Read>,
-    /// Positions in `asked`, by slot and call.
+    /// The slots of the last pass's reads, in order.
+    expected: Vec<usize>,
+    /// Positions in `asked`, by slot and call, of all but each slot's first.
     asked_at: BTreeMap<(usize, Span), usize>,
 }
 
@@ -117,7 +121,10 @@ impl Reads {
 
     /// Forgets what the last pass asked for. `destination` is the template's own, as the task sees it: `/local/out`.
     pub fn start_pass(&mut self, destination: &str) {
-        self.asked.clear();
+        self.expected = self.asked.drain(..).map(|read| read.slot).collect();
+        for slot in &self.expected {
+            self.slots[*slot].first_asked = None;
+        }
         self.asked_at.clear();
         destination.clone_into(&mut self.destination);
     }
@@ -235,6 +242,12 @@ impl Reads {
 
     /// The dependency's slot, and whether it is new.
     fn slot(&mut self, dependency: Dependency) -> (usize, bool) {
+        // A pass mostly asks for what the one before it did, in the same order.
+        if let Some(&slot) =
+            self.expected.get(self.asked.len()).filter(|slot| *self.slots[**slot].dependency == dependency)
+        {
+            return (slot, false);
+        }
         let fresh = self.slots.len();
         let dependency = Rc::new(dependency);
         let key = match *dependency {
@@ -243,7 +256,7 @@ impl Reads {
         };
         let slot = *self.slots_by_key.entry(key).or_insert(fresh);
         if slot == fresh {
-            self.slots.push(Slot { dependency, answer: None });
+            self.slots.push(Slot { dependency, answer: None, first_asked: None });
             self.unfetched.push(slot);
         }
         (slot, slot == fresh)
@@ -265,7 +278,7 @@ pub(crate) fn ask_with(
     let span = call.span();
     let reads = call.state::<Reads>();
     let (slot, is_new) = reads.slot(dependency);
-    let Slot { dependency, answer } = &reads.slots[slot];
+    let Slot { dependency, answer, first_asked } = &mut reads.slots[slot];
     let fetched = answer.as_ref().and_then(|answer| answer.as_ref().ok()).map(|data| &data.value);
     let (state, value) = match fetched.and_then(shape) {
         Some(value) => (ReadState::Received, value),
@@ -275,7 +288,10 @@ pub(crate) fn ask_with(
     let filtered = fetched.map(items).filter(|all| !std::ptr::eq(*all, items(&value))).map_or(0, <[_]>::len);
     let steps =
         filtered as u64 + std::mem::take(&mut reads.owed) + if is_new { STEPS_PER_DEPENDENCY } else { STEPS_PER_CALL };
-    let position = *reads.asked_at.entry((slot, span)).or_insert(reads.asked.len());
+    let position = match *first_asked.get_or_insert(reads.asked.len()) {
+        first if reads.asked.get(first).is_none_or(|read| read.span == span) => first,
+        _ => *reads.asked_at.entry((slot, span)).or_insert(reads.asked.len()),
+    };
     if position == reads.asked.len() {
         reads.asked.push(Read { dependency: dependency.clone(), span, state, value: value.clone(), slot });
     }

@@ -26,7 +26,7 @@ use outline::{Outline, Site};
 use scene::Scene;
 use wadi_scenario::{Scenario, Severity};
 use wadi_template::syntax::NodeId;
-use wadi_template::{Delimiters, ExecError, Fault, Note, Span};
+use wadi_template::{Delimiters, ExecError, Fault, Note, Span, Str};
 
 use crate::problem::Finding;
 use crate::task::env_file::{Assignment, EnvError};
@@ -114,8 +114,18 @@ const VALUE_CHECKS: [SiteCheck; 6] = [
     wrong_language::stored_actions,
 ];
 
-fn at_each_site(scene: Scene<'_>, check: SiteCheck) -> impl Iterator<Item = Finding> {
-    scene.outline.sites.iter().take(MAX_SITES).filter_map(move |site| check(scene, *site)).take(MAX_PER_CHECK)
+/// Whether a value check could find anything. Most values are ordinary text, which is quick to tell.
+fn is_suspect(scene: Scene<'_>, site: &Site<'_>) -> bool {
+    let is_ordinary = |text: &Str| text.len() > "false".len() && !text.iter().any(|byte| b"{\\".contains(byte));
+    !site.operand.is_literal() && scene.value(*site).is_some_and(|value| !value.as_str().is_some_and(is_ordinary))
+}
+
+fn at_each<'a>(
+    scene: Scene<'a>,
+    sites: impl Iterator<Item = &'a Site<'a>>,
+    check: SiteCheck,
+) -> impl Iterator<Item = Finding> {
+    sites.filter_map(move |site| check(scene, *site)).take(MAX_PER_CHECK)
 }
 
 fn noted(scene: Scene<'_>, (node, note): &(NodeId, Note)) -> Option<Finding> {
@@ -131,13 +141,15 @@ fn warnings(scene: Scene<'_>, assignments: &[Assignment]) -> Vec<Finding> {
     if scene.subject.text().len() > MAX_EXAMINED {
         return Vec::new();
     }
-    let mut warnings: Vec<_> = at_each_site(scene, wrong_language::in_string).collect();
+    let sites = || scene.outline.sites.iter().take(MAX_SITES);
+    let mut warnings: Vec<_> = at_each(scene, sites(), wrong_language::in_string).collect();
     warnings.extend(wrong_language::interpolations(scene).chain(scope::shadowing(scene)));
     let informed = Scene { pass: scene.run.best_informed(), ..scene };
     if informed.pass.is_informed() {
         let notes = informed.pass.record.notes.iter().take(50 * MAX_PER_CHECK);
         warnings.extend(notes.filter_map(|note| noted(informed, note)).take(MAX_PER_CHECK));
-        warnings.extend(VALUE_CHECKS.into_iter().flat_map(|check| at_each_site(informed, check)));
+        let suspects: Vec<_> = sites().filter(|site| is_suspect(informed, site)).collect();
+        warnings.extend(VALUE_CHECKS.into_iter().flat_map(|check| at_each(informed, suspects.iter().copied(), check)));
         warnings.extend(empty_results::reads(informed));
     }
     match scene.run.ending {

@@ -5,7 +5,7 @@ use wadi_template::{Budget, CallError};
 
 use super::hmac_sha256;
 
-const BCRYPT_STEPS_PER_ROUND: u64 = 4_000;
+const BCRYPT_STEPS_PER_ROUND: u64 = 5_400;
 const BCRYPT_MAX_PASSWORD: usize = 72;
 const SCRYPT_STEPS: u64 = 12_000_000;
 /// The scope of the Master Password algorithm, which `derivePassword` follows.

@@ -117,7 +117,7 @@ fn deep_copy(value: &Value, budget: &mut Budget) -> CallResult {
 
 /// Templates cannot change a struct's fields, so the copy shares its structs.
 fn copy(value: &Value, budget: &mut Budget, depth: usize) -> Result<Value, Limit> {
-    budget.spend(20)?;
+    budget.spend(50)?;
     limits::check_memory()?;
     let depth = limits::deeper(depth)?;
     Ok(match value {

@@ -10,7 +10,7 @@ use crate::limits::{BYTES_PER_STEP, check_memory, reserve_items, reserve_text};
 use crate::syntax::{Callee, Operand, Spot, Term};
 use crate::{Call, CallError, Function, Kind, Limit, Span, Ty, Value, types};
 
-const STEPS_PER_BUILTIN: usize = 5;
+const STEPS_PER_BUILTIN: usize = 8;
 const STEPS_PER_FUNCTION: usize = 20;
 
 /// What it takes to allocate and free a list or map, besides its entries.
