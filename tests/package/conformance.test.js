@@ -23,8 +23,8 @@ function assertConforms(name, expected, report) {
 
 for (const [suite, cases] of suites) {
   test(`${suite} conforms in wasm`, () => {
-    for (const { name, scenario, expect } of cases.filter(({ name }) => !(name in knownDifferences))) {
-      assertConforms(name, expect, render(scenario));
+    for (const { name, scenarioText, expect } of cases.filter(({ name }) => !(name in knownDifferences))) {
+      assertConforms(name, expect, render(scenarioText));
     }
   });
 }
