@@ -38,8 +38,8 @@ test("the complete engine is fetched only when a template needs it", async (t) =
   await wadi.page.goto(link(template("light")));
   await becomes(wadi.outputText, "light");
   assert.deepEqual(engines, ["light"]);
-  await wadi.paste('{{ sprig_dateInZone "15:04 MST" 0 "Asia/Tokyo" }}');
-  await becomes(wadi.outputText, "09:00 JST");
+  await wadi.paste('{{ regexReplaceAll `\\p{Greek}` "-" "aβc" }}');
+  await becomes(wadi.outputText, "a-c");
   assert.deepEqual(engines, ["light", "complete"]);
 });
 
