@@ -31,8 +31,10 @@ interface Problem {
 /** Marks a change that came from the page, and so is not reported back to it. */
 const fromPage = Annotation.define<boolean>();
 
-/** Typing works without these, so their download waits until the first output is there. */
-const aids = firstAnswer.then(() => import("./aids"));
+const DRAWING_MS = 100;
+
+/** Typing works without these, so their download waits until the first output is drawn. */
+const aids = firstAnswer.then(() => new Promise((drawn) => setTimeout(drawn, DRAWING_MS))).then(() => import("./aids"));
 
 export class Editor {
   private readonly view: EditorView;
