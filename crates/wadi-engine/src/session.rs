@@ -115,7 +115,7 @@ pub(crate) fn refusal(mut reason: Diagnostic) -> Report {
 
 /// The report that makes the page's worker load the complete engine.
 pub(crate) fn incomplete() -> Report {
-    let mut report = refusal(checks::calls::needs_complete_engine(Default::default()).diagnostic);
+    let mut report = refusal(checks::limits::needs_complete_engine(Default::default()).diagnostic);
     report.status = Status::Unknown;
     report
 }

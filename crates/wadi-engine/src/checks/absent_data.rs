@@ -1,13 +1,12 @@
 //! Reads that never get their data.
 
 use wadi_reads::{Dependency, FailureKind, Problem, Read, VariableQuery};
-use wadi_stores::{DATACENTER, Entry, REGION, Stores};
-use wadi_template::Span;
-use wadi_template::strconv::quote;
+use wadi_stores::{DATACENTER, Entry, REGION};
 
-use super::outline::Site;
+use super::asked::Asked;
+use super::outline::Purpose;
 use super::scene::Scene;
-use super::{MAX_PER_CHECK, calls, empty_results, placeholder, vault, wrong_language};
+use super::{MAX_PER_CHECK, empty_results, limits, placeholder, vault, wrong_language};
 use crate::problem::words::{code, listed, nearest};
 use crate::problem::{Finding, Repair, problems};
 
@@ -37,74 +36,8 @@ problems! {
     READ_FAILED = "read-failed", template(r#"{{ key "app/name?ns=team" }}"#);
 }
 
-/// A read, and the places in the template that a fix can change.
-#[derive(Clone, Copy)]
-pub(super) struct Asked<'a> {
-    pub(super) scene: Scene<'a>,
-    pub(super) read: &'a Read,
-    pub(super) head: Option<Site<'a>>,
-}
-
-impl<'a> Asked<'a> {
-    pub(super) fn new(scene: Scene<'a>, read: &'a Read) -> Self {
-        Self { scene, read, head: scene.outline.command_at(read.span) }
-    }
-
-    pub(super) fn stores(self) -> &'a Stores {
-        &self.scene.subject.scenario.stores
-    }
-
-    /// The expression that names what is read.
-    pub(super) fn query(self) -> Option<Site<'a>> {
-        let inputs = self.scene.outline.inputs(self.head?);
-        if matches!(*self.read.dependency, Dependency::NomadService { .. }) { inputs.last() } else { inputs.first() }
-            .copied()
-    }
-
-    /// Changes a part of the query, in the literal that holds that part.
-    pub(super) fn rewrite(self, old: &str, new: &str) -> Option<Repair> {
-        let literals = self.scene.outline.upstream(self.query()?).into_iter().filter(|site| site.operand.is_literal());
-        let (literal, at) = literals
-            .filter_map(|site| Some((site.operand.span, self.scene.of(site.operand.span).rfind(old)?)))
-            .next()?;
-        let quoted = quote(new);
-        let span = Span::new(literal.start + at, literal.start + at + old.len());
-        Some(Repair::new(format!("Use {}", code(new))).replace(span, &quoted[1..quoted.len() - 1]))
-    }
-
-    /// Calls another function with the same arguments.
-    pub(super) fn call_instead(self, function: &str) -> Option<Repair> {
-        Some(Repair::new(format!("Use `{function}`")).replace(self.head?.operand.term_span(), function))
-    }
-
-    pub(super) fn creation(self, what: &str) -> Repair {
-        Repair::new(format!("Create {what}")).patch(placeholder::entry(self.scene, self.read))
-    }
-
-    /// What other stores have at a path, as a sentence.
-    pub(super) fn elsewhere(self, path: &str) -> Option<(&'static str, Entry)> {
-        let stores = self.stores();
-        let in_vault = stores.vault.mounts.iter().find_map(|(mount, engine)| {
-            let inner = path.strip_prefix(mount.as_str()).and_then(|rest| rest.strip_prefix('/')).unwrap_or(path);
-            engine.secrets.contains_key(inner).then(|| Entry::VaultSecret { mount: mount.clone(), path: inner.into() })
-        });
-        let found = [
-            stores
-                .consul
-                .kv
-                .contains_key(path)
-                .then(|| ("It is a Consul key, which `key` reads.", Entry::ConsulKey(path.into()))),
-            stores
-                .nomad
-                .variables
-                .iter()
-                .position(|variable| variable.path == path)
-                .map(|at| ("It is a Nomad variable, which `nomadVar` reads.", Entry::NomadVariable(at))),
-            in_vault.map(|entry| ("It is a Vault secret, which `secret` reads.", entry)),
-        ];
-        found.into_iter().flatten().next()
-    }
-}
+/// Of the entries in a folder, this many are counted.
+pub(super) const MAX_IN_FOLDER: usize = 100;
 
 /// One error for each place that waits in vain, those that kill the task first.
 pub(super) fn explain(scene: Scene<'_>) -> Vec<Finding> {
@@ -118,28 +51,27 @@ pub(super) fn explain(scene: Scene<'_>) -> Vec<Finding> {
     }
     starved
         .sort_by_key(|(_, problem)| (matches!(problem, Problem::Blocked), matches!(problem, Problem::MockMissing(_))));
-    let explain = |(read, problem): (&Read, &Problem)| {
-        let asked = Asked::new(scene, read);
-        let unexpanded = asked.query().and_then(|query| wrong_language::in_string(scene, query));
-        let (mut finding, message) = match problem {
-            Problem::Blocked => {
-                (unexpanded.unwrap_or_else(|| blocked(asked)), Some(format!("Missing: {}", read.dependency)))
-            }
-            Problem::Failed(failure) => {
-                let finding = unexpanded
-                    .or_else(|| vault::explain(asked, &failure.kind))
-                    .unwrap_or_else(|| refused(asked, &failure.kind));
-                (finding, Some(format!("Template failed: {}", failure.message)))
-            }
-            Problem::MockMissing(mock) => (
-                calls::mock_missing(read.span, &mock.what, mock.entry.pointer(), placeholder::entry(scene, read)),
-                None,
-            ),
-        };
-        finding.diagnostic.message = message;
-        finding
+    starved.into_iter().take(MAX_PER_CHECK).map(|(read, problem)| in_vain(Asked::new(scene, read), problem)).collect()
+}
+
+fn in_vain(asked: Asked<'_>, problem: &Problem) -> Finding {
+    let Asked { scene, read, .. } = asked;
+    let unexpanded = asked.query().and_then(|query| wrong_language::in_string(scene, query));
+    let (mut finding, message) = match problem {
+        Problem::Blocked => (unexpanded.unwrap_or_else(|| blocked(asked)), format!("Missing: {}", read.dependency)),
+        Problem::Failed(failure) => {
+            let particular = unexpanded.or_else(|| vault::explain(asked, &failure.kind));
+            (
+                particular.unwrap_or_else(|| refused(asked, &failure.kind)),
+                format!("Template failed: {}", failure.message),
+            )
+        }
+        Problem::MockMissing(mock) => {
+            return limits::mock_missing(read.span, &mock.what, mock.entry.pointer(), placeholder::entry(scene, read));
+        }
     };
-    starved.into_iter().take(MAX_PER_CHECK).map(explain).collect()
+    finding.diagnostic.message = Some(message);
+    finding
 }
 
 fn blocked(asked: Asked<'_>) -> Finding {
@@ -159,7 +91,7 @@ fn missing_key(asked: Asked<'_>, key: &str) -> Finding {
     let (consul, span, folder) = (&asked.stores().consul, asked.read.span, format!("{}/", key.trim_end_matches('/')));
     let title = format!("Consul has no key {}", code(key));
     const WAITS: &str = "`key` waits until it exists, so the task stays pending for ever.";
-    let inside: Vec<_> = consul.keys_under(&folder).map(|(key, _)| key).take(100).collect();
+    let inside: Vec<_> = consul.keys_under(&folder).map(|(key, _)| key).take(MAX_IN_FOLDER).collect();
     let finding = if !inside.is_empty() {
         let help = format!("{WAITS} The folder holds {}, which `ls` and `tree` list.", listed(&inside));
         let only = if let [only] = inside[..] { asked.rewrite(key, only) } else { None };
@@ -189,7 +121,7 @@ fn missing_variable(asked: Asked<'_>, VariableQuery { path, namespace, .. }: &Va
         .filter(|(parent, item)| own().any(|variable| variable.path == *parent && variable.items.contains_key(*item)));
     let folder = format!("{path}/");
     let inside: Vec<_> =
-        own().map(|variable| &variable.path).filter(|other| other.starts_with(&folder)).take(100).collect();
+        own().map(|variable| &variable.path).filter(|other| other.starts_with(&folder)).take(MAX_IN_FOLDER).collect();
     let finding = if let Some(other) = variables.iter().find(|variable| variable.path == *path) {
         let help = format!(
             "It exists in the namespace {}, and the task looks in {}. {WAITS}",
@@ -224,7 +156,7 @@ fn missing_variable(asked: Asked<'_>, VariableQuery { path, namespace, .. }: &Va
 /// Turns `with nomadVar "p"` into `with and (nomadVarExists "p") (nomadVar "p")`, whose `else` can be reached.
 fn guard_with_exists(asked: Asked<'_>) -> Option<Repair> {
     let (head, query) = (asked.head?, asked.query().filter(|query| query.argument.is_some())?);
-    let super::outline::Purpose::Block(_) = head.purpose else { return None };
+    let Purpose::Block(_) = head.purpose else { return None };
     let test = format!("and (nomadVarExists {}) (", asked.scene.of(query.span()));
     Some(Repair::new("Test it with `nomadVarExists` first").wrap(asked.read.span, test, ")"))
 }

@@ -1,15 +1,12 @@
 //! Arguments that do not fit a function, in number or in type.
 
-use wadi_reads::types::{VAR_ITEM, VAR_ITEMS_POINTER, VAR_META_POINTER};
-use wadi_template::strconv::{parse_int, quote};
 use wadi_template::syntax::{Operand, Term};
-use wadi_template::types::{self, JSON_NUMBER};
-use wadi_template::{ExecError, Fault, Function, Kind, Span, Ty, Value};
+use wadi_template::{ExecError, Fault, Function, Span, Ty, Value};
 
-use super::flow::Consumer;
+use super::conversions::conversions;
 use super::outline::Site;
-use super::scene::{Scene, plain_type, text_in};
-use super::syntax::habits;
+use super::scene::{Scene, plain_type};
+use super::syntax::operators;
 use crate::problem::words::{code, counted};
 use crate::problem::{Finding, Repair, problems};
 
@@ -55,60 +52,6 @@ pub(super) fn explain(scene: Scene<'_>, error: &ExecError) -> Finding {
     }
 }
 
-/// Ways to turn a value into the expected type, or into any number where none is given.
-/// With `loosely`, any type of the same kind will do.
-pub(super) fn conversions(
-    scene: Scene<'_>,
-    site: Site<'_>,
-    value: &Value,
-    expected: Option<Ty>,
-    loosely: bool,
-) -> Vec<Repair> {
-    let text = text_in(value);
-    let is_whole = text.as_ref().is_some_and(|text| text.is_empty() || parse_int(text.trim_ascii(), 10).is_ok());
-    let (field, as_text) = match value {
-        _ if value.is(&VAR_ITEM) => (".Value", ""),
-        _ if value.is(&JSON_NUMBER) => ("", "print | "),
-        _ => ("", ""),
-    };
-    let parsed = |stage: &str| vec![scene.then(site, field, &[as_text, stage].concat())];
-    let piped = |stages: &[&str]| stages.iter().map(|stage| scene.piped(site, stage)).collect();
-    let literal = |text: String| vec![Repair::new(format!("Use {}", code(&text))).replace(site.span(), text)];
-    let is_number = matches!(value, Value::Int(..) | Value::Uint(..) | Value::Float(_));
-    match (expected.map(|ty| ty.kind), &site.operand.term) {
-        (Some(Kind::String), Term::Number(_) | Term::Bool(_)) => literal(quote(scene.of(site.span()))),
-        (Some(Kind::Float), Term::Number(_)) => literal(format!("{}.0", scene.of(site.span()))),
-        (Some(Kind::Int(_) | Kind::Bool) | None, Term::String(_)) => {
-            literal(String::from_utf8_lossy(value.bytes()).into())
-        }
-        (Some(Kind::String), _) if value.is(&VAR_ITEM) => vec![scene.then(site, field, "")],
-        (Some(Kind::String), _) if value.is(&VAR_META_POINTER) => vec![scene.then(site, ".Path", "")],
-        (Some(Kind::String), _) if is_number || text.is_some() || value.as_bool().is_some() => piped(&["print"]),
-        (Some(Kind::String), _) if value.as_list().is_some() => piped(&["sprig_join \",\"", "toJSON"]),
-        (Some(Kind::String), _) if value.indirect().as_map().is_some() => piped(&["toJSON"]),
-        (Some(Kind::Int("int")), _) if text.is_some() && !loosely => parsed("sprig_atoi"),
-        (Some(Kind::Int(_)) | None, _) if is_whole => parsed("parseInt"),
-        (Some(Kind::Int(_) | Kind::Float) | None, _) if text.is_some() => parsed("parseFloat"),
-        (Some(Kind::Bool), _) if text.is_some() => parsed("parseBool"),
-        (Some(Kind::Int(name)), _) if is_number => piped(&[if name == "int" { "sprig_int" } else { "sprig_int64" }]),
-        (Some(Kind::Float), _) if is_number => piped(&["sprig_float64"]),
-        (Some(Kind::Slice(_) | Kind::Map(..)), _) if text.as_ref().is_some_and(|text| looks_like_json(text)) => {
-            parsed("parseJSON")
-        }
-        (Some(Kind::Slice(_)), _) if text.is_some() && !site.operand.is_literal() => parsed("split \",\""),
-        (Some(Kind::Slice(_)), _) if expected == Some(&types::STRINGS) && value.as_list().is_some() => {
-            piped(&["sprig_toStrings"])
-        }
-        (Some(Kind::Map(..)), _) if value.is(&VAR_ITEMS_POINTER) => vec![scene.then(site, ".ItemsMap", "")],
-        (Some(Kind::Map(..)), _) if value.is(&types::STRING_MAP) => piped(&["toJSON | parseJSON"]),
-        _ => Vec::new(),
-    }
-}
-
-pub(super) fn looks_like_json(text: &[u8]) -> bool {
-    matches!(text.trim_ascii(), [b'{', .., b'}'] | [b'[', .., b']'])
-}
-
 fn wrong_type(scene: Scene<'_>, span: Span, expected: Ty, value: &Value) -> Finding {
     let (have, want) = match (plain_type(value.ty()), plain_type(expected)) {
         (have, want) if have == want => {
@@ -118,10 +61,7 @@ fn wrong_type(scene: Scene<'_>, span: Span, expected: Ty, value: &Value) -> Find
     };
     let title = format!("{} is {have}, not {want}", code(scene.of(span)));
     let site = scene.outline.site_of(span);
-    let head =
-        site.and_then(
-            |site| if let Consumer::Command(head, _) = scene.outline.consumer(site)? { Some(head) } else { None },
-        );
+    let head = site.and_then(|site| scene.outline.consuming_command(site)).map(|(head, _)| head);
     let signature = head.and_then(|head| Some(head.command().callee()?.function.signature(scene.callee(head)?)));
     let takes =
         signature.map(|signature| format!(" The function is `{signature}`, and a piped value is its last argument."));
@@ -175,7 +115,7 @@ fn wrong_count(scene: Scene<'_>, span: Span, name: &str, function: &Function, gi
         site.command().arguments.first().is_some_and(|first| !matches!(first.term, Term::Function(_)))
     };
     if let Some(infix) =
-        site.filter(has_left_operand).and_then(|site| habits::infix(scene.subject, site.command().span))
+        site.filter(has_left_operand).and_then(|site| operators::infix(scene.subject, site.command().span))
     {
         return infix;
     }
@@ -198,15 +138,13 @@ fn wrong_count(scene: Scene<'_>, span: Span, name: &str, function: &Function, gi
         ("multiply", 3..) => Some("sprig_mul"),
         _ => None,
     };
-    let repair = instead.map(|other| {
-        Repair::new(format!("Use `{other}`")).replace(Span::new(span.start, span.start + name.len()), other)
-    });
+    let repair = instead.map(|other| Repair::using(Span::new(span.start, span.start + name.len()), other));
     WRONG_COUNT.at(span, title, help).repair(repair)
 }
 
 fn not_a_function(scene: Scene<'_>, span: Span) -> Finding {
     let command = scene.outline.command_at(span).map(|site| site.command());
-    if let Some(infix) = command.and_then(|command| habits::infix(scene.subject, command.span)) {
+    if let Some(infix) = command.and_then(|command| operators::infix(scene.subject, command.span)) {
         return infix;
     }
     let head = command.map_or(span, |command| command.head.span);

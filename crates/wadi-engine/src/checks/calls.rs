@@ -1,14 +1,15 @@
-//! Functions that fail, and values that `range` or an action cannot take.
+//! Functions that fail.
 
 use wadi_scenario::PatchOperation;
 use wadi_template::strconv::quote;
 use wadi_template::{CallError, ExecError, Fault, Function, Span, Value, types};
 
-use super::arguments::{conversions, looks_like_json};
+use super::conversions::conversions;
 use super::outline::Site;
-use super::scene::{Scene, field_names, plain_type, shown, text_in};
+use super::scene::{Scene, field_names, plain_type, shown};
+use super::syntax::loose::grouped;
 use super::wrapped::ARITHMETIC;
-use super::{empty_results, fields};
+use super::{empty_results, environment, fields, limits};
 use crate::library;
 use crate::problem::words::{code, counted, listed};
 use crate::problem::{Finding, Repair, problems};
@@ -35,16 +36,7 @@ problems! {
 
     /// A function fails, for a reason that has no more particular code.
     FAILED = "function-failed", template(r#"{{ regexMatch "*.example" "a" }}"#);
-
-    /// `range` walks lists, maps and counts. Text has to be split or parsed first.
-    NOT_ITERABLE = "not-iterable", template(r#"{{ range "a,b" }}{{ . }}{{ end }}"#);
-
-    /// Only a mock in the scenario can say what this read or call gives. Wadi never invents data.
-    pub(crate) MOCK_MISSING = "mock-missing", template("{{ range caRoots }}{{ .Name }}{{ end }}");
 }
-
-/// Only the page's light build of the engine gives this, and the page then loads the complete one.
-pub(crate) const ENGINE_INCOMPLETE: crate::problem::Code = crate::problem::Code("engine-incomplete");
 
 const PARSERS: [&str; 9] = [
     "parseInt",
@@ -61,54 +53,24 @@ const PARSERS: [&str; 9] = [
 pub(super) fn explain(scene: Scene<'_>, error: &ExecError) -> Finding {
     let span = error.span;
     match &error.fault {
-        Fault::Call { name, function, arguments, error } => {
-            let head = scene.outline.command_at(span);
-            let call =
-                head.map(|head| Failure { scene, head, inputs: scene.outline.inputs(head), name, function, arguments });
-            match error {
-                CallError::Failed(reason) => call.and_then(|call| call.explain(reason)).unwrap_or_else(|| {
-                    let help = format!(
-                        "{}. The function is `{}`. {}",
-                        quoted_reason(reason),
-                        function.signature(name),
-                        function.help
-                    );
-                    FAILED.at(span, format!("{} fails", code(name)), help)
-                }),
-                CallError::MockMissing { what, pointer } => {
-                    let blank = PatchOperation::Add {
-                        path: pointer.clone(),
-                        value: if pointer == "/sockaddr" { "192.0.2.10/24" } else { "" }.into(),
-                    };
-                    mock_missing(span, what, pointer.clone(), vec![blank])
-                }
-                _ => needs_complete_engine(span),
-            }
+        Fault::Call { name, function, arguments, error: CallError::Failed(reason) } => {
+            let failure = |head| Failure { scene, head, inputs: scene.outline.inputs(head), name, function, arguments };
+            scene.outline.command_at(span).and_then(|head| failure(head).explain(reason)).unwrap_or_else(|| {
+                let (says, signature) = (quoted_reason(reason), function.signature(name));
+                FAILED.at(
+                    span,
+                    format!("{} fails", code(name)),
+                    format!("{says}. The function is `{signature}`. {}", function.help),
+                )
+            })
         }
-        Fault::CannotRange { value } => not_iterable(scene, span, value),
-        Fault::CountWithIndex { .. } => {
-            NOT_ITERABLE.at(span, "A count gives only one variable", "Write `range $i := 3`, or use `loop 3`.")
+        Fault::Call { error: CallError::MockMissing { what, pointer }, .. } => {
+            let value = if pointer == "/sockaddr" { "192.0.2.10/24" } else { "" };
+            let blank = PatchOperation::Add { path: pointer.clone(), value: value.into() };
+            limits::mock_missing(span, what, pointer.clone(), vec![blank])
         }
-        _ => NOT_ITERABLE.at(
-            span,
-            "`loop` gives numbers one by one, and cannot be printed",
-            "Walk it with `range`, or use `sprig_until` for a list.",
-        ),
+        _ => limits::needs_complete_engine(span),
     }
-}
-
-pub(crate) fn needs_complete_engine(span: Span) -> Finding {
-    ENGINE_INCOMPLETE.at(
-        span,
-        "This needs the complete engine",
-        "This build only renders bare templates with nothing to fix.",
-    )
-}
-
-pub(crate) fn mock_missing(span: Span, what: &str, pointer: String, blank: Vec<PatchOperation>) -> Finding {
-    let help = format!("The mock stores cannot work out this answer, and Wadi invents none. Add {what}.");
-    let repair = Repair::new("Add a placeholder").patch(blank);
-    MOCK_MISSING.at(span, "The scenario has no mock for this", help).pointer(pointer).repair(repair)
 }
 
 fn quoted_reason(reason: &str) -> String {
@@ -139,7 +101,7 @@ impl<'a> Failure<'a, '_> {
             _ if std::ptr::eq(self.function, client::denied()) => Some(self.denied()),
             "eq" | "ne" | "lt" | "le" | "gt" | "ge" => self.comparison(),
             "index" | "slice" => self.index(),
-            "mustEnv" => empty_results::unset_variable(self.scene, self.head),
+            "mustEnv" => environment::unset_variable(self.scene, self.head),
             name if ARITHMETIC.contains(&name) || name == "loop" => self.arithmetic(),
             _ if PARSERS.contains(&self.function.name) => self.unparsable(reason),
             _ => None,
@@ -219,7 +181,7 @@ impl<'a> Failure<'a, '_> {
     fn unparsable(&self, reason: &str) -> Option<Finding> {
         let (site, value) = self.argument(0)?;
         let (text, name) = (value.bytes(), self.head.operand.span);
-        let renamed = |other: &str| Repair::new(format!("Use `{other}`")).replace(name, other);
+        let renamed = |other: &str| Repair::using(name, other);
         let removed = Span::new(site.span().end, self.span().end);
         let (cause, repairs) = match self.name {
             _ if text.trim_ascii() != text => {
@@ -241,10 +203,7 @@ impl<'a> Failure<'a, '_> {
             }
             "parseBool" => (
                 "It takes only `true`, `false`, `1`, `0`, `t` and `f`.",
-                vec![renamed(&format!("eq {}", quote(text)))]
-                    .into_iter()
-                    .filter(|_| text == b"yes" || text == b"on")
-                    .collect(),
+                Vec::from_iter(matches!(text, b"yes" | b"on").then(|| renamed(&format!("eq {}", quote(text))))),
             ),
             "parseJSON" if text.contains(&b':') => {
                 ("JSON needs double quotes around names and text.", vec![renamed("parseYAML")])
@@ -288,13 +247,8 @@ impl<'a> Failure<'a, '_> {
             }
             (Value::Map(_), _) if key.as_str().is_none() => {
                 let help = format!("Its keys are {}.", listed(field_names(collection)));
-                problem(format!("{named} is a map, whose keys are text"), &help).repairs(conversions(
-                    self.scene,
-                    key_site,
-                    key,
-                    Some(&types::STRING),
-                    true,
-                ))
+                let repairs = conversions(self.scene, key_site, key, Some(&types::STRING), true);
+                problem(format!("{named} is a map, whose keys are text"), &help).repairs(repairs)
             }
             (Value::Map(_), _) => problem(
                 "One of the keys leads to nothing that can be indexed".into(),
@@ -302,44 +256,11 @@ impl<'a> Failure<'a, '_> {
             ),
             (other, _) => {
                 let help = "The list or map comes first, so it cannot be piped in: write `index (list) 0`.";
-                let piped = (key_site.argument.is_none()).then(|| {
-                    let call = format!(
-                        "{} {} {}",
-                        self.name,
-                        super::syntax::loose::grouped(self.scene.of(key_site.span())),
-                        self.scene.of(site.span())
-                    );
-                    Repair::new(format!("Use {}", code(&call))).replace(self.head.span(), call)
-                });
+                let (list, position) = (grouped(self.scene.of(key_site.span())), self.scene.of(site.span()));
+                let swapped = Repair::using(self.head.span(), format!("{} {list} {position}", self.name));
+                let piped = key_site.argument.is_none().then_some(swapped);
                 problem(format!("{named} is {}, not a list or map", plain_type(other.ty())), help).repair(piped)
             }
         })
     }
-}
-
-fn not_iterable(scene: Scene<'_>, span: Span, value: &Value) -> Finding {
-    let title = format!("{} is {}, which `range` cannot walk", code(scene.of(span)), plain_type(value.ty()));
-    let help = "`range` takes a list, a map or a count. Text from a store stays text until `split` or `parseJSON` makes a list of it.";
-    let finding = NOT_ITERABLE.at(span, title, help).types("a list or map", value.type_name());
-    let Some(site) = scene.outline.site_of(span) else { return finding };
-    let field = if value.as_str().is_some() { "" } else { ".Value" };
-    let repairs = match text_in(value) {
-        Some(text) => {
-            let separator = [",", ";", "\n", " "]
-                .into_iter()
-                .find(|separator| text.trim_ascii().contains(&separator.as_bytes()[0]));
-            let stage = match separator {
-                _ if looks_like_json(&text) => "parseJSON".into(),
-                _ if text.iter().all(u8::is_ascii_digit) && !text.is_empty() => "parseInt".into(),
-                _ => format!("split {}", quote(separator.unwrap_or(","))),
-            };
-            vec![scene.then(site, field, &stage)]
-        }
-        None if value.as_float().is_some() => vec![scene.piped(site, "sprig_int")],
-        None if field_names(value).contains(&"Data".to_owned()) => {
-            vec![scene.then(site, fields::secret_fields_path(value), "")]
-        }
-        None => Vec::new(),
-    };
-    finding.pointer(scene.pointer(site)).repairs(repairs)
 }

@@ -1,19 +1,15 @@
 //! Reads that succeed and find nothing.
 
 use wadi_reads::{Dependency, HealthQuery, Read};
-use wadi_scenario::PatchOperation;
 use wadi_stores::Entry;
-use wadi_stores::pointer::Token;
-use wadi_template::Value;
-use wadi_template::strconv::quote;
 use wadi_template::syntax::Node;
 
-use super::absent_data::{Asked, MISSPELT_PATH, OTHER_STORE};
-use super::outline::Site;
+use super::absent_data::{MISSPELT_PATH, OTHER_STORE};
+use super::asked::Asked;
 use super::scene::Scene;
-use super::{MAX_PER_CHECK, wrong_language};
+use super::{MAX_PER_CHECK, Subject};
 use crate::problem::words::{code, counted, did_you_mean, listed, nearest};
-use crate::problem::{Finding, Repair, problems};
+use crate::problem::{Finding, problems};
 
 problems! {
     /// `service` lists only instances whose checks pass. `"name|any"` lists them all.
@@ -27,21 +23,25 @@ problems! {
 
     /// A list from a store is empty, so the loop over it writes nothing.
     EMPTY_LIST = "empty-list", template(r#"{{ range service "billing" }}{{ .Address }}{{ end }}"#);
+}
 
-    /// `env` gives an empty string for a name that is not set, and one much like this name is.
-    MISSPELT_ENV = "misspelt-env", template(r#"{{ env "NOMAD_JOB" }}"#);
+/// An optional key is often absent by design, so it is compared only with the keys this near to it in order.
+const NEIGHBOURS: usize = 200;
 
-    /// `env "meta.x"` reads the node's meta. The meta of the job, group and task is in `NOMAD_META_x`.
-    META_SOURCE = "meta-source", with_env(r#"{{ env "meta.tier" }}"#, "NOMAD_META_tier", "gold");
+fn is_empty(read: &Read) -> bool {
+    read.value.as_list().is_some_and(|list| list.is_empty())
+}
 
-    /// `env` gives an empty string for a name that is not set, and `mustEnv` fails.
-    UNSET_ENV = "unset-env", template(r#"{{ env "DATABASE_URL" }}"#);
+/// Whether the read gave an empty list, or went on without its key.
+pub(super) fn found_nothing(subject: Subject<'_>, read: &Read) -> bool {
+    match &*read.dependency {
+        Dependency::Key { key, blocks: false, .. } => !subject.scenario.stores.consul.kv.contains_key(key),
+        _ => is_empty(read),
+    }
 }
 
 pub(super) fn reads(scene: Scene<'_>) -> Vec<Finding> {
-    let is_empty = |read: &Read| matches!(&read.value, Value::List(list) if list.is_empty());
-    let is_fallback = |read: &Read| matches!(*read.dependency, Dependency::Key { blocks: false, .. });
-    let candidates = scene.pass.reads.iter().filter(|read| is_empty(read) || is_fallback(read)).take(5 * MAX_PER_CHECK);
+    let candidates = scene.pass.reads.iter().filter(|read| found_nothing(scene.subject, read)).take(5 * MAX_PER_CHECK);
     // In a loop, some turns may well find nothing.
     let never_finds = |one: &&Read| {
         scene.pass.reads.iter().all(|other| other.span != one.span || is_empty(other) || std::ptr::eq(other, *one))
@@ -82,44 +82,45 @@ pub(super) fn cause(asked: Asked<'_>) -> Option<Finding> {
     }
 }
 
-/// The causes that both catalogs share. `services` gives each instance's name and tags.
+/// The causes that both catalogs share. `instances` gives the name and the tags of each.
 fn wrong_name<'s>(
     asked: Asked<'_>,
     name: &str,
     tag: &str,
-    services: impl Iterator<Item = (&'s String, &'s Vec<String>)> + Clone,
+    instances: impl Iterator<Item = (&'s String, &'s Vec<String>)> + Clone,
 ) -> Option<Finding> {
     let (span, whole) = (asked.read.span, format!("{tag}.{name}"));
-    if services.clone().any(|(other, _)| *other == whole) {
+    let names = instances.clone().map(|(name, _)| name);
+    if names.clone().any(|other| *other == whole) {
+        let title = format!("{} is read as the service {} with the tag {}", code(&whole), code(name), code(tag));
         let help = "What stands before the last dot is taken for a tag, so a service with a dot in its name is never found. Rename the service.";
-        return Some(SERVICE_TAG.at(
-            span,
-            format!("{} is read as the service {} with the tag {}", code(&whole), code(name), code(tag)),
-            help,
-        ));
+        return Some(SERVICE_TAG.at(span, title, help));
     }
-    let mut tags: Vec<_> = services.clone().filter(|(other, _)| *other == name).flat_map(|(_, tags)| tags).collect();
+    if names.clone().any(|other| other == name) {
+        let tags = instances.filter(|(other, _)| *other == name).flat_map(|(_, tags)| tags);
+        return wrong_tag(asked, name, tag, tags.collect());
+    }
+    let meant = nearest(name, names)?;
+    Some(misspelt_list(asked, format!("There is no service {}", code(name)), name, meant))
+}
+
+/// `tags` are those that the service's instances have.
+fn wrong_tag(asked: Asked<'_>, name: &str, tag: &str, mut tags: Vec<&String>) -> Option<Finding> {
+    if tag.is_empty() || tags.iter().any(|other| *other == tag) {
+        return None;
+    }
     tags.sort();
     tags.dedup();
-    if services.clone().any(|(other, _)| other == name) {
-        let meant = nearest(tag, &tags);
-        let help = format!(
-            "Its instances have {}.{}",
-            if tags.is_empty() { "no tags".into() } else { listed(&tags) },
-            did_you_mean(meant)
-        );
-        let finding = SERVICE_TAG.at(span, format!("No instance of {} has the tag {}", code(name), code(tag)), help);
-        let repair = meant.and_then(|meant| asked.rewrite(&whole, &format!("{meant}.{name}")));
-        return (!tag.is_empty() && !tags.iter().any(|other| *other == tag))
-            .then(|| finding.sure(meant.is_some()).repair(repair));
-    }
-    let meant = nearest(name, services.map(|(name, _)| name))?;
-    let finding = MISSPELT_PATH.at(
-        span,
-        format!("There is no service {}", code(name)),
-        format!("The list is empty.{}", did_you_mean(Some(meant))),
-    );
-    Some(finding.repair(asked.rewrite(name, meant)))
+    let (meant, known) = (nearest(tag, &tags), if tags.is_empty() { "no tags".into() } else { listed(&tags) });
+    let title = format!("No instance of {} has the tag {}", code(name), code(tag));
+    let help = format!("Its instances have {known}.{}", did_you_mean(meant));
+    let repair = meant.and_then(|meant| asked.rewrite(&format!("{tag}.{name}"), &format!("{meant}.{name}")));
+    Some(SERVICE_TAG.at(asked.read.span, title, help).sure(meant.is_some()).repair(repair))
+}
+
+fn misspelt_list(asked: Asked<'_>, title: String, written: &str, meant: &str) -> Finding {
+    let help = format!("The list is empty.{}", did_you_mean(Some(meant)));
+    MISSPELT_PATH.at(asked.read.span, title, help).repair(asked.rewrite(written, meant))
 }
 
 fn consul_service(asked: Asked<'_>, HealthQuery { name, tag, filters, .. }: &HealthQuery) -> Option<Finding> {
@@ -206,18 +207,15 @@ fn keys(asked: Asked<'_>, prefix: &str) -> Option<Finding> {
     let mut folders: Vec<_> =
         consul.kv.keys().filter_map(|key| Some(&key[..key.match_indices('/').nth(depth - 1)?.0])).collect();
     folders.dedup();
-    let meant = nearest(bare, folders)?;
-    Some(
-        MISSPELT_PATH
-            .at(span, title, format!("The list is empty.{}", did_you_mean(Some(meant))))
-            .repair(asked.rewrite(bare, meant)),
-    )
+    Some(misspelt_list(asked, title, bare, nearest(bare, folders)?))
 }
 
 /// `keyOrDefault` or `keyExists`, which hide a slip in the key.
 fn near_key(asked: Asked<'_>, key: &str) -> Option<Finding> {
     let keys = &asked.stores().consul.kv;
-    let meant = nearest(key, keys.keys().filter(|_| !keys.contains_key(key)))?;
+    let first = keys.range(..key.to_owned()).rev().take(NEIGHBOURS).last().map_or(key, |(first, _)| first);
+    let neighbours = keys.range(first.to_owned()..).take(2 * NEIGHBOURS).map(|(neighbour, _)| neighbour);
+    let meant = nearest(key, neighbours).filter(|_| !keys.contains_key(key))?;
     let finding = MISSPELT_PATH.at(
         asked.read.span,
         format!("Consul has no key {}", code(key)),
@@ -231,70 +229,4 @@ fn secrets(asked: Asked<'_>, path: &str) -> Option<Finding> {
     let help = "KV version 2 lists secrets under `metadata/`, and reads them under `data/`. `secrets` adds the right one by itself.";
     let repair = asked.rewrite(&format!("{mount}/data"), &format!("{mount}/metadata"));
     Some(MISSPELT_PATH.at(asked.read.span, "Nothing is listed under `data/`", help).repair(repair))
-}
-
-pub(super) fn environment<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
-    let is_env = site.argument.is_none() && site.command().callee().is_some_and(|callee| callee.function.name == "env");
-    let is_plain = |site: &Site<'a>| {
-        scene.outline.inputs(*site).into_iter().all(|name| wrong_language::in_string(scene, name).is_none())
-    };
-    let finding =
-        unset_variable(scene, Some(site).filter(|site| is_env && scene.value(*site).is_some() && is_plain(site))?)?;
-    match (scene.outline.is_tested(site), finding.diagnostic.code == UNSET_ENV.0) {
-        (true, true) => None,
-        (true, false) => Some(finding.sure(false)),
-        (false, _) => Some(finding),
-    }
-}
-
-/// The call of `env` or `mustEnv` at `head` asks for a name that is not set.
-pub(super) fn unset_variable<'a>(scene: Scene<'a>, head: Site<'a>) -> Option<Finding> {
-    let (env, argument) = (&scene.subject.task.env, *scene.outline.inputs(head).first()?);
-    let name = scene.value(argument)?.as_str()?.lossy().into_owned();
-    if env.contains_key(&name) {
-        return None;
-    }
-    let (span, title) = (argument.span(), format!("{} is not set", code(&name)));
-    let renamed = |meant: &str| {
-        argument.operand.is_literal().then(|| Repair::new(format!("Use {}", code(meant))).replace(span, quote(meant)))
-    };
-    let other_meta = [("meta.", "NOMAD_META_"), ("NOMAD_META_", "meta."), ("node.meta.", "meta."), ("", "NOMAD_META_")];
-    let other_meta = other_meta
-        .iter()
-        .filter_map(|(from, to)| Some([to, name.strip_prefix(from)?].concat()))
-        .find(|other| env.contains_key(other));
-    if let Some(meant) = other_meta {
-        let help = format!(
-            "`meta.x` is the node's meta, and `NOMAD_META_x` that of the job, group and task.{}",
-            did_you_mean(Some(&meant))
-        );
-        return Some(META_SOURCE.at(span, title, help).repair(renamed(&meant)));
-    }
-    let unwrapped = name.trim_start_matches(['$', '{']).trim_end_matches('}');
-    let variants = [
-        unwrapped.to_owned(),
-        format!("attr.{name}"),
-        format!("node.{name}"),
-        format!("NOMAD_{name}"),
-        format!("{name}_NAME"),
-    ];
-    let help = "`env` gives an empty string for a name that is not set. It sees the task's variables and the node's attributes, but not \
-                the client's own environment, nor what another template sets.";
-    Some(
-        match variants.into_iter().find(|other| env.contains_key(other)).or_else(|| nearest(&name, env.keys()).cloned())
-        {
-            Some(meant) => {
-                MISSPELT_ENV.at(span, title, format!("{help}{}", did_you_mean(Some(&meant)))).repair(renamed(&meant))
-            }
-            None => {
-                let set = PatchOperation::Add {
-                    path: format!("/env/{}", Token(&name)),
-                    value: super::placeholder::text(scene, head, &name).into(),
-                };
-                // A node has many more attributes than the mock one, and a bare template does not show its job's ports and meta.
-                let sure = name.starts_with("NOMAD_") && scene.subject.scenario.mode != wadi_scenario::Mode::Template;
-                UNSET_ENV.at(span, title, help).sure(sure).repair(Repair::new("Set it in the scenario").patch([set]))
-            }
-        },
-    )
 }

@@ -8,7 +8,7 @@ use super::MAX_PER_CHECK;
 use super::outline::Site;
 use super::scene::Scene;
 use crate::problem::words::code;
-use crate::problem::{Finding, Repair, problems};
+use crate::problem::{Code, Finding, Repair, problems};
 use crate::task::env_file::{self, Assignment, EnvError, Flaw};
 
 problems! {
@@ -36,19 +36,22 @@ problems! {
 }
 
 const MAX_WRITES_PER_LINE: usize = 100;
+const HASH_HELP: &str = "Outside quotes, `#` begins a comment.";
 const QUOTING: &str = "`toJSON` quotes any value in the way that Nomad's parser undoes.";
 
-fn about_value<'a>(scene: Scene<'a>, site: Site<'a>, finding: Finding) -> Finding {
+/// A problem with what an action writes, which `toJSON` mends. The title goes on from the action's text.
+fn about_value<'a>(scene: Scene<'a>, site: Site<'a>, kind: Code, title: &str, help: &str) -> Finding {
+    let finding = kind.at(site.span(), format!("{} {title}", scene.named(site)), format!("{help} {QUOTING}"));
     finding.pointer(scene.pointer(site)).repair(scene.quote_as_json(site))
 }
 
 fn newline<'a>(scene: Scene<'a>, site: Site<'a>) -> Finding {
-    let help = format!("A variable ends with its line, and the next line is read as another. {QUOTING}");
-    about_value(
-        scene,
-        site,
-        VALUE_NEWLINE.at(site.span(), format!("{} has more than one line", scene.named(site)), help),
-    )
+    let help = "A variable ends with its line, and the next line is read as another.";
+    about_value(scene, site, VALUE_NEWLINE, "has more than one line", help)
+}
+
+fn task_gets(assignment: &Assignment) -> String {
+    format!("The task gets {}.", code(format!("{}={}", assignment.key, assignment.value.as_bstr())))
 }
 
 /// Whether a write begins after the `=` of its line.
@@ -72,17 +75,7 @@ pub(super) fn explain(scene: Scene<'_>, error: &EnvError) -> Finding {
             .at(span, "The file begins with a byte order mark", "Nomad keeps it, and takes it for the start of a name.")
             .repair(Repair::new("Remove it").replace(Span::new(span.start, span.start + '\u{feff}'.len_utf8()), "")),
         Flaw::KeyStart(byte) | Flaw::KeyCharacter(byte) => {
-            let found = char::from(byte).to_string();
-            let repair = match writer {
-                Some(site) if byte.is_ascii_punctuation() || byte == b' ' => {
-                    Some(scene.piped(site, &format!("replaceAll {} \"_\"", quote(&found))))
-                }
-                Some(_) => None,
-                None => byte.is_ascii().then(|| {
-                    Repair::new("Use `_`")
-                        .replace(span, if byte.is_ascii_digit() { format!("_{found}") } else { "_".into() })
-                }),
-            };
+            let repair = mend_name(scene, writer, span, byte);
             let help = format!(
                 "A name holds only letters, digits, `_`, `.` and `/`, and begins with a letter or `_`. The line is {line}."
             );
@@ -109,15 +102,21 @@ pub(super) fn explain(scene: Scene<'_>, error: &EnvError) -> Finding {
                 );
                 return BAD_LINE.at(span, "Nomad cannot read this value", help);
             };
-            let help = format!(
-                "Its text has a quote, a backslash or a control character, which typed quotes do not protect. {QUOTING}"
-            );
-            about_value(
-                scene,
-                site,
-                VALUE_UNQUOTED.at(site.span(), format!("{} breaks the quoting of its line", scene.named(site)), help),
-            )
+            let help = "Its text has a quote, a backslash or a control character, which typed quotes do not protect.";
+            about_value(scene, site, VALUE_UNQUOTED, "breaks the quoting of its line", help)
         }
+    }
+}
+
+/// Puts `_` for a byte that no name may hold, which `writer` wrote or else was typed at `span`.
+fn mend_name<'a>(scene: Scene<'a>, writer: Option<Site<'a>>, span: Span, byte: u8) -> Option<Repair> {
+    match writer {
+        Some(site) if byte.is_ascii_punctuation() || byte == b' ' => {
+            Some(scene.piped(site, &format!("replaceAll {} \"_\"", quote([byte]))))
+        }
+        None if byte.is_ascii_digit() => Some(Repair::new("Use `_`").replace(span, format!("_{}", char::from(byte)))),
+        None if byte.is_ascii() => Some(Repair::using(span, "_")),
+        _ => None,
     }
 }
 
@@ -125,12 +124,17 @@ pub(super) fn explain(scene: Scene<'_>, error: &EnvError) -> Finding {
 pub(super) fn altered_values(scene: Scene<'_>, assignments: &[Assignment]) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
     for assignment in assignments {
-        let altered = scene
-            .writes_in(assignment.written)
-            .take(MAX_WRITES_PER_LINE)
-            .find_map(|write| altered(scene, assignment, write));
-        let found = altered.or_else(|| joined(scene, assignment)).or_else(|| typed_hash(scene, assignment));
-        findings.extend(found.filter(|found| findings.iter().all(|other| other.span != found.span)));
+        // A loop makes the same mistake on every turn, and it is put in words only once.
+        let is_new = |span: Span| findings.iter().all(|other| other.span != span);
+        let writes = scene.writes_in(assignment.written).take(MAX_WRITES_PER_LINE);
+        let mut actions = writes.filter_map(|write| Some((write, scene.writer(write)?)));
+        let found = match actions.find(|(write, site)| is_altered(scene, assignment, write, *site)) {
+            Some((write, site)) => is_new(site.span()).then(|| altered(scene, assignment, write, site)),
+            None => {
+                joined(scene, assignment).or_else(|| typed_hash(scene, assignment)).filter(|found| is_new(found.span))
+            }
+        };
+        findings.extend(found);
         if findings.len() == MAX_PER_CHECK {
             break;
         }
@@ -138,47 +142,31 @@ pub(super) fn altered_values(scene: Scene<'_>, assignments: &[Assignment]) -> Ve
     findings
 }
 
-fn altered(scene: Scene<'_>, assignment: &Assignment, write: &Write) -> Option<Finding> {
-    let (site, text) = (scene.writer(write)?, scene.written(write).trim_ascii());
-    if !text.iter().any(|byte| b"#\"'\\\n".contains(byte))
+fn is_altered(scene: Scene<'_>, assignment: &Assignment, write: &Write, site: Site<'_>) -> bool {
+    let text = scene.written(write).trim_ascii();
+    if !text.iter().any(|byte| matches!(byte, b'#' | b'"' | b'\'' | b'\\' | b'\n'))
         || !is_in_value(scene, write)
         || assignment.comment.is_some_and(|at| at < write.output.start)
     {
-        return None;
+        return false;
     }
     // What a function has put in quotes is meant to lose them.
-    let is_quoted = site.command().callee().is_some_and(|callee| !crate::library::reads_by_name(callee.function))
-        && text.starts_with_str(b"\"") | text.starts_with_str(b"'");
-    let unquoted =
-        is_quoted.then(|| env_file::parse(&[b"A=", text].concat()).0.pop()).flatten().map(|alone| alone.value);
-    if assignment.value.contains_str(unquoted.as_deref().unwrap_or(text)) {
-        return None;
+    let is_quoted = matches!(text, [b'"' | b'\'', ..])
+        && site.command().callee().is_some_and(|callee| !crate::library::reads_by_name(callee.function));
+    if is_quoted && write.output == assignment.written.range() {
+        return false;
     }
-    let (named, gets) = (
-        scene.named(site),
-        format!("The task gets {}.", code(format!("{}={}", assignment.key, assignment.value.as_bstr()))),
-    );
-    Some(match assignment.comment {
-        _ if text.contains(&b'\n') => newline(scene, site),
-        Some(at) if write.output.contains(&at) => about_value(
-            scene,
-            site,
-            VALUE_CUT.at(
-                site.span(),
-                format!("{named} is cut off at its `#`"),
-                format!("Outside quotes, `#` begins a comment. {gets} {QUOTING}"),
-            ),
-        ),
-        _ => about_value(
-            scene,
-            site,
-            QUOTES_LOST.at(
-                site.span(),
-                format!("{named} loses its quotes or backslashes"),
-                format!("Nomad reads them as the line's own. {gets} {QUOTING}"),
-            ),
-        ),
-    })
+    let unquoted = is_quoted.then(|| env_file::parse(&[b"A=", text].concat()).0.pop()).flatten();
+    !assignment.value.contains_str(unquoted.as_ref().map_or(text, |alone| &alone.value))
+}
+
+fn altered<'a>(scene: Scene<'a>, assignment: &Assignment, write: &Write, site: Site<'a>) -> Finding {
+    let (kind, title, cause) = match assignment.comment {
+        _ if scene.written(write).trim_ascii().contains(&b'\n') => return newline(scene, site),
+        Some(at) if write.output.contains(&at) => (VALUE_CUT, "is cut off at its `#`", HASH_HELP),
+        _ => (QUOTES_LOST, "loses its quotes or backslashes", "Nomad reads them as the line's own."),
+    };
+    about_value(scene, site, kind, title, &format!("{cause} {}", task_gets(assignment)))
 }
 
 /// A `#` typed right against a value, as in a URL or a colour.
@@ -192,10 +180,7 @@ fn typed_hash(scene: Scene<'_>, assignment: &Assignment) -> Option<Finding> {
     } else {
         Repair::new("Quote the `#`").wrap(span, "\"", "\"")
     };
-    let help = format!(
-        "Outside quotes, `#` begins a comment. The task gets {}.",
-        code(format!("{}={}", assignment.key, assignment.value.as_bstr()))
-    );
+    let help = format!("{HASH_HELP} {}", task_gets(assignment));
     Some(VALUE_CUT.at(span, "The value is cut off at this `#`", help).repair(repair))
 }
 

@@ -1,14 +1,13 @@
 //! Names after a dot that lead nowhere.
 
 use wadi_reads::types::{SECRET_POINTER, VAR_ITEM, VAR_ITEMS};
-use wadi_template::strconv::quote;
 use wadi_template::syntax::Keyword;
-use wadi_template::{ExecError, Fault, Map, Note, Span, Value};
+use wadi_template::{ExecError, Fault, Span, Value};
 
-use super::arguments::looks_like_json;
 use super::flow::Consumer;
+use super::lookup::Lookup;
 use super::outline::{Purpose, Site};
-use super::scene::{Scene, field_names, follow, is_identifier, member, methods, plain_type, text_in};
+use super::scene::{Scene, field_names, follow, looks_like_json, member, methods, plain_type, text_field, text_in};
 use super::{placeholder, scope};
 use crate::problem::words::{code, did_you_mean, listed, nearest};
 use crate::problem::{Finding, Repair, problems};
@@ -42,121 +41,69 @@ problems! {
     FIELD_OF_LIST = "field-of-list", template(r#"{{ with service "web" }}{{ .Address }}{{ end }}"#);
 }
 
+const MAX_DOTS_IN_KEY: usize = 20;
 const KV2_HELP: &str = "This mount is KV version 2, whose `.Data` holds only `data` and `metadata`. The secret's fields are in `.Data.data`.";
 
-/// A name that was looked up in vain: a field of an operand, or a key given to `index`.
-struct Lookup<'a> {
-    scene: Scene<'a>,
-    site: Site<'a>,
-    /// Which of the operand's fields it is.
-    field: Option<usize>,
-    name: String,
-    receiver: Value,
-}
-
-impl<'a> Lookup<'a> {
-    /// The field with its dot, or the key's expression.
-    fn span(&self) -> Span {
-        let key = || self.key_site().map_or(self.site.span(), |key| key.span());
-        self.field.map_or_else(key, |index| self.site.operand.fields[index].span)
-    }
-
-    fn key_site(&self) -> Option<Site<'a>> {
-        let is_key =
-            |input: &Site<'a>| self.scene.value(*input).is_some_and(|value| value.bytes() == self.name.as_bytes());
-        self.scene.outline.inputs(self.site).into_iter().skip(1).find(is_key)
-    }
-
-    /// The names after this one.
-    fn rest(&self) -> Vec<&str> {
-        self.field
-            .map(|index| self.site.operand.fields[index + 1..].iter().map(|field| field.name()).collect())
-            .unwrap_or_default()
-    }
-
-    /// Adds fields before this name, such as `.data`.
-    fn go_through(&self, path: &str) -> Option<Repair> {
-        let holder = || self.scene.outline.inputs(self.site).first().map(|holder| self.scene.then(*holder, path, ""));
-        let Some(_) = self.field else { return holder() };
-        let (operand, at) = (self.site.operand.span, self.span().start);
-        let mended =
-            [self.scene.of(Span::new(operand.start, at)), path, self.scene.of(Span::new(at, operand.end))].concat();
-        Some(Repair::new(format!("Use {}", code(mended))).insert(at, path))
-    }
-
-    /// Puts another key in the place of this name and of the `taken` fields after it.
-    fn rename(&self, key: &str, taken: usize) -> Option<Repair> {
-        let Some(index) = self.field else {
-            return self
-                .key_site()
-                .filter(|site| site.operand.is_literal())
-                .map(|_| Repair::new(format!("Use {}", code(quote(key)))).replace(self.span(), quote(key)));
-        };
-        let (operand, span) = (self.site.operand, self.span().to(self.site.operand.fields[index + taken].span));
-        if is_identifier(key) {
-            return Some(Repair::new(format!("Use {}", code(format!(".{key}")))).replace(span, format!(".{key}")));
-        }
-        let holder = Some(self.scene.of(Span::new(operand.span.start, span.start))).filter(|holder| !holder.is_empty());
-        let call = format!("index {} {}", holder.unwrap_or("."), quote(key));
-        let stands_alone = self.site.argument.is_none() && span.end == operand.span.end;
-        Some(
-            Repair::new(format!("Use {}", code(&call)))
-                .replace(operand.span.to(span), if stands_alone { call } else { format!("({call})") }),
-        )
-    }
-
+impl Lookup<'_> {
     /// A cause that shows in the receiver's shape.
     fn misplaced(&self) -> Option<Finding> {
-        let (span, name, rest) = (self.span(), self.name.as_str(), self.rest());
-        let has = |value: &Value, name: &str| member(value, name).is_some();
-        let is_secret_data =
-            self.scene.source(self.site).and_then(|(_, read)| read.value.field("Data").as_map().cloned());
-        let is_secret_data = is_secret_data.zip(self.receiver.as_map()).is_some_and(|(data, own)| data.is_same(own));
-        if is_secret_data && is_versioned(&self.receiver) && member(&self.receiver, "data").is_some() {
-            let finding = KV2_NESTING.at(span, format!("{} lies under `.Data.data`", code(name)), KV2_HELP);
+        let changed_dot = || scope::changed_dot(self.scene, self.site, &self.name);
+        self.wrong_level_of_data()
+            .or_else(|| self.skipped_data())
+            .or_else(|| self.needless_wrapper())
+            .or_else(|| self.dotted_key())
+            .or_else(|| (self.field == Some(0)).then(changed_dot)?)
+    }
+
+    /// A secret's `.Data` is read as if its mount were of the other KV version.
+    fn wrong_level_of_data(&self) -> Option<Finding> {
+        let (span, is_nested) = (self.span(), is_versioned(&self.receiver));
+        let own = self.receiver.as_map().filter(|_| is_nested || self.name == "data")?;
+        let (_, read) = self.scene.source(self.site)?;
+        if !read.value.field("Data").as_map()?.is_same(own) {
+            return None;
+        }
+        if is_nested {
+            let finding = KV2_NESTING.at(span, format!("{} lies under `.Data.data`", code(&self.name)), KV2_HELP);
             return Some(finding.repair(self.go_through(".data")));
         }
-        if is_secret_data && name == "data" {
-            let help =
-                "Only KV version 2 nests a secret's fields under `.Data.data`. Here they are right under `.Data`.";
-            let repair = self.field.map(|_| Repair::new("Remove `.data`").replace(span, ""));
-            return Some(KV1_NESTING.at(span, "This secret has no `.Data.data`", help).repair(repair));
+        let help = "Only KV version 2 nests a secret's fields under `.Data.data`. Here they are right under `.Data`.";
+        let repair = self.field.map(|_| Repair::new("Remove `.data`").replace(span, ""));
+        Some(KV1_NESTING.at(span, "This secret has no `.Data.data`", help).repair(repair))
+    }
+
+    /// A secret's field is taken straight from Vault's reply.
+    fn skipped_data(&self) -> Option<Finding> {
+        if !self.receiver.is(&SECRET_POINTER) || ["data", "Data"].contains(&self.name.as_str()) {
+            return None;
         }
-        if self.receiver.is(&SECRET_POINTER) && !["data", "Data"].contains(&name) {
-            let path = secret_fields_path(&self.receiver);
-            if follow(&self.receiver, path).is_some_and(|fields| has(&fields, name)) {
-                let code_of_kind = if path == ".Data" { KV1_NESTING } else { KV2_NESTING };
-                let help = format!(
-                    "`secret` gives Vault's whole reply, with its lease. The secret's own fields are in `{path}`."
-                );
-                return Some(
-                    code_of_kind
-                        .at(span, format!("{} lies under `{path}`", code(name)), help)
-                        .repair(self.go_through(path)),
-                );
-            }
-        }
-        if self.receiver.is(&VAR_ITEMS) && ["Items", "Data", "data", "items"].contains(&name) {
-            let fields = &self.site.operand.fields[self.field?..];
-            let last =
-                fields.iter().take_while(|field| ["Items", "Data", "data", "items"].contains(&field.name())).last()?;
-            let is_all = span.to(last.span) == self.site.operand.span;
-            let repair = Repair::new(format!("Remove {}", code(self.scene.of(span.to(last.span)))))
-                .replace(span.to(last.span), if is_all { "." } else { "" });
-            let help = "`nomadVar` gives the items themselves, so each is a field of the dot.";
-            return Some(
-                ITEMS_NESTING
-                    .at(span, format!("A Nomad variable has no {}", code(format!(".{name}"))), help)
-                    .repair(repair),
-            );
-        }
-        let dotted = |taken: usize| [name].iter().chain(&rest[..taken]).copied().collect::<Vec<_>>().join(".");
-        if let Some(taken) = (1..=rest.len()).find(|&taken| has(&self.receiver, &dotted(taken))) {
-            let help = "Each dot begins a new field. `index` takes the key as one string.";
-            let title = format!("The key {} has a dot in its name", code(dotted(taken)));
-            return Some(DOTTED_KEY.at(span, title, help).repair(self.rename(&dotted(taken), taken)));
-        }
-        self.field.filter(|&index| index == 0).and_then(|_| scope::changed_dot(self.scene, self.site, name))
+        let path = secret_fields_path(&self.receiver);
+        member(&follow(&self.receiver, path)?, &self.name)?;
+        let kind = if path == ".Data" { KV1_NESTING } else { KV2_NESTING };
+        let title = format!("{} lies under `{path}`", code(&self.name));
+        let help =
+            format!("`secret` gives Vault's whole reply, with its lease. The secret's own fields are in `{path}`.");
+        Some(kind.at(self.span(), title, help).repair(self.go_through(path)))
+    }
+
+    /// A Nomad variable is read as if its items lay a level down, as in Vault or in Nomad's API.
+    fn needless_wrapper(&self) -> Option<Finding> {
+        let fields = self.site.operand.fields[self.field.filter(|_| self.receiver.is(&VAR_ITEMS))?..].iter();
+        let last = fields.take_while(|field| ["Items", "Data", "data", "items"].contains(&field.name())).last()?;
+        let title = format!("A Nomad variable has no {}", code(format!(".{}", self.name)));
+        let help = "`nomadVar` gives the items themselves, so each is a field of the dot.";
+        Some(ITEMS_NESTING.at(self.span(), title, help).repair(self.remove(self.span().to(last.span))))
+    }
+
+    fn dotted_key(&self) -> Option<Finding> {
+        let mut key = self.name.clone();
+        let taken = 1 + self.later_fields().iter().take(MAX_DOTS_IN_KEY).position(|field| {
+            key.extend([".", field.name()]);
+            member(&self.receiver, &key).is_some()
+        })?;
+        let title = format!("The key {} has a dot in its name", code(&key));
+        let help = "Each dot begins a new field. `index` takes the key as one string.";
+        Some(DOTTED_KEY.at(self.span(), title, help).repair(self.rename(&key, taken)))
     }
 
     fn absent_key(&self) -> Finding {
@@ -178,13 +125,8 @@ impl<'a> Lookup<'a> {
             }
             None => ABSENT_KEY.at(self.span(), title, help),
         };
-        let add = self
-            .receiver
-            .as_map()
-            .and_then(|map| placeholder::field(self.scene, self.site, self.field, &self.name, map));
-        finding
-            .pointer(pointer)
-            .repair(add.map(|add| Repair::new(format!("Add {} to the store", code(&self.name))).patch([add])))
+        let add = |operation| Repair::new(format!("Add {} to the store", code(&self.name))).patch([operation]);
+        finding.pointer(pointer).repair(placeholder::field(self).map(add))
     }
 
     fn no_field(&self) -> Finding {
@@ -192,7 +134,7 @@ impl<'a> Lookup<'a> {
         let title = format!("{} has no field {}", capitalized(plain_type(self.receiver.ty())), code(&self.name));
         if text_in(receiver).is_some_and(|text| looks_like_json(&text)) {
             let holder = Span::new(self.site.operand.span.start, span.start);
-            let field = if receiver.is(&VAR_ITEM) { ".Value" } else { "" };
+            let field = text_field(receiver);
             let dot = if holder.start == holder.end && field.is_empty() { "." } else { "" };
             let repair =
                 Repair::new("Parse it with `parseJSON`").wrap(holder, format!("(parseJSON {dot}"), format!("{field})"));
@@ -218,9 +160,7 @@ impl<'a> Lookup<'a> {
             }
             _ => format!("A {} has {}.{}", code(self.receiver.type_name()), listed(&names), did_you_mean(meant)),
         };
-        let needless = (self.name == "Value" && names.is_empty()).then(|| {
-            Repair::new("Remove `.Value`").replace(span, if span == self.site.operand.span { "." } else { "" })
-        });
+        let needless = (self.name == "Value" && names.is_empty()).then(|| self.remove(span));
         UNKNOWN_FIELD.at(span, title, help).repair(meant.and_then(|meant| self.rename(meant, 0))).repair(needless)
     }
 
@@ -228,7 +168,7 @@ impl<'a> Lookup<'a> {
     fn parse_in_head(&self) -> Option<Repair> {
         let giver = self.scene.outline.giver(self.site).filter(|_| self.field == Some(0))?;
         let value = self.scene.value(giver).filter(|value| text_in(value).is_some())?;
-        Some(self.scene.then(giver, if value.is(&VAR_ITEM) { ".Value" } else { "" }, "parseJSON"))
+        Some(self.scene.then(giver, text_field(&value), "parseJSON"))
     }
 }
 
@@ -241,7 +181,7 @@ pub(super) fn is_versioned(data: &Value) -> bool {
 }
 
 /// The fields that lead from a secret to its own data.
-pub(crate) fn secret_fields_path(secret: &Value) -> &'static str {
+pub(super) fn secret_fields_path(secret: &Value) -> &'static str {
     if is_versioned(&secret.field("Data")) { ".Data.data" } else { ".Data" }
 }
 
@@ -257,14 +197,8 @@ pub(super) fn unparsed_json<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value)
 }
 
 /// A key that a map lacked, in a run that went on.
-pub(crate) fn absent_key<'a>(
-    scene: Scene<'a>,
-    site: Site<'a>,
-    field: Option<usize>,
-    key: &Value,
-    map: &Map,
-) -> Option<Finding> {
-    let lookup = Lookup { scene, site, field, name: key.as_str()?.lossy().into_owned(), receiver: map.clone().into() };
+pub(crate) fn absent_key(lookup: &Lookup<'_>) -> Option<Finding> {
+    let Lookup { scene, site, field, .. } = *lookup;
     if let Some(finding) = lookup.misplaced() {
         return Some(finding.pointer(scene.pointer(site)));
     }
@@ -272,9 +206,9 @@ pub(crate) fn absent_key<'a>(
     let is_expected = scene.outline.is_tested(site)
         || field.is_none() && lookup.key_site().is_none_or(|key| !key.operand.is_literal());
     let is_printed = matches!(scene.outline.consumer(site), Some(Consumer::Action(Purpose::Print)));
-    let finding = lookup.absent_key();
-    let is_slip = finding.diagnostic.code == MISSPELT_KEY.0;
-    (is_printed || is_slip || !is_expected).then(|| finding.sure(is_printed || !is_expected))
+    let is_sure = is_printed || !is_expected;
+    let is_slip = || nearest(&lookup.name, &field_names(&lookup.receiver)).is_some();
+    (is_sure || is_slip()).then(|| lookup.absent_key().sure(is_sure))
 }
 
 /// A block or an encoder is given the wrong level of a secret, or the root data that Nomad never supplies.
@@ -295,7 +229,7 @@ pub(super) fn wrong_whole<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Findin
 
 /// The absent key or empty dot behind an error about a value that is nothing.
 pub(crate) fn cause_of_nothing(scene: Scene<'_>, error: &ExecError) -> Option<Finding> {
-    let site = scene.outline.site_of(error.span).or_else(|| scene.outline.command_at(error.span))?;
+    let site = scene.outline.blamed(error.span)?;
     let is_nothing = |value: &Value| matches!(value, Value::Nil);
     let start = match &error.fault {
         Fault::NoValue { .. } | Fault::NilReceiver { .. } | Fault::NoEntry { map: None, .. } => {
@@ -309,15 +243,9 @@ pub(crate) fn cause_of_nothing(scene: Scene<'_>, error: &ExecError) -> Option<Fi
         }
         _ => return None,
     };
-    let chain = std::iter::successors(Some(start), |site| scene.outline.giver(*site));
-    chain.take(8).find_map(|site| {
-        let noted = scene.pass.record.notes.iter().find_map(|(node, note)| match note {
-            Note::AbsentKey { field, key, map } if *node == site.operand.id => Some((*field, key.as_str()?, map)),
-            _ => None,
-        });
-        let Some((field, key, map)) = noted else { return scope::root_data(scene, site) };
-        let lookup = Lookup { scene, site, field, name: key.lossy().into_owned(), receiver: map.clone().into() };
-        Some(lookup.misplaced().unwrap_or_else(|| lookup.absent_key()))
+    scene.outline.givers(start).find_map(|site| match Lookup::at(scene, site) {
+        Some(lookup) => Some(lookup.misplaced().unwrap_or_else(|| lookup.absent_key())),
+        None => scope::root_data(scene, site),
     })
 }
 

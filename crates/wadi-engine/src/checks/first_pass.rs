@@ -28,9 +28,9 @@ problems! {
 }
 
 pub(super) fn explain(scene: Scene<'_>, error: &ExecError) -> Option<Finding> {
-    let site = scene.outline.site_of(error.span).or_else(|| scene.outline.command_at(error.span))?;
+    let site = scene.outline.blamed(error.span)?;
     let (call, read) = unfetched_source(scene, site)?;
-    let code_of_kind = match &error.fault {
+    let kind = match &error.fault {
         Fault::NilReceiver { .. } | Fault::NilMethod { .. } | Fault::NoEntry { .. } => FIELD,
         Fault::CannotRange { value } if value.is_nil() => RANGE,
         Fault::Call { function, .. } if ["index", "slice", "len"].contains(&function.name) => INDEX,
@@ -50,8 +50,8 @@ pub(super) fn explain(scene: Scene<'_>, error: &ExecError) -> Option<Finding> {
         shown(&read.value),
         if arrives { " although the data exists" } else { "" },
     );
-    let span = if code_of_kind == FIELD { site.operand.span } else { error.span };
-    let finding = code_of_kind.at(span, format!("{reader} has no data yet on the first pass"), help);
+    let span = if kind == FIELD { site.operand.span } else { error.span };
+    let finding = kind.at(span, format!("{reader} has no data yet on the first pass"), help);
     Some(
         finding
             .related("The data is read here", read.span)

@@ -8,6 +8,8 @@ use super::scene::first_element;
 
 /// How far a search for a value's sources goes.
 const MAX_UPSTREAM: usize = 64;
+/// Through how many parentheses, variables and dots a value is followed back.
+const MAX_GIVERS: usize = 8;
 
 /// What takes a site's value.
 #[derive(Clone, Copy)]
@@ -41,6 +43,11 @@ impl<'t> Outline<'t> {
             Term::Dot => self.result(&self.dot_setters(site.body).next()?.1.head.pipeline),
             _ => None,
         }
+    }
+
+    /// The site, its giver, and so on.
+    pub(crate) fn givers(&self, site: Site<'t>) -> impl Iterator<Item = Site<'t>> {
+        std::iter::successors(Some(site), |site| self.giver(*site)).take(MAX_GIVERS)
     }
 
     /// Whether a declaration's variable can be used at a site.
@@ -90,9 +97,14 @@ impl<'t> Outline<'t> {
         })
     }
 
+    /// The head of the command that takes the site's value, and the place of that value among its arguments.
+    pub(crate) fn consuming_command(&self, site: Site<'t>) -> Option<(Site<'t>, usize)> {
+        if let Consumer::Command(head, index) = self.consumer(site)? { Some((head, index)) } else { None }
+    }
+
     /// The declared name of the function that takes the site's value.
     pub(crate) fn consuming_function(&self, site: Site<'t>) -> Option<&'static str> {
-        let Consumer::Command(head, _) = self.consumer(site)? else { return None };
+        let (head, _) = self.consuming_command(site)?;
         Some(head.command().callee()?.function.name)
     }
 

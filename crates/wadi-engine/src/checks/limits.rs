@@ -1,16 +1,37 @@
 //! Where Wadi cannot tell what Nomad would do.
 
 use wadi_reads::ReadState;
+use wadi_scenario::PatchOperation;
 use wadi_template::{Limit, Span};
 
 use super::scene::Scene;
-use crate::problem::{Finding, problems};
+use crate::problem::{Code, Finding, Repair, problems};
 use crate::task::MAX_PASSES;
 
 problems! {
+    /// Only a mock in the scenario can say what this read or call gives. Wadi never invents data.
+    pub(crate) MOCK_MISSING = "mock-missing", template("{{ range caRoots }}{{ .Name }}{{ end }}");
+
     /// The render needs more time, memory or depth than [Wadi's limits](limits.md) allow. Nomad has no such limits, and would
     /// hang or run out of memory on most templates that reach them.
     pub(crate) LIMIT_EXCEEDED = "limit-exceeded", template(r#"{{ define "a" }}{{ template "a" }}{{ end }}{{ template "a" }}"#);
+}
+
+/// Only the page's light build of the engine gives this, and the page then loads the complete one.
+pub(crate) const ENGINE_INCOMPLETE: Code = Code("engine-incomplete");
+
+pub(crate) fn needs_complete_engine(span: Span) -> Finding {
+    ENGINE_INCOMPLETE.at(
+        span,
+        "This needs the complete engine",
+        "This build only renders bare templates with nothing to fix.",
+    )
+}
+
+pub(super) fn mock_missing(span: Span, what: &str, pointer: String, blank: Vec<PatchOperation>) -> Finding {
+    let help = format!("The mock stores cannot work out this answer, and Wadi invents none. Add {what}.");
+    let repair = Repair::new("Add a placeholder").patch(blank);
+    MOCK_MISSING.at(span, "The scenario has no mock for this", help).pointer(pointer).repair(repair)
 }
 
 pub(crate) fn exceeded(limit: Limit, span: Span) -> Finding {

@@ -84,6 +84,11 @@ impl<'t> Site<'t> {
         self.span() == self.operand.span
     }
 
+    /// A call as it has to be written in the place of this operand.
+    pub(crate) fn in_its_place(&self, call: &str) -> String {
+        if self.argument.is_some() { format!("({call})") } else { call.to_owned() }
+    }
+
     /// Whether its value is the whole pipeline's.
     pub(crate) fn is_last(&self) -> bool {
         self.argument.is_none() && self.stage + 1 == self.pipeline.commands.len()
@@ -128,6 +133,17 @@ impl<'t> Outline<'t> {
     pub(crate) fn command_at(&self, span: Span) -> Option<Site<'t>> {
         let heads = self.sites.iter().find(|site| site.argument.is_none() && site.command().span == span);
         heads.copied().or_else(|| self.around(span))
+    }
+
+    /// The site that an error at this span is about.
+    pub(crate) fn blamed(&self, span: Span) -> Option<Site<'t>> {
+        self.site_of(span).or_else(|| self.command_at(span))
+    }
+
+    /// The sites of the action that a declaration stands in.
+    pub(crate) fn sites_of(&self, declaration: &Declaration<'t>) -> impl Iterator<Item = &Site<'t>> {
+        let first = self.by_node[declaration.pipeline.commands[0].head.id.index()];
+        self.sites[first.unwrap_or_default()..].iter().take_while(|site| site.tag == declaration.tag)
     }
 
     /// The innermost operand that takes in a span.

@@ -2,9 +2,10 @@
 
 use bstr::ByteSlice;
 use wadi_functions::{SyntaxError, json, toml, yaml};
-use wadi_template::syntax::Keyword;
+use wadi_template::syntax::{Keyword, Node};
 use wadi_template::{Span, Write};
 
+use super::outline::{Body, extent};
 use super::scene::Scene;
 use crate::problem::words::code;
 use crate::problem::{Code, Finding, Repair, problems};
@@ -40,7 +41,7 @@ pub(crate) fn is_checked(destination: &str) -> bool {
 
 pub(super) fn check(scene: Scene<'_>) -> Option<Finding> {
     let (output, template) = (&scene.pass.output, scene.subject.template);
-    let (code_of_kind, format, check) = format_of(&template.destination)?;
+    let (kind, format, check) = format_of(&template.destination)?;
     // Text with another tool's placeholders in it is not meant to parse yet.
     let is_final =
         !template.env && !output.trim_ascii().is_empty() && !output.contains_str("{{") && !output.contains_str("${");
@@ -61,7 +62,7 @@ pub(super) fn check(scene: Scene<'_>) -> Option<Finding> {
     if let Some(comma) = comma {
         let span = scene.typed(comma);
         let removal = (scene.of(span) == ",").then(|| Repair::new("Remove the last comma").replace(span, ""));
-        return Some(code_of_kind.at(span, title, help).repair(separate_turns(scene, span).or(removal)));
+        return Some(kind.at(span, title, help).repair(separate_turns(scene, span).or(removal)));
     }
     // The parser may stop a line or two after the value that misled it.
     let nearby = Span::new(output[..offset].rfind_iter("\n").nth(2).unwrap_or(0), offset + 1);
@@ -78,20 +79,17 @@ pub(super) fn check(scene: Scene<'_>) -> Option<Finding> {
         let indented = is_block.then(|| scene.piped(*site, &format!("sprig_indent {} | trimSpace", column.len())));
         indented.into_iter().chain([scene.quote_as_json(*site)])
     });
-    Some(code_of_kind.at(span, title, help).repairs(repairs))
+    Some(kind.at(span, title, help).repairs(repairs))
 }
 
 /// Writes a loop's comma before each turn but the first, not after each.
 fn separate_turns(scene: Scene<'_>, comma: Span) -> Option<Repair> {
-    let is_holder = |body: &&super::outline::Body<'_>| {
-        body.nodes.iter().any(|node| matches!(node, wadi_template::syntax::Node::Text(text) if text.contains(comma)))
-    };
-    let body = scene
-        .outline
-        .bodies
-        .iter()
-        .find(is_holder)
-        .filter(|body| body.block.is_some_and(|block| block.keyword == Keyword::Range))?;
+    let is_holder =
+        |body: &&Body<'_>| body.nodes.iter().any(|node| matches!(node, Node::Text(text) if text.contains(comma)));
+    let body = scene.outline.bodies.iter().find(is_holder)?;
+    if body.block?.keyword != Keyword::Range {
+        return None;
+    }
     let (head, subject) = (&body.arm?.head, scene.subject);
     let first = scene.fresh_variable("first");
     let separator = [
@@ -101,7 +99,7 @@ fn separate_turns(scene: Scene<'_>, comma: Span) -> Option<Repair> {
         subject.tag(&format!("{first} = false")),
     ]
     .concat();
-    let start = body.nodes.first().map_or(head.tag.end, |node| super::outline::extent(node).start);
+    let start = body.nodes.first().map_or(head.tag.end, |node| extent(node).start);
     let declaration = subject.tag(&format!("{first} := true"));
     let trims = scene.of(head.tag)[subject.delimiters().left.len()..].starts_with('-');
     let declaration = if trims { declaration.replacen(' ', "- ", 1) } else { declaration };

@@ -3,13 +3,14 @@
 use bstr::ByteSlice;
 use wadi_reads::types::{SECRET_POINTER, VAR_ITEM};
 use wadi_template::format::Misprint;
-use wadi_template::{Note, Span, Value, types};
+use wadi_template::{List, Span, Value, types};
 
-use super::arguments::conversions;
+use super::conversions::conversions;
+use super::lookup::Lookup;
 use super::outline::{Purpose, Site};
 use super::scene::{Scene, field_names, follow, is_identifier, plain_type, shown};
-use super::{fields, scope};
-use crate::problem::words::{code, listed};
+use super::{fields, output_format, scope};
+use crate::problem::words::listed;
 use crate::problem::{Finding, Repair, problems};
 
 problems! {
@@ -36,64 +37,58 @@ problems! {
 }
 
 pub(crate) fn printed<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value) -> Option<Finding> {
-    let (span, named) = (site.span(), scene.named(site));
     let finding = match value.indirect() {
         _ if value.stringer().is_some() => return None,
         Value::Nil | Value::Pointer(None, _) => return nothing(scene, site, value),
-        Value::List(list) => {
-            let help = format!(
-                "It comes out as {}, in Go's own notation. Join its elements, walk them with `range`, or use `toJSON`.",
-                shown(value)
-            );
-            let separator = if list.iter().any(|item| item.bytes().contains(&b'\n')) { r#""\n""# } else { r#"",""# };
-            let join = if list.ty().is_assignable_to(&types::STRINGS) { "join" } else { "sprig_join" };
-            let joined = list
-                .iter()
-                .all(|item| field_names(item).is_empty())
-                .then(|| scene.piped(site, &format!("{join} {separator}")));
-            let (joined, encoded) = (joined.into_iter(), [scene.piped(site, "toJSON")]);
-            let finding = LIST_PRINTED.at(span, format!("{named} is a whole list"), help);
-            let template = scene.subject.template;
-            if template.in_pack || super::output_format::is_checked(&template.destination) {
-                finding.repairs(encoded).repairs(joined)
-            } else {
-                finding.repairs(joined).repairs(encoded)
-            }
-        }
-        Value::Map(_) | Value::Struct(_) => {
-            let path = match value {
-                _ if value.is(&SECRET_POINTER) => fields::secret_fields_path(value),
-                _ if fields::is_versioned(value) => ".data",
-                _ => "",
-            };
-            let names = field_names(&follow(value, path)?);
-            let help = format!(
-                "It comes out in Go's own notation, as {}. Print one field ({}), or use `toJSON`.",
-                shown(value),
-                listed(&names)
-            );
-            let only = if let [only] = &names[..] { Some(only).filter(|only| is_identifier(only)) } else { None };
-            MAP_PRINTED
-                .at(span, format!("{named} is {}, not one value", plain_type(value.ty())), help)
-                .repair(only.map(|only| scene.then(site, &format!("{path}.{only}"), "")))
-                .repair(scene.then(site, path, "toJSON"))
-        }
+        Value::List(list) => whole_list(scene, site, value, list),
+        Value::Map(_) | Value::Struct(_) => whole_map(scene, site, value)?,
         _ => return None,
     };
     Some(finding.pointer(scene.pointer(site)))
 }
 
-fn nothing<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value) -> Option<Finding> {
-    let chain = || std::iter::successors(Some(site), |site| scene.outline.giver(*site)).take(8);
-    let lacked_key = |site: Site<'_>| {
-        scene
-            .pass
-            .record
-            .notes
-            .iter()
-            .any(|(node, note)| *node == site.operand.id && matches!(note, Note::AbsentKey { .. }))
+fn whole_list<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value, list: &List) -> Finding {
+    let help = format!(
+        "It comes out as {}, in Go's own notation. Join its elements, walk them with `range`, or use `toJSON`.",
+        shown(value)
+    );
+    let separator = if list.iter().any(|item| item.bytes().contains(&b'\n')) { r#""\n""# } else { r#"",""# };
+    let join = if list.ty().is_assignable_to(&types::STRINGS) { "join" } else { "sprig_join" };
+    let is_flat = list.iter().all(|item| field_names(item).is_empty());
+    let joined = is_flat.then(|| scene.piped(site, &format!("{join} {separator}")));
+    let encoded = scene.piped(site, "toJSON");
+    let finding = LIST_PRINTED.at(site.span(), format!("{} is a whole list", scene.named(site)), help);
+    let template = scene.subject.template;
+    if template.in_pack || output_format::is_checked(&template.destination) {
+        finding.repair(encoded).repair(joined)
+    } else {
+        finding.repair(joined).repair(encoded)
+    }
+}
+
+fn whole_map<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value) -> Option<Finding> {
+    let path = match value {
+        _ if value.is(&SECRET_POINTER) => fields::secret_fields_path(value),
+        _ if fields::is_versioned(value) => ".data",
+        _ => "",
     };
-    if chain().any(lacked_key) {
+    let names = field_names(&follow(value, path)?);
+    let title = format!("{} is {}, not one value", scene.named(site), plain_type(value.ty()));
+    let help = format!(
+        "It comes out in Go's own notation, as {}. Print one field ({}), or use `toJSON`.",
+        shown(value),
+        listed(&names)
+    );
+    let only = match &names[..] {
+        [only] if is_identifier(only) => Some(scene.then(site, &format!("{path}.{only}"), "")),
+        _ => None,
+    };
+    Some(MAP_PRINTED.at(site.span(), title, help).repair(only).repair(scene.then(site, path, "toJSON")))
+}
+
+fn nothing<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value) -> Option<Finding> {
+    let chain = || scene.outline.givers(site);
+    if chain().any(|site| Lookup::at(scene, site).is_some()) {
         return None;
     }
     chain().find_map(|site| scope::root_data(scene, site)).or_else(|| {
@@ -108,30 +103,8 @@ pub(crate) fn misprint<'a>(scene: Scene<'a>, head: Site<'a>, misprint: &Misprint
     let inputs = scene.outline.inputs(head);
     let (title, help) = match misprint {
         Misprint::WrongVerb { verb, offset, argument, value } => {
-            let site = inputs.get(argument + 1).copied().unwrap_or(head);
-            let title = format!("`%{verb}` cannot print {}", plain_type(value.ty()));
-            let help = format!(
-                "The output holds `%!{verb}(…)` in its place. `%d` takes integers, `%f` floats, `%s` and `%q` text, and `%v` anything."
-            );
-            let wanted = match verb {
-                'd' | 'x' | 'o' | 'b' | 'c' => Some(&types::INT64),
-                'f' | 'F' | 'e' | 'g' => Some(&types::FLOAT64),
-                's' | 'q' => Some(&types::STRING),
-                _ => None,
-            };
-            let whole = scene.value(site).filter(|whole| whole.is(&VAR_ITEM)).unwrap_or(value.clone());
-            let finding = WRONG_VERB
-                .at(site.span(), title, help)
-                .types(wanted.map_or("another type", |ty| ty.name), whole.type_name());
-            let converted =
-                wanted.map(|wanted| conversions(scene, site, &whole, Some(wanted), true)).unwrap_or_default();
-            let any_verb =
-                inputs.first().and_then(|format| any_verb(scene, *format, *offset, *verb)).filter(|_| !whole.is_nil());
-            return if *verb == 's' {
-                finding.repair(any_verb).repairs(converted)
-            } else {
-                finding.repairs(converted).repair(any_verb)
-            };
+            let any_verb = inputs.first().and_then(|format| any_verb(scene, *format, *offset, *verb));
+            return wrong_verb(scene, inputs.get(argument + 1).copied().unwrap_or(head), value, *verb, any_verb);
         }
         Misprint::TooFewArguments => {
             ("This format has more verbs than values", "Each `%` takes one value. A percent sign itself is `%%`.")
@@ -148,6 +121,26 @@ pub(crate) fn misprint<'a>(scene: Scene<'a>, head: Site<'a>, misprint: &Misprint
     WRONG_FORMAT.at(head.command().span, title, help).repair(repair)
 }
 
+/// `value` is what the verb met, which may lie inside the site's own value.
+fn wrong_verb<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value, verb: char, any_verb: Option<Repair>) -> Finding {
+    let title = format!("`%{verb}` cannot print {}", plain_type(value.ty()));
+    let help = format!(
+        "The output holds `%!{verb}(…)` in its place. `%d` takes integers, `%f` floats, `%s` and `%q` text, and `%v` anything."
+    );
+    let wanted = match verb {
+        'd' | 'x' | 'o' | 'b' | 'c' => Some(&types::INT64),
+        'f' | 'F' | 'e' | 'g' => Some(&types::FLOAT64),
+        's' | 'q' => Some(&types::STRING),
+        _ => None,
+    };
+    let whole = scene.value(site).filter(|whole| whole.is(&VAR_ITEM)).unwrap_or(value.clone());
+    let finding =
+        WRONG_VERB.at(site.span(), title, help).types(wanted.map_or("another type", |ty| ty.name), whole.type_name());
+    let converted = wanted.map(|wanted| conversions(scene, site, &whole, Some(wanted), true)).unwrap_or_default();
+    let any_verb = any_verb.filter(|_| !whole.is_nil());
+    if verb == 's' { finding.repair(any_verb).repairs(converted) } else { finding.repairs(converted).repair(any_verb) }
+}
+
 /// Turns the verb at a byte of a literal format into `%v`.
 fn any_verb(scene: Scene<'_>, format: Site<'_>, offset: usize, verb: char) -> Option<Repair> {
     let value = scene.value(format).filter(|_| format.operand.is_literal())?;
@@ -158,26 +151,19 @@ fn any_verb(scene: Scene<'_>, format: Site<'_>, offset: usize, verb: char) -> Op
     Some(Repair::new("Use `%v`").replace(Span::new(at, at + verb.len_utf8()), "v"))
 }
 
-/// What an action printed the last time that it ran.
-pub(super) fn last_value<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
-    match scene
-        .value(site)
-        .filter(|_| site.purpose == Purpose::Print && site.is_last() && !site.operand.is_literal())?
-    {
-        value @ Value::Float(number) if number.abs() >= 1e6 && number.fract() == 0.0 => {
-            let help =
-                "It is a float, as every number from `parseJSON` is, and Go prints a large one with an exponent.";
-            let finding = EXPONENT.at(site.span(), format!("{} prints as {}", scene.named(site), shown(&value)), help);
-            Some(finding.repair(scene.piped(site, "printf \"%.0f\"")))
-        }
-        Value::String(text, _) if scene.callee(site) == Some("toJSON") && text.contains_str(r"\u0026") => {
-            let help = "Any JSON parser reads it back as `&`, and so does Nomad's for `env = true`. `toUnescapedJSON` leaves it as it is.";
-            let repair =
-                Repair::new(format!("Use {}", code("toUnescapedJSON"))).replace(site.operand.span, "toUnescapedJSON");
-            let finding =
-                HTML_ESCAPED.at(site.operand.span, r"`toJSON` writes `&` as `\u0026`", help).sure(false).repair(repair);
-            (!scene.subject.template.env).then_some(finding)
-        }
-        _ => None,
-    }
+/// The site prints a large whole float.
+pub(super) fn exponent<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
+    let title = format!("{} prints as {}", scene.named(site), shown(&scene.value(site)?));
+    let help = "It is a float, as every number from `parseJSON` is, and Go prints a large one with an exponent.";
+    Some(EXPONENT.at(site.span(), title, help).repair(scene.piped(site, "printf \"%.0f\"")))
+}
+
+/// `head` calls `toJSON`.
+pub(super) fn html_escapes<'a>(scene: Scene<'a>, head: Site<'a>) -> Option<Finding> {
+    let is_printed = head.purpose == Purpose::Print && head.is_last() && !scene.subject.template.env;
+    (is_printed && scene.value(head)?.bytes().contains_str(r"\u0026")).then(|| {
+        let help = "Any JSON parser reads it back as `&`, and so does Nomad's for `env = true`. `toUnescapedJSON` leaves it as it is.";
+        let finding = HTML_ESCAPED.at(head.operand.span, r"`toJSON` writes `&` as `\u0026`", help);
+        finding.sure(false).repair(Repair::using(head.operand.span, "toUnescapedJSON"))
+    })
 }

@@ -2,6 +2,7 @@
 
 use wadi_reads::Read;
 use wadi_reads::types::{SECRET_POINTER, VAR_ITEM, VAR_ITEMS_POINTER};
+use wadi_stores::Entry;
 use wadi_template::format::preview;
 use wadi_template::syntax::{Arm, Keyword, Term, is_name_char};
 use wadi_template::{Kind, Span, Str, Ty, Value, types};
@@ -23,6 +24,11 @@ pub(crate) struct Scene<'a> {
 impl<'a> Scene<'a> {
     pub(crate) fn of(self, span: Span) -> &'a str {
         self.subject.of(span)
+    }
+
+    /// With the values of the pass that knew the most.
+    pub(crate) fn best_informed(self) -> Self {
+        Self { pass: self.run.best_informed(), ..self }
     }
 
     /// The site's text, between backticks.
@@ -54,7 +60,7 @@ impl<'a> Scene<'a> {
 
     /// The store entry that the site's value comes from.
     pub(crate) fn pointer(self, site: Site<'a>) -> Option<String> {
-        self.run.reads.pointers(self.source(site)?.1).into_iter().next()
+        self.run.reads.entries(self.source(site)?.1).first().map(Entry::pointer)
     }
 
     /// The dot inside a `with`, or the first one inside a `range`.
@@ -164,6 +170,15 @@ pub(crate) fn is_identifier(name: &str) -> bool {
 /// The text of a string, a `json.Number` or a Nomad variable's item.
 pub(crate) fn text_in(value: &Value) -> Option<Str> {
     if value.is(&VAR_ITEM) { value.stringer() } else { value.as_str().cloned() }
+}
+
+/// The field that leads to a value's text: `.Value` for an item, and else none.
+pub(crate) fn text_field(value: &Value) -> &'static str {
+    if value.is(&VAR_ITEM) { ".Value" } else { "" }
+}
+
+pub(crate) fn looks_like_json(text: &[u8]) -> bool {
+    matches!(text.trim_ascii(), [b'{', .., b'}'] | [b'[', .., b']'])
 }
 
 /// A short form of a value, between backticks.

@@ -85,10 +85,12 @@ pub(super) fn root_data<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding>
         ));
     }
     let call = format!("env {}", quote(name));
-    let from_env = scene.subject.task.env.contains_key(name).then(|| {
-        Repair::new(format!("Use {}", code(&call)))
-            .replace(span, if site.argument.is_some() { format!("({call})") } else { call })
-    });
+    let from_env = scene
+        .subject
+        .task
+        .env
+        .contains_key(name)
+        .then(|| Repair::new(format!("Use {}", code(&call))).replace(span, site.in_its_place(&call)));
     let help = "Nomad gives a template no data, so outside `with` and `range` the dot is empty, and `$` always is. Functions such \
                 as `env`, `key` and `nomadVar` fetch values.";
     Some(
@@ -112,19 +114,17 @@ pub(crate) fn shadowing(scene: Scene<'_>) -> impl Iterator<Item = Finding> {
     scene.outline.declarations.iter().filter_map(move |inner| shadow(scene, inner)).take(MAX_PER_CHECK)
 }
 
-fn shadow(scene: Scene<'_>, inner: &Declaration<'_>) -> Option<Finding> {
+fn shadow<'a>(scene: Scene<'a>, inner: &Declaration<'a>) -> Option<Finding> {
     let hidden = inner.hides?;
     let outer = &scene.outline.declarations[hidden];
     let block = scene.outline.bodies[inner.body]
         .block
         .filter(|_| inner.purpose == Purpose::Variable && outer.body != inner.body)?;
     let is_read_after = outer.last_use.is_some_and(|used| used.start > block.end.start);
-    let first_site = scene.outline.sites.partition_point(|site| site.tag.start < inner.tag.start);
-    let mut own_sites = scene.outline.sites[first_site..].iter().take_while(|site| site.tag == inner.tag);
-    let builds_on_outer = own_sites.any(|site| site.declaration == Some(hidden));
     if !is_read_after && inner.last_use.is_some() {
         return None;
     }
+    let builds_on_outer = scene.outline.sites_of(inner).any(|site| site.declaration == Some(hidden));
     let (span, name) = (inner.variable.span, code(scene.of(inner.variable.span)));
     let sign = span.end + scene.subject.text()[span.end..].find(":=")?;
     let help = format!(

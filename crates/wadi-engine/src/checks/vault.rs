@@ -3,7 +3,8 @@
 use wadi_reads::{Dependency, FailureKind};
 use wadi_stores::{Entry, Mount, MountType};
 
-use super::absent_data::{Asked, FOLDER_READ, MISSPELT_PATH, OTHER_STORE};
+use super::absent_data::{FOLDER_READ, MAX_IN_FOLDER, MISSPELT_PATH, OTHER_STORE};
+use super::asked::Asked;
 use crate::problem::words::{code, counted, did_you_mean, listed, nearest};
 use crate::problem::{Finding, Repair, problems};
 
@@ -48,27 +49,28 @@ pub(super) fn explain(asked: Asked<'_>, kind: &FailureKind) -> Option<Finding> {
         }
         FailureKind::NoSuchMount => unknown_mount(asked, path).repair(asked.creation("the mount and the secret")),
         FailureKind::DeletedVersion { secret, version } | FailureKind::NoSuchVersion { secret, version, .. } => {
-            let Entry::VaultSecret { mount, path: inner } = secret else { return None };
-            let versions = &asked.stores().vault.mounts.get(mount)?.secrets.get(inner)?.versions;
-            let state = if *version > versions.len() { "does not exist" } else { "is deleted" };
-            let help = format!(
-                "The secret has {}. {FAILS} `?version=N` reads an older one, and `vault kv undelete` restores one.",
-                counted(versions.len(), "version")
-            );
-            let repair = versions.iter().rposition(Option::is_some).and_then(|live| {
-                let pinned = format!("?version={}", live + 1);
-                let repair = asked
-                    .rewrite(&format!("?version={version}"), &pinned)
-                    .or_else(|| asked.rewrite(path, &format!("{path}{pinned}")))?;
-                Some(repair.titled(format!("Read version {}", live + 1)))
-            });
-            MISSING_VERSION
-                .at(span, format!("Version {version} of {} {state}", code(path)), help)
-                .pointer(secret.pointer())
-                .repair(repair)
+            missing_version(asked, path, secret, *version)?
         }
         _ => return None,
     })
+}
+
+fn missing_version(asked: Asked<'_>, path: &str, secret: &Entry, version: usize) -> Option<Finding> {
+    let Entry::VaultSecret { mount, path: inner } = secret else { return None };
+    let versions = &asked.stores().vault.mounts.get(mount)?.secrets.get(inner)?.versions;
+    let state = if version > versions.len() { "does not exist" } else { "is deleted" };
+    let title = format!("Version {version} of {} {state}", code(path));
+    let help = format!(
+        "The secret has {}. {FAILS} `?version=N` reads an older one, and `vault kv undelete` restores one.",
+        counted(versions.len(), "version")
+    );
+    let repair = versions.iter().rposition(Option::is_some).and_then(|live| {
+        let pinned = format!("?version={}", live + 1);
+        let repinned = asked.rewrite(&format!("?version={version}"), &pinned);
+        let repair = repinned.or_else(|| asked.rewrite(path, &format!("{path}{pinned}")))?;
+        Some(repair.titled(format!("Read version {}", live + 1)))
+    });
+    Some(MISSING_VERSION.at(asked.read.span, title, help).pointer(secret.pointer()).repair(repair))
 }
 
 /// `path` is as the template wrote it, and `inner` as the mount understood it.
@@ -81,7 +83,7 @@ fn missing_secret(asked: Asked<'_>, path: &str, mount: &str, engine: &Mount, inn
             .or_else(|| asked.rewrite(inner, new))
     };
     let (nested, folder) = (format!("data/{inner}"), format!("{inner}/"));
-    let inside: Vec<_> = engine.secrets.keys().filter(|other| other.starts_with(&folder)).take(100).collect();
+    let inside: Vec<_> = engine.secrets.keys().filter(|other| other.starts_with(&folder)).take(MAX_IN_FOLDER).collect();
     if engine.secrets.contains_key(&nested) {
         let help = format!(
             "It is stored as {}, which happens when `vault kv put` is given the API's `data/` too. `secret` takes the first `data/` \

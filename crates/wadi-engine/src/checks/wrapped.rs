@@ -6,7 +6,7 @@ use wadi_template::syntax::Keyword;
 use wadi_template::types::{JSON_NUMBER, STRING};
 use wadi_template::{ExecError, Fault, Value};
 
-use super::arguments::conversions;
+use super::conversions::conversions;
 use super::flow::Consumer;
 use super::outline::{Purpose, Site};
 use super::scene::{Scene, plain_type, shown, text_in};
@@ -83,7 +83,7 @@ pub(super) fn explain(scene: Scene<'_>, error: &ExecError) -> Option<Finding> {
         Some(ty) if ty == &STRING && value.is(&JSON_NUMBER) => "a plain string",
         _ => expected.map_or("a number", plain_type),
     };
-    let code_of_kind = match (value.is(&VAR_ITEM), COMPARISONS.contains(&function)) {
+    let kind = match (value.is(&VAR_ITEM), COMPARISONS.contains(&function)) {
         (true, true) => ITEM_COMPARED,
         (true, false) if expected.is_none() => ITEM_NOT_NUMBER,
         (true, false) => ITEM_NOT_STRING,
@@ -91,7 +91,7 @@ pub(super) fn explain(scene: Scene<'_>, error: &ExecError) -> Option<Finding> {
         (false, false) => JSON_NUMBER_PASSED,
     };
     let title = format!("{} is {}, not {wanted}", scene.named(site), plain_type(value.ty()));
-    let finding = code_of_kind.at(site.span(), title, if value.is(&VAR_ITEM) { ITEM_HELP } else { NUMBER_HELP });
+    let finding = kind.at(site.span(), title, if value.is(&VAR_ITEM) { ITEM_HELP } else { NUMBER_HELP });
     let finding =
         finding.types(expected.map_or("a number", |ty| ty.name), value.type_name()).pointer(scene.pointer(site));
     Some(finding.repairs(conversions(scene, site, value, expected, COMPARISONS.contains(&function))))
@@ -129,7 +129,7 @@ pub(super) fn misread<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
 
 /// Whether the site is what a fallback function gives when all else is empty.
 fn is_last_resort<'a>(scene: Scene<'a>, site: Site<'a>) -> bool {
-    let Some(Consumer::Command(head, index)) = scene.outline.consumer(site) else { return false };
+    let Some((head, index)) = scene.outline.consuming_command(site) else { return false };
     match scene.outline.consuming_function(site) {
         Some("default") => index == 0,
         Some("or" | "coalesce") => index + 1 == scene.outline.inputs(head).len(),
@@ -150,26 +150,22 @@ fn is_condition<'a>(scene: Scene<'a>, site: Site<'a>) -> bool {
     }
 }
 
-/// Text that looks like a flag or a number, and is tested or ordered as text.
-pub(super) fn text_as_truth<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
-    if let Some(ordering @ ("lt" | "le" | "gt" | "ge")) = site.command().callee().map(|callee| callee.function.name) {
-        return ordered_as_text(scene, site, ordering).filter(|_| site.argument.is_none());
-    }
-    let value = scene
-        .value(site)
-        .filter(|value| !site.operand.is_literal() && value.as_str().is_some_and(|text| text.len() < 6))?;
-    let is_flag = parse_bool(value.bytes()) == Ok(false) && site.purpose != Purpose::Block(Keyword::With);
-    (is_flag && is_condition(scene, site)).then(|| {
-        let help = "Any text but the empty one is true. `parseBool` reads `true`, `false`, `1` and `0`, and takes empty text for false.";
-        let finding = TEXT_AS_CONDITION.at(site.span(), format!("{} is the text {}, which is true", scene.named(site), shown(&value)), help);
-        let stages = if value.is(&JSON_NUMBER) { "print | parseBool" } else { "parseBool" };
-        // `if key "x"` also waits for the data, whatever it is, so only a word is surely meant as a flag.
-        let sure = value.bytes().len() > 1 || value.is(&JSON_NUMBER);
-        finding.sure(sure).pointer(scene.pointer(site)).repair(scene.piped(site, stages))
-    })
+/// The site gave a text that `parseBool` reads as false.
+pub(super) fn text_as_flag<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
+    let value =
+        scene.value(site).filter(|_| site.purpose != Purpose::Block(Keyword::With) && is_condition(scene, site))?;
+    let title = format!("{} is the text {}, which is true", scene.named(site), shown(&value));
+    let help = "Any text but the empty one is true. `parseBool` reads `true`, `false`, `1` and `0`, and takes empty text for false.";
+    let stages = if value.is(&JSON_NUMBER) { "print | parseBool" } else { "parseBool" };
+    // `if key "x"` also waits for the data, whatever it is, so only a word is surely meant as a flag.
+    let sure = value.bytes().len() > 1 || value.is(&JSON_NUMBER);
+    let finding = TEXT_AS_CONDITION.at(site.span(), title, help);
+    Some(finding.sure(sure).pointer(scene.pointer(site)).repair(scene.piped(site, stages)))
 }
 
-fn ordered_as_text<'a>(scene: Scene<'a>, head: Site<'a>, function: &str) -> Option<Finding> {
+/// `head` calls `lt` or its kin on text, which may look like numbers.
+pub(super) fn ordered_as_text<'a>(scene: Scene<'a>, head: Site<'a>) -> Option<Finding> {
+    let function = scene.callee(head)?;
     let [left, right] = scene.outline.inputs(head)[..] else { return None };
     let (first, second) = (scene.value(left)?, scene.value(right)?);
     let number = |value: &Value| parse_float(value.as_str()?).ok();
@@ -181,14 +177,8 @@ fn ordered_as_text<'a>(scene: Scene<'a>, head: Site<'a>, function: &str) -> Opti
             .piped(left, stages(&first))
             .and(scene.piped(right, stages(&second)))
             .titled("Compare them as numbers");
-        let code_of_kind =
-            if first.is(&JSON_NUMBER) || second.is(&JSON_NUMBER) { JSON_NUMBER_COMPARED } else { TEXT_ORDERED };
-        code_of_kind
-            .at(
-                head.command().span,
-                title,
-                "Text is ordered letter by letter, so `\"10\"` is less than `\"9\"`. Parse both sides first.",
-            )
-            .repair(repair)
+        let kind = if first.is(&JSON_NUMBER) || second.is(&JSON_NUMBER) { JSON_NUMBER_COMPARED } else { TEXT_ORDERED };
+        let help = "Text is ordered letter by letter, so `\"10\"` is less than `\"9\"`. Parse both sides first.";
+        kind.at(head.command().span, title, help).repair(repair)
     })
 }

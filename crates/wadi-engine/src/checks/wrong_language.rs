@@ -27,6 +27,8 @@ problems! {
     STORED_ACTIONS = "stored-text-not-rendered", template(r#"{{ key "app/greeting" }}"#);
 }
 
+/// A longer string names nothing.
+const MAX_STRING: usize = 1000;
 const NODE_PREFIXES: [&str; 3] = ["node.", "attr.", "meta."];
 
 pub(super) fn interpolations(scene: Scene<'_>) -> impl Iterator<Item = Finding> {
@@ -34,17 +36,19 @@ pub(super) fn interpolations(scene: Scene<'_>) -> impl Iterator<Item = Finding> 
         scene.outline.texts.iter().flat_map(move |text| {
             scene.of(*text).match_indices("${").map(|(at, _)| Span::new(text.start + at, text.end))
         });
-    starts.filter_map(move |rest| interpolation(scene, rest)).take(MAX_PER_CHECK)
+    let is_script =
+        scene.subject.text().trim_start().starts_with("#!") || scene.subject.template.destination.ends_with(".sh");
+    starts.filter_map(move |rest| interpolation(scene, rest, is_script)).take(MAX_PER_CHECK)
 }
 
 /// `rest` runs from a `${` to the end of its text.
-fn interpolation(scene: Scene<'_>, rest: Span) -> Option<Finding> {
+fn interpolation(scene: Scene<'_>, rest: Span, is_script: bool) -> Option<Finding> {
     let (template, after) = (scene.subject.template, &scene.of(rest)[2..]);
     let name = &after[..after.find(|next| !is_name_char(next) && next != '.' && next != '-')?];
     after[name.len()..].strip_prefix('}')?;
     let segment = template.source.segment_at(rest.start).filter(|segment| segment.spelling != Spelling::Escaped)?;
     let of_node = NODE_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-    let is_script = scene.subject.text().trim_start().starts_with("#!") || template.destination.ends_with(".sh");
+
     if !of_node && (is_script || !name.starts_with("NOMAD_") && !scene.subject.task.env.contains_key(name)) {
         return None;
     }
@@ -61,7 +65,7 @@ fn interpolation(scene: Scene<'_>, rest: Span) -> Option<Finding> {
     let finding = INTERPOLATION.at(span, format!("{} reaches the file as it is", code(scene.of(span))), help);
     // In a file of its own there is no `$${` to show that it is meant, and many programs expand their own variables.
     let sure = of_node || template.env || segment.quoting != Quoting::Plain;
-    Some(finding.sure(sure).repair(Repair::new(format!("Use {}", code(&call))).replace(span, call)))
+    Some(finding.sure(sure).repair(Repair::using(span, call)))
 }
 
 /// The placeholder that `text` begins with: its length, and the expression that it stands for.
@@ -95,19 +99,14 @@ pub(super) fn not_expanded(string: Span, placeholder: &str) -> Finding {
 pub(super) fn in_string<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
     let Term::String(literal) = &site.operand.term else { return None };
     let left = scene.subject.delimiters().left;
-    let text = literal
-        .as_str()
-        .filter(|text| text.iter().any(|byte| *byte == b'$' || left.as_bytes().first() == Some(byte)))?
-        .lossy();
+    let text = literal.as_str().filter(|text| text.len() < MAX_STRING)?.lossy();
     let is_looked_up = match scene.outline.consumer(site)? {
         Consumer::Command(head, index) => index == 0 && library::reads_by_name(head.command().callee()?.function),
         Consumer::Action(Purpose::Variable | Purpose::Print) if !text.contains(left) && !text.contains("${") => false,
         _ => return None,
     };
     let (mut format, mut arguments, mut first, mut at) = (String::new(), Vec::new(), None, 0);
-    while let Some(next) =
-        text[at..].chars().next().filter(|_| arguments.len() < 2 * MAX_PER_CHECK && text.len() < 1000)
-    {
+    while let Some(next) = text[at..].chars().next().filter(|_| arguments.len() < 2 * MAX_PER_CHECK) {
         match placeholder(scene, &text[at..]).filter(|(_, expression)| is_looked_up || expression.starts_with('$')) {
             Some((length, expression)) => {
                 first = first.or(Some(&text[at..at + length]));
@@ -126,20 +125,18 @@ pub(super) fn in_string<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding>
         _ => format!("(printf {} {})", quote(&format), arguments.join(" ")),
     };
     let finding = not_expanded(site.operand.span, first?);
-    Some(
-        finding.sure(is_looked_up).repair(Repair::new(format!("Use {}", code(&call))).replace(site.operand.span, call)),
-    )
+    Some(finding.sure(is_looked_up).repair(Repair::using(site.operand.span, call)))
 }
 
+/// The site prints a text with `{{` in it.
 pub(super) fn stored_actions<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
-    let text = text_in(&scene.value(site).filter(|_| site.purpose == Purpose::Print && site.is_last())?)?;
-    let inside =
-        text.contains(&b'{').then_some(&text)?.split_once_str("{{")?.1.split_once_str("}}")?.0.to_str().ok()?;
+    let text = text_in(&scene.value(site)?)?;
+    let inside = text.split_once_str("{{")?.1.split_once_str("}}")?.0.to_str().ok()?;
     let is_nomads = super::syntax::loose::names(inside).into_iter().any(library::is_particular_to_nomad);
-    let (_, read) = scene.source(site)?;
+    scene.source(site)?;
     let help = "A template is rendered once, and text that it fetches is only copied. Put the actions in the template, or fill \
                 in marks of your own with `replaceAll`.";
     let finding =
         STORED_ACTIONS.at(site.span(), format!("The actions in {} are not rendered", scene.named(site)), help);
-    Some(finding.sure(is_nomads).pointer(scene.run.reads.pointers(read).into_iter().next()))
+    Some(finding.sure(is_nomads).pointer(scene.pointer(site)))
 }

@@ -26,15 +26,20 @@ fn sections() -> Vec<(&'static str, Vec<Documented>)> {
                 checks::absent_data::documented(),
                 checks::vault::documented(),
                 checks::empty_results::documented(),
+                checks::environment::documented(),
             ]),
         ),
-        ("Functions and their arguments", joined(vec![checks::arguments::documented(), checks::calls::documented()])),
+        (
+            "Functions and their arguments",
+            joined(vec![checks::arguments::documented(), checks::calls::documented(), checks::iteration::documented()]),
+        ),
         (
             "The wrong language",
             joined(vec![
                 checks::wrong_language::documented(),
                 syntax::foreign::documented(),
                 syntax::habits::documented(),
+                syntax::operators::documented(),
             ]),
         ),
         (

@@ -1,6 +1,7 @@
 use wadi_scenario::{Diagnostic, Fix, PatchOperation, Related, Severity, TypeMismatch};
 use wadi_template::Span;
 
+use super::words::code;
 use crate::source::{Locator, MappedText};
 
 /// A repair of more places than this is no longer one that a person can review.
@@ -44,6 +45,12 @@ pub(crate) struct Repair {
 impl Repair {
     pub(crate) fn new(title: impl Into<String>) -> Self {
         Fix { title: title.into(), ..Fix::default() }.into()
+    }
+
+    /// Puts `text` in the place of a span, and says so in its title.
+    pub(crate) fn using(span: Span, text: impl Into<String>) -> Self {
+        let text = text.into();
+        Self::new(format!("Use {}", code(&text))).replace(span, text)
     }
 
     pub(crate) fn replace(mut self, span: Span, text: impl Into<String>) -> Self {

@@ -4,6 +4,8 @@ const MAX_QUOTED: usize = 60;
 const MAX_LISTED: usize = 8;
 /// Longer names are not compared, as that takes time by the square of their length.
 const MAX_COMPARED: usize = 120;
+/// A name that is more edits away than this is another name.
+const MAX_EDITS: usize = 3;
 
 /// Text between backticks, on one line and cut short when it is long.
 pub(crate) fn code(text: impl AsRef<str>) -> String {
@@ -38,19 +40,55 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 
 /// The candidate that `name` is most likely a slip for. Case and the choice of separator count for nothing.
 pub(crate) fn nearest<T: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
-    let plain = |text: &str| text.to_lowercase().replace(['-', '_', '.', ' '], "");
-    let wanted = plain(name);
-    // A long shared folder says nothing about whether two names are alike.
-    let allowed = (wanted.rsplit('/').next().unwrap_or_default().len().max(wanted.len() / 3).div_ceil(3)).min(3);
-    let allowed = if wanted.len() < 3 { 0 } else { allowed };
-    candidates
-        .into_iter()
-        .filter(|candidate| name.len() <= MAX_COMPARED && candidate.as_ref() != name)
-        .filter(|candidate| candidate.as_ref().len().abs_diff(name.len()) <= allowed + 3)
-        .map(|candidate| (strsim::osa_distance(&wanted, &plain(candidate.as_ref())), candidate))
-        .filter(|(distance, _)| *distance <= allowed)
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, candidate)| candidate)
+    let mut search = Search::new(name)?;
+    candidates.into_iter().filter(|candidate| search.is_closest_yet(candidate.as_ref())).last()
+}
+
+/// Compares one name with many, and spares most of them the count of edits.
+struct Search<'a> {
+    name: &'a str,
+    wanted: Vec<char>,
+    candidate: Vec<char>,
+    /// A candidate has to be fewer edits away than this.
+    to_beat: usize,
+}
+
+fn plain(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|character| !matches!(character, '-' | '_' | '.' | ' ')).flat_map(char::to_lowercase)
+}
+
+impl<'a> Search<'a> {
+    fn new(name: &'a str) -> Option<Self> {
+        let wanted: Vec<_> = (name.len() <= MAX_COMPARED).then(|| plain(name).collect())?;
+        // A long shared folder says nothing about whether two names are alike.
+        let own_length = wanted.iter().rev().take_while(|character| **character != '/').count();
+        let allowed = if wanted.len() < 3 { 0 } else { own_length.max(wanted.len() / 3).div_ceil(3).min(MAX_EDITS) };
+        Some(Self { name, wanted, candidate: Vec::new(), to_beat: allowed + 1 })
+    }
+
+    fn is_closest_yet(&mut self, candidate: &str) -> bool {
+        if candidate == self.name || candidate.len().abs_diff(self.name.len()) > 2 * MAX_EDITS {
+            return false;
+        }
+        self.candidate.clear();
+        self.candidate.extend(plain(candidate));
+        let (mut ours, mut theirs) = (&self.wanted[..], &self.candidate[..]);
+        while let ([one, rest @ ..], [other, others @ ..]) = (ours, theirs)
+            && one == other
+        {
+            (ours, theirs) = (rest, others);
+        }
+        // Each character that only one side has takes an edit.
+        let set = |text: &[char]| text.iter().fold(0u64, |set, character| set | 1 << (u32::from(*character) % 64));
+        let strangers = (set(ours) & !set(theirs)).count_ones().max((set(theirs) & !set(ours)).count_ones());
+        if ours.len().abs_diff(theirs.len()).max(strangers as usize) >= self.to_beat {
+            return false;
+        }
+        let distance = strsim::osa_distance(&String::from_iter(ours), &String::from_iter(theirs));
+        let is_closer = distance < self.to_beat;
+        self.to_beat = self.to_beat.min(distance);
+        is_closer
+    }
 }
 
 /// " Did you mean `name`?", or nothing.

@@ -7,7 +7,7 @@ use wadi_template::syntax::{Mistake, TokenKind, is_name_char};
 
 use super::Broken;
 use super::loose::{self, grouped, operand_start, span_of, words};
-use crate::checks::{Subject, wrong_language};
+use crate::checks::wrong_language;
 use crate::problem::words::code;
 use crate::problem::{Finding, Repair, problems};
 
@@ -17,9 +17,6 @@ problems! {
 
     /// Arguments follow the function's name and are separated by spaces, with no commas and no brackets around them.
     ARGUMENT_SYNTAX = "argument-syntax", template(r#"{{ keyOrDefault "app/port", "80" }}"#);
-
-    /// Go templates have no operators. `eq`, `lt`, `and`, `add` and the rest are functions, and come first.
-    INFIX_OPERATOR = "infix-operator", template(r#"{{ if env "TIER" == "prod" }}live{{ end }}"#);
 
     /// There is no `list[0]` or `map["key"]`. `index` does that.
     BRACKET_INDEX = "bracket-index", template(r#"{{ $parts := split "," "a,b" }}{{ $parts[0] }}"#);
@@ -31,44 +28,18 @@ problems! {
     LOOP_SYNTAX = "loop-syntax", template(r#"{{ range $name in split "," "a,b" }}{{ $name }}{{ end }}"#);
 }
 
-/// Operators from the loosest to the tightest, each with its function. Some of those take their operands reversed.
-const LEVELS: [&[(&str, &str)]; 5] = [
-    &[("||", "or"), ("or", "or")],
-    &[("&&", "and"), ("and", "and")],
-    &[
-        ("==", "eq"),
-        ("===", "eq"),
-        ("=", "eq"),
-        ("!=", "ne"),
-        ("<", "lt"),
-        ("<=", "le"),
-        (">", "gt"),
-        (">=", "ge"),
-        ("eq", "eq"),
-        ("ne", "ne"),
-        ("lt", "lt"),
-        ("le", "le"),
-        ("gt", "gt"),
-        ("ge", "ge"),
-    ],
-    &[("+", "add"), ("-", "subtract")],
-    &[("*", "multiply"), ("/", "divide"), ("%", "modulo")],
-];
-const REVERSED: [&str; 3] = ["subtract", "divide", "modulo"];
+/// A string with more parts than this is not rewritten.
+const MAX_PARTS: usize = 100;
 
 pub(super) fn explain(broken: &Broken<'_>) -> Option<Finding> {
     let by_character = broken.stumble().and_then(|(found, at)| match found {
         '{' | '$' => nested(broken, at),
         '[' => bracket(broken, at),
-        ',' | '(' => arguments(broken, found, at),
+        ',' => Some(commas(broken, at)),
+        '(' => call_parentheses(broken, at),
         _ => None,
     });
-    action_in_string(broken).or(by_character).or_else(|| loop_header(broken)).or_else(|| odd_name(broken)).or_else(
-        || {
-            broken.stumble()?;
-            infix(broken.subject, span_of(loose::expression(broken.inside()), broken.subject.text()))
-        },
-    )
+    action_in_string(broken).or(by_character).or_else(|| loop_header(broken)).or_else(|| odd_name(broken))
 }
 
 /// Replaces an operand with a call, in parentheses unless it is all that the action holds.
@@ -119,7 +90,7 @@ fn bracket(broken: &Broken<'_>, at: usize) -> Option<Finding> {
     while let Some((key, _)) =
         text.get(end..broken.tag.inside.end)?.strip_prefix('[').and_then(|rest| rest.split_once(']'))
     {
-        keys = format!("{keys} {}", grouped(&key.replace('\'', "\"")));
+        keys.extend([" ", &grouped(&key.replace('\'', "\""))]);
         end += key.len() + 2;
     }
     let start = operand_start(text, at);
@@ -129,35 +100,27 @@ fn bracket(broken: &Broken<'_>, at: usize) -> Option<Finding> {
         .then(|| BRACKET_INDEX.at(Span::new(at, end), "Square brackets do not index here", help).repair(repair))
 }
 
-fn arguments(broken: &Broken<'_>, found: char, at: usize) -> Option<Finding> {
+const ARGUMENT_HELP: &str =
+    "Write the function's name, then each argument after a space: `keyOrDefault \"path\" \"fallback\"`.";
+
+fn commas(broken: &Broken<'_>, at: usize) -> Finding {
+    let repair =
+        without_commas(broken.subject.text(), loose::expression(broken.inside()), Repair::new("Remove the commas"), 0);
+    ARGUMENT_SYNTAX
+        .at(Span::new(at, at + 1), "Arguments are separated by spaces, not commas", ARGUMENT_HELP)
+        .repair(repair)
+}
+
+fn call_parentheses(broken: &Broken<'_>, open: usize) -> Option<Finding> {
     let text = broken.subject.text();
-    let (span, title, repair) = if found == ',' {
-        let repair = Repair::new("Remove the commas");
-        (
-            Span::new(at, at + 1),
-            "Arguments are separated by spaces, not commas",
-            without_commas(text, loose::expression(broken.inside()), repair, 0),
-        )
-    } else {
-        let call = Span::new(
-            operand_start(text, at),
-            at + words(text.get(at..broken.tag.inside.end)?).first()?.rfind(')')? + 1,
-        );
-        let listed: Vec<_> =
-            words(&text[at + 1..call.end - 1]).split(|word| *word == ",").map(|argument| argument.join(" ")).collect();
-        let listed: String = listed
-            .iter()
-            .filter(|argument| !argument.is_empty())
-            .map(|argument| format!(" {}", grouped(argument)))
-            .collect();
-        (
-            call,
-            "A call has no parentheses around its arguments",
-            as_call(broken, call, &format!("{}{listed}", &text[call.start..at])),
-        )
-    };
-    let help = "Write the function's name, then each argument after a space: `keyOrDefault \"path\" \"fallback\"`.";
-    Some(ARGUMENT_SYNTAX.at(span, title, help).repair(repair))
+    let close = open + words(text.get(open..broken.tag.inside.end)?).first()?.rfind(')')?;
+    let span = Span::new(operand_start(text, open), close + 1);
+    let mut call = text[span.start..open].to_owned();
+    for argument in words(&text[open + 1..close]).split(|word| *word == ",").filter(|words| !words.is_empty()) {
+        call.extend([" ", &grouped(&argument.join(" "))]);
+    }
+    let finding = ARGUMENT_SYNTAX.at(span, "A call has no parentheses around its arguments", ARGUMENT_HELP);
+    Some(finding.repair(as_call(broken, span, &call)))
 }
 
 fn without_commas(text: &str, expression: &str, repair: Repair, depth: usize) -> Repair {
@@ -197,7 +160,7 @@ fn action_in_string(broken: &Broken<'_>) -> Option<Finding> {
         + loose::open_string(before).filter(|&quote| before[quote..].contains(delimiters.left))?;
     let (mut parts, mut at) = (Vec::new(), start + 1);
     let end = loop {
-        let quote = at + text[at..].find('"')?;
+        let quote = at + text[at..].find('"').filter(|_| parts.len() < MAX_PARTS)?;
         let plain_end = text[at..quote].find(delimiters.left).map_or(quote, |length| at + length);
         parts.extend((plain_end > at).then(|| format!("\"{}\"", &text[at..plain_end])));
         if plain_end == quote {
@@ -208,7 +171,7 @@ fn action_in_string(broken: &Broken<'_>) -> Option<Finding> {
         at = inner.whole.end;
     };
     let (span, call) = (Span::new(start, end), format!("(print {})", parts.join(" ")));
-    let repair = Repair::new(format!("Use {}", code(&call))).replace(span, call);
+    let repair = Repair::using(span, call);
     Some(wrong_language::not_expanded(span, &broken.subject.tag("…")).repair(repair))
 }
 
@@ -230,53 +193,5 @@ fn loop_header(broken: &Broken<'_>) -> Option<Finding> {
     let header = format!("range {} :=", names.join(", "));
     let span = Span::new(broken.tag.inside.start, span_of(words[sign], broken.subject.text()).end);
     let help = "A loop begins with `range`, its variables begin with `$`, and `:=` stands before the list.";
-    Some(
-        LOOP_SYNTAX
-            .at(span, "This is not how a loop is written", help)
-            .repair(Repair::new(format!("Use {}", code(&header))).replace(span, header)),
-    )
-}
-
-/// An expression with an operator between its operands.
-pub(crate) fn infix(subject: Subject<'_>, expression: Span) -> Option<Finding> {
-    let written = words(subject.of(expression));
-    let rewritten = prefix_form(&written, 0);
-    let help = "Go templates have no operators. The function comes first and its operands follow, as in `eq $a $b`.";
-    (rewritten != written.join(" ")).then(|| {
-        let repair = Repair::new(format!("Use {}", code(&rewritten))).replace(expression, rewritten);
-        INFIX_OPERATOR.at(expression, "An operator cannot stand between its operands", help).repair(repair)
-    })
-}
-
-fn prefix_form(written: &[&str], depth: usize) -> String {
-    if depth > MAX_NESTING / 4 {
-        return written.join(" ");
-    }
-    let operand = |part: &[&str]| grouped(&prefix_form(part, depth + 1));
-    for level in LEVELS {
-        let function_at =
-            |index: usize| level.iter().find(|(operator, _)| *operator == written[index] && written[index - 1] != "|");
-        if let Some((index, (_, function))) =
-            (1..written.len().saturating_sub(1)).rev().find_map(|index| Some((index, function_at(index)?)))
-        {
-            let (left, right) = (operand(&written[..index]), operand(&written[index + 1..]));
-            return match *function {
-                "add" if left.starts_with('"') || right.starts_with('"') => format!("print {left} {right}"),
-                _ if REVERSED.contains(function) => format!("{function} {right} {left}"),
-                _ => format!("{function} {left} {right}"),
-            };
-        }
-    }
-    if let Some(negated) = written.first().and_then(|first| first.strip_prefix('!')) {
-        let rest: Vec<_> =
-            std::iter::once(negated).chain(written[1..].iter().copied()).filter(|word| !word.is_empty()).collect();
-        return format!("not {}", operand(&rest));
-    }
-    let inside_group = |word: &str| {
-        let (inner, fields) = word.strip_prefix('(')?.rsplit_once(')')?;
-        let inner = words(inner);
-        let rewritten = prefix_form(&inner, depth + 1);
-        (rewritten != inner.join(" ")).then(|| format!("({rewritten}){fields}"))
-    };
-    written.iter().map(|word| inside_group(word).unwrap_or_else(|| (*word).into())).collect::<Vec<_>>().join(" ")
+    Some(LOOP_SYNTAX.at(span, "This is not how a loop is written", help).repair(Repair::using(span, header)))
 }

@@ -28,9 +28,12 @@ fn literal_length(text: &str) -> Option<usize> {
     Some(inside + 2)
 }
 
-/// The length of a string literal, or else of one character.
+/// The length of a string literal, or else of one character. A quote after a backslash opens no literal.
 fn step(text: &str) -> usize {
-    literal_length(text).unwrap_or_else(|| text.chars().next().map_or(1, char::len_utf8))
+    match text.as_bytes() {
+        [b'\\', b'\\' | b'"' | b'\'', ..] => 2,
+        _ => literal_length(text).unwrap_or_else(|| text.chars().next().map_or(1, char::len_utf8)),
+    }
 }
 
 /// The action whose left delimiter is at `start`.

@@ -6,6 +6,7 @@ pub(crate) mod habits;
 pub(crate) mod literals;
 pub(crate) mod loose;
 pub(crate) mod names;
+pub(crate) mod operators;
 
 use wadi_template::syntax::Mistake;
 use wadi_template::{ParseError, Span};
@@ -55,7 +56,8 @@ pub(crate) fn explain(subject: Subject<'_>, error: &ParseError) -> Finding {
     }
     let tag = loose::tag_at(subject.text(), subject.delimiters(), error.opening.start);
     let broken = Broken { subject, mistake: &error.mistake, span: error.span, tag };
-    let explainers = [blocks::explain, literals::explain, foreign::explain, habits::explain, names::explain];
+    let explainers =
+        [blocks::explain, literals::explain, foreign::explain, habits::explain, operators::explain, names::explain];
     explainers
         .iter()
         .filter(|_| subject.text().len() <= MAX_EXAMINED)

@@ -78,7 +78,7 @@ pub(super) fn meant_otherwise(broken: &Broken<'_>) -> Option<String> {
 
 fn function(broken: &Broken<'_>) -> Finding {
     let (span, name) = (broken.span, broken.text());
-    let replaced = |with: &str| Repair::new(format!("Use {}", code(with))).replace(span, with);
+    let replaced = |with: &str| Repair::using(span, with);
     let bare = name.strip_prefix("sprig_").unwrap_or(name);
     let meant = meant_otherwise(broken).or_else(|| meant_function(name));
     if meant.as_deref().and_then(|meant| meant.strip_prefix("sprig_")) == Some(name) {
@@ -142,7 +142,7 @@ pub(crate) fn variable(subject: Subject<'_>, span: Span) -> Finding {
         "Declare a variable with `:=` before using it. The task's environment is read with `env`, not with `$`.{}",
         did_you_mean(meant.as_ref())
     );
-    let renamed = meant.map(|meant| Repair::new(format!("Use {}", code(&meant))).replace(span, meant));
+    let renamed = meant.map(|meant| Repair::using(span, meant));
     let others = if declare.is_none() && renamed.is_none() { foreign::repairs(subject, span) } else { Vec::new() };
     UNDEFINED_VARIABLE
         .at(span, format!("{} is not declared", code(name)), help)

@@ -8,7 +8,7 @@ use wadi_scenario::PatchOperation;
 use wadi_stores::pointer::Token;
 
 use super::{foreign, syntax};
-use crate::checks::calls::ENGINE_INCOMPLETE;
+use crate::checks::limits::ENGINE_INCOMPLETE;
 use crate::checks::limits::LIMIT_EXCEEDED;
 use crate::job::places::{Noted, span_of};
 use crate::problem::words::{code, did_you_mean, listed, nearest};

@@ -9,7 +9,7 @@ use wadi_stores::pointer::Token;
 use wadi_template::strconv::quote;
 
 use super::environment::unknown_name;
-use crate::checks::calls::MOCK_MISSING;
+use crate::checks::limits::MOCK_MISSING;
 use crate::job::edits;
 use crate::job::places::{Noted, span_of};
 use crate::job::task_run::Template;

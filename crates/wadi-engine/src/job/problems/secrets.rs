@@ -4,7 +4,7 @@ use wadi_jobspec::{Section, Task, references};
 use wadi_scenario::PatchOperation;
 use wadi_stores::pointer::Token;
 
-use crate::checks::calls::MOCK_MISSING;
+use crate::checks::limits::MOCK_MISSING;
 use crate::job::places::Noted;
 use crate::problem::words::code;
 use crate::problem::{Repair, problems};

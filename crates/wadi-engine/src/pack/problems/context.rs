@@ -3,9 +3,10 @@
 use wadi_pack::context::{CONTEXT, CONTEXTABLE, PackData};
 use wadi_template::strconv::quote;
 use wadi_template::syntax::{Node, Term};
-use wadi_template::{ExecError, Fault, Function, Map, Note, Span, Value};
+use wadi_template::{ExecError, Fault, Function, Span};
 
 use super::Case;
+use crate::checks::lookup::Lookup;
 use crate::checks::outline::Site;
 use crate::checks::scene::{Scene, is_identifier, plain_type};
 use crate::problem::words::{code, did_you_mean, listed, nearest};
@@ -40,16 +41,8 @@ pub(super) fn explain(case: Case<'_>, scene: Scene<'_>, error: &ExecError) -> Op
         Fault::Call { .. } => inputs(),
         _ => outline.site_of(span).or_else(|| outline.around(span)).into_iter().collect(),
     };
-    let givers =
-        suspects.iter().flat_map(|site| std::iter::successors(Some(*site), |site| outline.giver(*site)).take(8));
-    let absent = givers.into_iter().find_map(|site| {
-        scene.pass.record.notes.iter().find_map(|(node, note)| match note {
-            Note::AbsentKey { field, key, map } if *node == site.operand.id && *map.ty() == CONTEXT => {
-                lookup(case, scene, site, *field, key, map)
-            }
-            _ => None,
-        })
-    });
+    let mut lookups = suspects.iter().flat_map(|site| outline.givers(*site)).filter_map(|site| Lookup::at(scene, site));
+    let absent = lookups.find_map(|lookup| lookup.receiver.is(&CONTEXT).then(|| not_in_context(case, &lookup))?);
     absent.or_else(|| match &error.fault {
         Fault::ArgumentCount { name, function, given, .. }
             if takes_context(function) && given + 1 == function.params.len() =>
@@ -117,28 +110,15 @@ fn pass_the_pack<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Repair> {
 }
 
 /// A key that a context lacked, in a run that went on.
-pub(super) fn absent_key<'a>(
-    case: Case<'_>,
-    scene: Scene<'a>,
-    site: Site<'a>,
-    field: Option<usize>,
-    key: &Value,
-    context: &Map,
-) -> Option<Finding> {
-    let finding = lookup(case, scene, site, field, key, context)?;
+pub(super) fn absent_key(case: Case<'_>, lookup: &Lookup<'_>) -> Option<Finding> {
+    let finding = not_in_context(case, lookup)?;
     // A test is how a template asks whether a dependency is enabled.
-    (finding.diagnostic.code == OLD_SYNTAX.0 || !scene.outline.is_tested(site)).then_some(finding)
+    (finding.diagnostic.code == OLD_SYNTAX.0 || !lookup.scene.outline.is_tested(lookup.site)).then_some(finding)
 }
 
-fn lookup<'a>(
-    case: Case<'_>,
-    scene: Scene<'a>,
-    site: Site<'a>,
-    field: Option<usize>,
-    key: &Value,
-    context: &Map,
-) -> Option<Finding> {
-    let (name, data) = (key.as_str()?.lossy(), PackData::of(&context.clone().into()).ok()?);
+fn not_in_context(case: Case<'_>, lookup: &Lookup<'_>) -> Option<Finding> {
+    let Lookup { scene, site, field, .. } = *lookup;
+    let (name, data) = (lookup.name.as_str(), PackData::of(&lookup.receiver).ok()?);
     let pack = case.resolved.packs.get(data.index)?;
     let own = [OLD_OWN, &pack.metadata.name, &pack.key];
     let is_variable = pack.variables.iter().any(|variable| variable.name == name);
@@ -147,14 +127,14 @@ fn lookup<'a>(
             "The dot holds the pack's dependencies, not its variables. Since nomad-pack 0.1, this is written {}.",
             code(&call)
         );
-        let here = Repair::new(format!("Use {}", code(&call))).replace(site.operand.span, as_operand(site, &call));
+        let here = Repair::new(format!("Use {}", code(&call))).replace(site.operand.span, site.in_its_place(&call));
         let title = format!("{} is nomad-pack's old syntax", code(scene.of(site.operand.span)));
         return Some(OLD_SYNTAX.at(site.operand.span, title, help).repair(convert_all(scene, &own)).repair(here));
     }
     let dependencies = &pack.metadata.dependencies;
     let keys = || dependencies.iter().filter(|it| it.enabled).map(|it| it.key());
     let aliased = dependencies.iter().find(|it| it.enabled && it.name == name).map(|it| it.key());
-    let meant = aliased.or_else(|| nearest(&name, keys()));
+    let meant = aliased.or_else(|| nearest(name, keys()));
     let help = format!(
         "After the dot comes a dependency's alias, or its name where it has no alias. This pack has {}. A variable is read \
          with `var \"name\" .`.{}",
@@ -165,7 +145,7 @@ fn lookup<'a>(
     let repair = span.zip(meant.filter(|meant| is_identifier(meant))).map(|(span, meant)| {
         Repair::new(format!("Use {}", code(format!(".{meant}")))).replace(span, format!(".{meant}"))
     });
-    let title = format!("The pack has no dependency {}", code(&name));
+    let title = format!("The pack has no dependency {}", code(name));
     Some(UNKNOWN_DEPENDENCY.at(span.unwrap_or(site.span()), title, help).repair(repair))
 }
 
@@ -187,10 +167,6 @@ fn new_syntax(scene: Scene<'_>, site: Site<'_>, first: usize, own: &[&str], is_v
     })
 }
 
-fn as_operand(site: Site<'_>, call: &str) -> String {
-    if site.argument.is_some() { format!("({call})") } else { call.to_owned() }
-}
-
 /// Rewrites the whole file, where it has the old syntax more than once.
 fn convert_all(scene: Scene<'_>, own: &[&str]) -> Option<Repair> {
     let is_on_root = |site: &&Site<'_>| match site.operand.term {
@@ -202,6 +178,6 @@ fn convert_all(scene: Scene<'_>, own: &[&str]) -> Option<Repair> {
     let edits: Vec<_> = sites.filter_map(|site| Some((*site, new_syntax(scene, *site, 0, own, false)?))).collect();
     let whole = Repair::new(format!("Convert all {} uses in this file", edits.len()));
     (edits.len() > 1).then(|| {
-        edits.iter().fold(whole, |repair, (site, call)| repair.replace(site.operand.span, as_operand(*site, call)))
+        edits.iter().fold(whole, |repair, (site, call)| repair.replace(site.operand.span, site.in_its_place(call)))
     })
 }

@@ -7,6 +7,7 @@ use wadi_template::syntax::Mistake;
 use wadi_template::{ExecError, Fault, Note, Span, Value};
 
 use super::{Case, MAX_PER_CHECK, calls, context, syntax};
+use crate::checks::lookup::Lookup;
 use crate::checks::outline::{Outline, Site};
 use crate::checks::scene::Scene;
 use crate::checks::{self, Subject, fields, printing, scope};
@@ -178,10 +179,10 @@ fn warnings<'a>(case: Case<'a>, scene: Scene<'a>, file: &'a File) -> impl Iterat
     let noted = scene.pass.record.notes.iter().filter_map(move |(node, note)| {
         let site = scene.outline.site(*node)?;
         match note {
-            Note::AbsentKey { field, key, map } if *map.ty() == wadi_pack::context::CONTEXT => {
-                context::absent_key(case, scene, site, *field, key, map)
+            Note::AbsentKey { map, .. } if *map.ty() == wadi_pack::context::CONTEXT => {
+                context::absent_key(case, &Lookup::noted(scene, site, note)?)
             }
-            Note::AbsentKey { field, key, map } => fields::absent_key(scene, site, *field, key, map).map(reworded),
+            Note::AbsentKey { .. } => fields::absent_key(&Lookup::noted(scene, site, note)?).map(reworded),
             // What `outputs.tpl` prints is for people to read.
             Note::Printed(value) => printed(scene, site, value).filter(|_| !file.is_after_run()),
             Note::Misprint(misprint) => Some(reworded(printing::misprint(scene, site, misprint))),

@@ -1,10 +1,9 @@
 //! From a byte of the output back to what wrote it, and quoting what an action writes.
 
-use wadi_reads::types::VAR_ITEM;
 use wadi_template::{Span, Write};
 
 use super::outline::Site;
-use super::scene::Scene;
+use super::scene::{Scene, text_field};
 use crate::problem::Repair;
 
 impl<'a> Scene<'a> {
@@ -35,7 +34,7 @@ impl<'a> Scene<'a> {
 
     /// Lets `toJSON` quote an action's value, in place of any quotes typed around it.
     pub(super) fn quote_as_json(self, site: Site<'a>) -> Repair {
-        let field = if self.value(site).is_some_and(|value| value.is(&VAR_ITEM)) { ".Value" } else { "" };
+        let field = text_field(&self.value(site).unwrap_or_default());
         let encoded = || self.then(site, field, "toJSON").titled("Quote it with `toJSON`");
         let (before, after) = (&self.subject.text()[..site.tag.start], &self.subject.text()[site.tag.end..]);
         let (before, after) =
