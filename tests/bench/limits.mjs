@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 
 import { hostile } from "../package/hostile.js";
-import { measureFresh, rounded } from "./fresh.mjs";
+import { printTable, renderFresh } from "./measuring.mjs";
 
 /** The shell's limit on address space ends the command if it ever asks for 1 GB. */
 function natively(scenario) {
@@ -13,8 +13,8 @@ function natively(scenario) {
 }
 
 const rows = Object.entries(hostile).map(([name, scenario]) => {
-  const [wasm, native] = [measureFresh(scenario, 0), natively(scenario)];
+  const [wasm, native] = [renderFresh(scenario), natively(scenario)];
   if (wasm.status !== "unknown" || native.status !== "unknown") throw new Error(`${name}: ${wasm.status}, ${native.status}`);
-  return [name, { "wasm ms": rounded(wasm.ms), "wasm MB": rounded(wasm.megabytes), "native ms": rounded(native.ms) }];
+  return [name, { "wasm ms": wasm.ms, "wasm MB": wasm.megabytes, "native ms": native.ms }];
 });
-console.table(Object.fromEntries(rows));
+printTable(rows);

@@ -1,5 +1,6 @@
 // How time and memory grow when a scenario is ten times the size.
-import { measureFresh, rounded } from "./fresh.mjs";
+import init, { render } from "../../pkg/wadi.js";
+import { median, printTable, renderFresh } from "./measuring.mjs";
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const template = (text, consul) => ({ version: 1, mode: "template", files: { "main.tpl": text }, stores: { consul } });
@@ -30,10 +31,25 @@ const shapes = {
   })],
 };
 
+function millisecondsEach(text, renders) {
+  const start = performance.now();
+  times(renders, () => render(text));
+  return (performance.now() - start) / renders;
+}
+
+/** Ten small renders and a large one take turns, so that optimising and slow spells of the machine fall on both alike. */
+function timeInTurns(small, large) {
+  const rounds = times(31, () => [millisecondsEach(small, 10), millisecondsEach(large, 1)]).slice(10);
+  const middle = (pick) => median(rounds.map(pick));
+  return { ms: middle(([ms]) => ms), "ms at 10x": middle(([, ms]) => ms), "x time": middle(([one, ten]) => ten / one) };
+}
+
+await init();
 const rows = Object.entries(shapes).map(([name, [size, make]]) => {
-  const [small, large] = [size, 10 * size].map((count) => measureFresh(make(count), 2000));
+  const scenarios = [make(size), make(10 * size)];
+  const [small, large] = scenarios.map(renderFresh);
   if (large.status !== "rendered") throw new Error(`${name}: ${large.status}`);
-  const growth = { "x time": rounded(large.ms / small.ms), "x memory": rounded(large.megabytes / small.megabytes) };
-  return [name, { size, ms: rounded(small.ms), "ms at 10x": rounded(large.ms), "MB at 10x": rounded(large.megabytes), ...growth }];
+  const time = timeInTurns(...scenarios.map((scenario) => JSON.stringify(scenario)));
+  return [name, { size, ...time, "MB at 10x": large.megabytes, "x memory": large.megabytes / small.megabytes }];
 });
-console.table(Object.fromEntries(rows));
+printTable(rows);
