@@ -204,6 +204,7 @@ impl Scenario {
     }
 }
 
+#[inline(never)]
 fn nearest(name: &str, known: &[&'static str]) -> Option<&'static str> {
     let name = name.to_ascii_lowercase();
     let allowed = name.len().div_ceil(3);

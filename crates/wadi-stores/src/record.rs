@@ -8,6 +8,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use serde::Deserialize;
+use serde::de::MapAccess;
 
 use crate::Fields;
 use crate::pointer::Token;
@@ -87,6 +88,26 @@ impl<T: Walk> Walk for BTreeMap<String, T> {
 #[derive(Deserialize)]
 pub struct Key<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
+/// Reads an optional field as a `Read`. Kept apart from its record, so that a browser compiles only the readers in use.
+#[doc(hidden)]
+#[inline(never)]
+pub fn read_optional<'de, Read, T, A>(object: &mut A, field: &mut T) -> Result<(), A::Error>
+where
+    Read: Deserialize<'de> + Into<T>,
+    T: Default,
+    A: MapAccess<'de>,
+{
+    *field = object.next_value::<Option<Read>>()?.map(Read::into).unwrap_or_default();
+    Ok(())
+}
+
+#[doc(hidden)]
+#[inline(never)]
+pub fn read_unknown<'de, A: MapAccess<'de>>(object: &mut A, name: &str, unknown: &mut Fields) -> Result<(), A::Error> {
+    unknown.insert(name.to_owned(), object.next_value()?);
+    Ok(())
+}
+
 #[doc(hidden)]
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -104,14 +125,16 @@ pub const fn json_name(identifier: &str) -> &str {
 /// Declares a struct of public fields that is a JSON object, with one more field, `unknown`, for all other keys.
 ///
 /// An optional field that is absent or `null` has its type's default, and is not written while it has it.
+/// One declared `as` another type is read as that and then converted.
 /// Each field's type implements [`Walk`]. The calling crate depends on serde and has a `schema` feature.
 #[macro_export]
 macro_rules! record {
+    (@first $first:ty, $($other:ty,)?) => { $first };
     (
         $(#[$meta:meta])*
         pub struct $name:ident {
             required { $($(#[$required_meta:meta])* $required:ident: $required_type:ty,)* }
-            optional { $($(#[$optional_meta:meta])* $optional:ident: $optional_type:ty,)* }
+            optional { $($(#[$optional_meta:meta])* $optional:ident: $optional_type:ty $(as $reader:ty)?,)* }
         }
     ) => {
         $(#[$meta])*
@@ -166,10 +189,11 @@ macro_rules! record {
                                 $required = Some(object.next_value()?);
                             })*
                             $(key if key == const { json_name(stringify!($optional)) } => {
-                                record.$optional = object.next_value::<Option<_>>()?.unwrap_or_default();
+                                type Read = $crate::record!(@first $($reader,)? $optional_type,);
+                                $crate::record::read_optional::<Read, _, _>(&mut object, &mut record.$optional)?;
                             })*
                             key => {
-                                record.unknown.insert(key.to_owned(), object.next_value()?);
+                                $crate::record::read_unknown(&mut object, key, &mut record.unknown)?;
                             }
                         }
                     }
@@ -186,6 +210,7 @@ macro_rules! record {
             }
 
             impl Walk for $name {
+                #[inline(never)]
                 fn find_strays<'a>(&'a self, at: &dyn std::fmt::Display, found: &mut Vec<StrayField<'a>>) {
                     const KNOWN: &[&str] =
                         &[$(json_name(stringify!($required)),)* $(json_name(stringify!($optional)),)*];

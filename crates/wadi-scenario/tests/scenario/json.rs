@@ -18,6 +18,12 @@ fn defaults_and_nulls_are_not_written() {
 }
 
 #[test]
+fn of_two_consul_keys_with_one_name_the_later_counts() {
+    let kv = |keys: &str| scenario(&format!(r#""stores": {{"consul": {{"kv": {{{keys}}}}}}}"#));
+    assert_eq!(kv(r#""b": "1", "a": "2", "b": "3""#), kv(r#""a": "2", "b": "3""#));
+}
+
+#[test]
 fn unknown_fields_survive_and_are_listed() {
     let original = scenario(
         r#""$schema": "s", "colour": [1.10], "stores": {

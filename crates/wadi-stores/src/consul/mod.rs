@@ -1,5 +1,6 @@
 //! Consul's keys, catalog and service mesh.
 
+mod bulk;
 mod catalog;
 mod mesh;
 
@@ -20,8 +21,8 @@ record! {
         required {}
         optional {
             /// Values by key.
-            kv: BTreeMap<String, ConsulValue>,
-            services: Vec<ConsulService>,
+            kv: BTreeMap<String, ConsulValue> as bulk::Keys,
+            services: Vec<ConsulService> as bulk::Services,
             /// What `caRoots` gives.
             ca_roots: Option<Vec<CaRoot>>,
             /// What `caLeaf` gives, by service name.
