@@ -2,6 +2,7 @@
 
 mod bench;
 mod checks;
+mod engine;
 mod fuzz;
 mod hunt;
 mod oracle;

@@ -8,18 +8,12 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use pico_args::Arguments;
 
+use crate::engine::Engine;
 use crate::release::{self, bundle};
 use crate::shell::{empty_folder, files_under, run};
-use crate::tools::{self, WASM_TARGET, WasmTools};
+use crate::tools::{self, WasmTools};
 
 const ASSETS: &str = "target/site/assets";
-const COMPLETE: &str = "target/site/complete";
-const ENGINE_FILES: [&str; 2] = ["wadi.js", "wadi_bg.wasm"];
-/// Room for the engine's own depth limits to be reached before the stack's end is.
-const ENGINE_STACK_BYTES: usize = 8 << 20;
-/// What Rust emits by default, which wasm-opt must be told of.
-const WASM_FEATURES: &str = "--enable-bulk-memory --enable-multivalue --enable-mutable-globals \
-    --enable-nontrapping-float-to-int --enable-reference-types --enable-sign-ext";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Build {
@@ -67,14 +61,14 @@ pub(crate) fn build(build: Build) -> Result<()> {
 }
 
 /// Writes the complete engine to `pkg/`.
-pub(crate) fn build_package(tools: &WasmTools) -> Result<()> {
-    build_engine(tools, "engine", "", COMPLETE)?;
+fn build_package(tools: &WasmTools) -> Result<()> {
     // wasm-opt would gain no speed, and its inlining doubles the time to the first render.
+    Engine::COMPLETE.build(tools)?;
     let package = Path::new("pkg");
     empty_folder(package)?;
-    fs::copy(Path::new(COMPLETE).join("wadi.js"), package.join("bindings.js"))?;
+    fs::copy(Path::new(Engine::COMPLETE.folder).join("wadi.js"), package.join("bindings.js"))?;
     let others = [
-        &format!("{COMPLETE}/wadi_bg.wasm"),
+        &format!("{}/wadi_bg.wasm", Engine::COMPLETE.folder),
         "LICENSE-APACHE",
         "LICENSE-MIT",
         "crates/wadi-scenario/scenario.schema.json",
@@ -86,48 +80,16 @@ pub(crate) fn build_package(tools: &WasmTools) -> Result<()> {
 }
 
 fn add_release_engines(tools: &WasmTools) -> Result<()> {
-    let light = "target/site/light";
-    build_engine(tools, "page", "--no-default-features", light)?;
-    shrink(tools, light)?;
-    add_engine(light, "light")?;
+    Engine::LIGHT.build(tools)?;
+    Engine::LIGHT.shrink(tools)?;
+    Engine::LIGHT.copy_to(&Path::new(ASSETS).join("light"))?;
     build_package(tools)?;
-    add_engine(COMPLETE, "complete")
+    Engine::COMPLETE.copy_to(&Path::new(ASSETS).join("complete"))
 }
 
 fn add_quick_engine(tools: &WasmTools, fresh: bool) -> Result<()> {
-    let quick = "target/site/quick";
-    if fresh || !Path::new(quick).exists() {
-        build_engine(tools, "quick", "", quick)?;
+    if fresh || !Path::new(Engine::QUICK.folder).exists() {
+        Engine::QUICK.build(tools)?;
     }
-    add_engine(quick, "light")
-}
-
-fn build_engine(tools: &WasmTools, profile: &str, features: &str, folder: &str) -> Result<()> {
-    run(&mut tools.command(&format!(
-        "cargo rustc --package wadi-wasm --lib --crate-type cdylib --target {WASM_TARGET} --profile {profile} \
-         {features} -- -C link-arg=-zstack-size={ENGINE_STACK_BYTES}"
-    )))?;
-    empty_folder(Path::new(folder))?;
-    // wasm-opt needs the names, and then removes them itself.
-    let names = if folder == COMPLETE { "--remove-name-section" } else { "" };
-    run(&mut tools.command(&format!(
-        "wasm-bindgen target/wasm/{WASM_TARGET}/{profile}/wadi_wasm.wasm --target web --out-name wadi \
-         --out-dir {folder} {names}"
-    )))
-}
-
-fn shrink(tools: &WasmTools, folder: &str) -> Result<()> {
-    // Like functions side by side, and none merged into its caller, compress best.
-    let passes = "-Oz --one-caller-inline-max-function-size=0 --reorder-functions-by-name";
-    run(&mut tools
-        .command(&format!("wasm-opt {passes} {WASM_FEATURES} {folder}/wadi_bg.wasm -o {folder}/wadi_bg.wasm")))
-}
-
-fn add_engine(folder: &str, name: &str) -> Result<()> {
-    let destination = Path::new(ASSETS).join(name);
-    fs::create_dir_all(&destination)?;
-    for file in ENGINE_FILES {
-        fs::copy(Path::new(folder).join(file), destination.join(file))?;
-    }
-    Ok(())
+    Engine::QUICK.copy_to(&Path::new(ASSETS).join("light"))
 }
