@@ -29,10 +29,15 @@ const IS_COMPLETE: bool = cfg!(feature = "heavy");
 /// Renders a scenario as Nomad would, and explains what is wrong with it.
 pub fn render(scenario: &Scenario) -> Report {
     let mut report = Session::new(scenario, Purpose::Render, Budget::default()).evaluate();
-    if IS_COMPLETE {
+    if has_fixes(&report) {
+        if !IS_COMPLETE {
+            return session::incomplete();
+        }
         problem::keep_working_fixes(scenario, &mut report);
-    } else if report.diagnostics.iter().any(|diagnostic| !diagnostic.fixes.is_empty()) {
-        return session::incomplete();
     }
     report
+}
+
+fn has_fixes(report: &Report) -> bool {
+    report.diagnostics.iter().any(|diagnostic| !diagnostic.fixes.is_empty()) || report.jobs.values().any(has_fixes)
 }

@@ -1,8 +1,8 @@
 //! The functions that a Nomad template can call.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use fnv::FnvHashMap;
 use wadi_functions::{helpers, sprig};
 use wadi_template::{BUILTINS, Function};
 
@@ -24,17 +24,17 @@ fn unprefixed() -> impl Iterator<Item = (&'static str, &'static [Function])> {
     wadi_reads::FAMILIES.iter().copied().chain([("The task", client::FUNCTIONS)]).chain(helpers)
 }
 
-fn by_name(families: impl Iterator<Item = &'static [Function]>) -> BTreeMap<&'static str, &'static Function> {
-    families.flatten().map(|function| (function.name, function)).collect()
+type ByName = FnvHashMap<&'static str, &'static Function>;
+
+fn by_name(functions: &mut dyn Iterator<Item = &'static Function>) -> ByName {
+    functions.map(|function| (function.name, function)).collect()
 }
 
-static UNPREFIXED: LazyLock<BTreeMap<&str, &Function>> =
-    LazyLock::new(|| by_name(unprefixed().map(|(_, functions)| functions)));
+static UNPREFIXED: LazyLock<ByName> = LazyLock::new(|| by_name(&mut unprefixed().flat_map(|(_, functions)| functions)));
 /// Those that Nomad offers.
-static SPRIG: LazyLock<BTreeMap<&str, &Function>> = LazyLock::new(|| {
-    let mut functions = by_name(sprig::GROUPS.iter().map(|group| group.functions));
-    functions.retain(|name, _| sprig::in_nomad(name));
-    functions
+static SPRIG: LazyLock<ByName> = LazyLock::new(|| {
+    let all = sprig::GROUPS.iter().flat_map(|group| group.functions);
+    by_name(&mut all.filter(|function| sprig::in_nomad(function.name)))
 });
 
 /// Every function, Go's builtins too.

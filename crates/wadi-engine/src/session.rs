@@ -1,5 +1,6 @@
 //! One evaluation of a scenario, and what all its templates share.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use wadi_functions::Host;
@@ -24,6 +25,7 @@ pub(crate) struct Session<'s> {
     pub(crate) budget: Budget,
     pub(crate) locator: Locator<'s>,
     pub(crate) servers: Servers,
+    pub(crate) plugins: Rc<BTreeMap<String, String>>,
     /// The clock, seed and address that each pass starts from.
     pub(crate) host: Host,
     /// Only for an assist.
@@ -74,6 +76,7 @@ impl<'s> Session<'s> {
             budget,
             locator,
             servers,
+            plugins: scenario.plugins.clone().into(),
             host: Host::default(),
             kept: Vec::new(),
             pack: None,

@@ -23,7 +23,7 @@ pub(crate) fn render(session: &mut Session<'_>) -> Report {
     let task = Rc::new(Task {
         env: LazyCell::new(Box::new(move || example_environment(&placement, &added).unwrap_or(added))),
         access: Access::default(),
-        files: others.map(|(name, text)| (name.trim_start_matches('/').to_owned(), text.into())).collect(),
+        files: Rc::new(others.map(|(name, text)| (name.trim_start_matches('/').to_owned(), text.into())).collect()),
         grant_vault: None,
     });
     let set = |option: &str, text: &str| PatchOperation::Add { path: format!("/options/{option}"), value: text.into() };

@@ -7,9 +7,11 @@ use sha1::{Digest, Sha1};
 use wadi_stores::REGION;
 use wadi_template::strconv::quote;
 
+use crate::ConsulScope;
+
 /// A parsed query. It displays in Nomad's words.
 /// An empty text is a part that the query leaves out.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Dependency {
     /// `key`, which blocks until the key exists, or `keyExists` and `keyOrDefault`.
     Key {
@@ -84,18 +86,8 @@ pub enum Dependency {
     },
 }
 
-/// Where in Consul a query looks.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ConsulScope {
-    pub datacenter: String,
-    pub partition: String,
-    pub namespace: String,
-    pub peer: String,
-    pub sameness_group: String,
-}
-
 /// The query of `service` or `connect`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct HealthQuery {
     pub name: String,
     pub tag: String,
@@ -107,7 +99,7 @@ pub struct HealthQuery {
 }
 
 /// A variable's path, or a prefix of paths.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VariableQuery {
     pub path: String,
     /// The task's own, unless the query names one. In a list, `*` is all.
@@ -116,21 +108,11 @@ pub struct VariableQuery {
 }
 
 /// A part of a query with the marks around it, or nothing if the part is empty.
-struct Part<'a>(&'static str, &'a str, &'static str);
+pub(crate) struct Part<'a>(pub(crate) &'static str, pub(crate) &'a str, pub(crate) &'static str);
 
 impl fmt::Display for Part<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.1.is_empty() { Ok(()) } else { [self.0, self.1, self.2].iter().try_for_each(|text| f.write_str(text)) }
-    }
-}
-
-impl fmt::Display for ConsulScope {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Part("@", &self.datacenter, "").fmt(f)?;
-        Part("@partition=", &self.partition, "").fmt(f)?;
-        Part("@ns=", &self.namespace, "").fmt(f)?;
-        Part("@peer=", &self.peer, "").fmt(f)?;
-        Part("@sameness-group=", &self.sameness_group, "").fmt(f)
     }
 }
 

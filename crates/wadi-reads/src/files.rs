@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
+use std::rc::Rc;
 
 use wadi_template::{Str, functions};
 
@@ -9,6 +10,9 @@ use crate::answer::{Answer, Data};
 use crate::query::served_path;
 use crate::reads::ask;
 use crate::{Dependency, FailureKind, Problem, Reads};
+
+/// What `file` reads, by the path that the task sees, without its leading slash.
+pub type Files = Rc<BTreeMap<String, Str>>;
 
 /// The folders that every task has.
 const TASK_FOLDERS: [&str; 3] = ["local", "secrets", "tmp"];
@@ -30,17 +34,19 @@ functions! {
     }
 }
 
-fn check_sandbox(files: &BTreeMap<String, Str>, path: &str) -> Result<(), String> {
+fn check_sandbox(files: &Files, path: &str) -> Result<(), String> {
     let (name, is_absolute) = (served_path(path.trim_end_matches('/')), path.starts_with('/'));
     let top = name.split('/').next().unwrap_or_default();
     let is_shared = top == "alloc" && is_absolute;
-    if is_shared || path.starts_with("../") || is_absolute && OUTER_FOLDERS.contains(&top) && !files.contains_key(&name)
+    if is_shared
+        || path.starts_with("../")
+        || is_absolute && OUTER_FOLDERS.contains(&top) && !files.contains_key(&*name)
     {
         return Err(format!("'{path}' is outside of sandbox"));
     }
     let exists =
         |name: &str| files.contains_key(name) || is_folder(files, name) || is_absolute && TASK_FOLDERS.contains(&name);
-    let mut ancestors = name.match_indices('/').map(|(end, _)| &name[..end]).chain([name.as_str()]);
+    let mut ancestors = name.match_indices('/').map(|(end, _)| &name[..end]).chain([&*name]);
     match ancestors.find(|ancestor| !exists(ancestor)) {
         None => Ok(()),
         Some(absent) => {
@@ -50,14 +56,15 @@ fn check_sandbox(files: &BTreeMap<String, Str>, path: &str) -> Result<(), String
     }
 }
 
-fn is_folder(files: &BTreeMap<String, Str>, name: &str) -> bool {
+fn is_folder(files: &Files, name: &str) -> bool {
     let inside = format!("{name}/");
     let mut later = files.range::<String, _>((Bound::Included(&inside), Bound::Unbounded));
     later.next().is_some_and(|(path, _)| path.starts_with(&inside))
 }
 
-pub(crate) fn fetch(files: &BTreeMap<String, Str>, path: &str) -> Answer {
-    match files.get(&served_path(path)) {
+#[inline(never)]
+pub(crate) fn fetch(files: &Files, path: &str) -> Answer {
+    match files.get(&*served_path(path)) {
         Some(text) => Ok(Data::bare(text.into())),
         // The sandbox check trims the path, and the read does not.
         None if path != path.trim() => {

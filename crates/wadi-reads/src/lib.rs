@@ -1,7 +1,7 @@
 //! The template functions that read a store, with consul-template's Go types, queries and errors.
 //!
 //! A function never fetches. It notes what it needs in [`Reads`], and gives an empty value until that has come.
-//! The host puts one `Reads` for each task in the call's states, and runs each template in passes:
+//! The host puts one `Reads` for each template in the call's states, and runs the template in passes:
 //!
 //! 1. [`Reads::start_pass`], then execute the template. An error ends the task, after [`Reads::redact`].
 //! 2. If [`Reads::is_complete`], the output is final.
@@ -11,6 +11,7 @@
 #[macro_use]
 mod go;
 
+mod access;
 mod answer;
 mod consul;
 mod dependency;
@@ -25,9 +26,12 @@ mod vault;
 
 use wadi_template::Function;
 
+pub use access::Access;
 pub use answer::{Failure, FailureKind, MissingMock, Problem};
-pub use dependency::{ConsulScope, Dependency, HealthQuery, VariableQuery};
-pub use reads::{Access, Read, ReadState, Reads};
+pub use consul::scope::ConsulScope;
+pub use dependency::{Dependency, HealthQuery, VariableQuery};
+pub use files::Files;
+pub use reads::{Read, ReadState, Reads};
 pub use servers::Servers;
 
 /// The Go types that explanations tell apart.

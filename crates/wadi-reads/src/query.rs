@@ -1,8 +1,11 @@
 //! The grammar that Consul's and Nomad's queries share, such as `tag.name?partition=p@dc~near|filter`.
 
+use std::borrow::Cow;
+
 use wadi_template::strconv::quote;
 
 use crate::ConsulScope;
+use crate::consul::scope::Names;
 
 /// Reads a query from left to right. A malformed part shows only at [`finish`](Self::finish).
 pub(crate) struct Scanner<'a> {
@@ -17,7 +20,7 @@ pub(crate) struct Scanner<'a> {
 pub(crate) struct RawScope<'a> {
     label: &'static str,
     parameters: &'a str,
-    datacenter: String,
+    datacenter: &'a str,
 }
 
 impl<'a> Scanner<'a> {
@@ -25,8 +28,9 @@ impl<'a> Scanner<'a> {
         Self { label, whole: query, rest: query, is_valid: true }
     }
 
-    fn take(&mut self, accepts: impl Fn(char) -> bool) -> &'a str {
-        let (taken, rest) = self.rest.split_at(self.rest.find(|c| !accepts(c)).unwrap_or(self.rest.len()));
+    /// `accepts` has to treat all bytes outside ASCII alike, so that no character is split.
+    fn take(&mut self, accepts: impl Fn(u8) -> bool) -> &'a str {
+        let (taken, rest) = self.rest.split_at(self.rest.bytes().take_while(|byte| accepts(*byte)).count());
         self.rest = rest;
         taken
     }
@@ -36,24 +40,27 @@ impl<'a> Scanner<'a> {
     }
 
     /// Passes over a text, if it comes next.
+    #[inline]
     pub(crate) fn eat(&mut self, text: &str) -> bool {
         self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
     }
 
     /// All up to one of `ends`, less one leading slash. A slash alone stays.
-    pub(crate) fn path(&mut self, ends: &[char]) -> &'a str {
-        let path = self.take(|c| !ends.contains(&c));
+    pub(crate) fn path(&mut self, ends: &[u8]) -> &'a str {
+        let path = self.take(|byte| ends.iter().all(|end| *end != byte));
         path.strip_prefix('/').filter(|rest| !rest.is_empty()).unwrap_or(path)
     }
 
     /// One or more letters, digits, underscores or characters of `punctuation`.
     pub(crate) fn word(&mut self, punctuation: &str) -> &'a str {
-        let word = self.take(|c| c.is_ascii_alphanumeric() || c == '_' || punctuation.contains(c));
+        let word =
+            self.take(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || punctuation.as_bytes().contains(&byte));
         self.require(!word.is_empty());
         word
     }
 
     /// The word after a mark, or nothing if the mark does not come next.
+    #[inline]
     pub(crate) fn marked(&mut self, mark: &str, punctuation: &str) -> &'a str {
         if self.eat(mark) { self.word(punctuation) } else { "" }
     }
@@ -66,13 +73,15 @@ impl<'a> Scanner<'a> {
         (tag.to_owned(), name.to_owned())
     }
 
+    #[inline]
     pub(crate) fn parameters(&mut self) -> RawScope<'a> {
-        RawScope { label: self.label, parameters: self.marked("?", "-=&"), datacenter: String::new() }
+        RawScope { label: self.label, parameters: self.marked("?", "-=&"), datacenter: "" }
     }
 
+    #[inline]
     pub(crate) fn scope(&mut self) -> RawScope<'a> {
         let parameters = self.parameters();
-        RawScope { datacenter: self.marked("@", ".-").to_owned(), ..parameters }
+        RawScope { datacenter: self.marked("@", ".-"), ..parameters }
     }
 
     pub(crate) fn finish(&self) -> Result<(), String> {
@@ -86,12 +95,20 @@ pub(crate) fn invalid_format(label: &str, query: &str) -> String {
 
 impl RawScope<'_> {
     /// The scope of a query that accepts `peer` and `sameness-group` but makes no use of them.
+    #[inline]
     pub(crate) fn local(self) -> Result<ConsulScope, String> {
-        Ok(ConsulScope { peer: String::new(), sameness_group: String::new(), ..self.checked()? })
+        if self.parameters.is_empty() && self.datacenter.is_empty() {
+            return Ok(ConsulScope::default());
+        }
+        Ok(Names { peer: String::new(), sameness_group: String::new(), ..self.names()? }.into())
     }
 
     pub(crate) fn checked(self) -> Result<ConsulScope, String> {
-        let mut scope = ConsulScope { datacenter: self.datacenter, ..ConsulScope::default() };
+        self.names().map(ConsulScope::from)
+    }
+
+    pub(crate) fn names(self) -> Result<Names, String> {
+        let mut scope = Names { datacenter: self.datacenter.to_owned(), ..Names::default() };
         // From the end, since the first of two values counts.
         for parameter in self.parameters.rsplit('&').filter(|parameter| !parameter.is_empty()) {
             let (name, value) = parameter.split_once('=').unwrap_or((parameter, ""));
@@ -114,14 +131,14 @@ impl RawScope<'_> {
 }
 
 /// The path that an HTTP server serves: without `.`, `..` or repeated slashes, but with any closing slash.
-pub(crate) fn served_path(path: &str) -> String {
-    if path.split('/').all(|step| !matches!(step, "" | "." | "..")) {
-        return path.to_owned();
+pub(crate) fn served_path(path: &str) -> Cow<'_, str> {
+    if path.as_bytes().split(|byte| *byte == b'/').all(|step| !matches!(step, b"" | b"." | b"..")) {
+        return path.into();
     }
     let cleaned = wadi_functions::path::clean(format!("/{path}").as_bytes());
     let mut served = String::from_utf8_lossy(cleaned.get(1..).unwrap_or_default()).into_owned();
     if path.ends_with('/') && !served.is_empty() {
         served.push('/');
     }
-    served
+    served.into()
 }

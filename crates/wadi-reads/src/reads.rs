@@ -1,15 +1,16 @@
-//! What a task's templates have asked for and been given.
+//! What a template has asked for and been given.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use wadi_stores::{DEFAULT_NAMESPACE, Entry};
-use wadi_template::{Call, CallResult, Span, Str, Value, limits};
+use fnv::FnvHashMap;
+use wadi_stores::Entry;
+use wadi_template::{Call, CallResult, Span, Value, limits};
 
 use crate::answer::Answer;
 use crate::go::items;
 use crate::vault::server::VaultServer;
-use crate::{Dependency, FailureKind, Problem, Servers, consul, files, nomad, redact};
+use crate::{Access, Dependency, FailureKind, Files, Problem, Servers, consul, files, nomad, redact};
 
 /// The steps that it takes to parse a query and look it up.
 const STEPS_PER_CALL: u64 = 40;
@@ -19,36 +20,8 @@ const STEPS_PER_DEPENDENCY: u64 = 400;
 /// The steps that a fetch takes to look at one entry, or to make one item.
 const STEPS_PER_ENTRY: u64 = 10;
 
-/// What a task may read.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Access {
-    /// The job's Nomad namespace.
-    pub namespace: String,
-    /// Whether the task has a Vault token.
-    pub vault: bool,
-    /// If set, the only variables that the task may read, all in its own namespace.
-    pub variable_paths: Option<Vec<String>>,
-}
-
-impl Default for Access {
-    fn default() -> Self {
-        Self { namespace: DEFAULT_NAMESPACE.to_owned(), vault: true, variable_paths: None }
-    }
-}
-
-impl Access {
-    /// The paths that Nomad's ACLs open to a task without any policy. What lies below them stays closed.
-    pub fn own_variable_paths(job: &str, group: &str, task: &str) -> Vec<String> {
-        let steps = ["nomad/jobs", job, group, task];
-        (1..=steps.len()).map(|length| steps[..length].join("/")).collect()
-    }
-
-    pub(crate) fn allows_variable(&self, namespace: &str, path: &str) -> bool {
-        self.variable_paths
-            .as_ref()
-            .is_none_or(|paths| namespace == self.namespace && paths.iter().any(|own| own == path))
-    }
-}
+/// Most templates make no more reads than this.
+const USUAL_READS: usize = 32;
 
 /// One place in a template that asked for one thing in this pass.
 #[derive(Clone, Debug)]
@@ -80,23 +53,23 @@ struct Slot {
 }
 
 /// What makes two reads one.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, Hash)]
 enum SlotKey {
     Query(Rc<Dependency>),
     /// Nomad goes by a dependency's name, and that of a Vault read leaves out most of its parameters.
     Name(String),
 }
 
-/// The reads of one task. Its templates share what has been fetched.
+/// The reads of one template, over all its passes.
 #[derive(Default)]
 pub struct Reads {
     servers: Servers,
     vault: VaultServer,
-    pub(crate) files: BTreeMap<String, Str>,
+    pub(crate) files: Files,
     pub(crate) access: Access,
     pub(crate) destination: String,
     slots: Vec<Slot>,
-    slots_by_key: BTreeMap<SlotKey, usize>,
+    slots_by_key: FnvHashMap<SlotKey, usize>,
     unfetched: Vec<usize>,
     /// The steps that fetches took, which the next call pays.
     owed: u64,
@@ -104,29 +77,35 @@ pub struct Reads {
     /// The slots of the last pass's reads, in order.
     expected: Vec<usize>,
     /// Positions in `asked`, by slot and call, of all but each slot's first.
-    asked_at: BTreeMap<(usize, Span), usize>,
+    asked_at: FnvHashMap<(usize, Span), usize>,
 }
 
 impl Reads {
-    /// `files` is what `file` reads, by the path that the task sees, without its leading slash.
-    pub fn new(servers: Servers, files: BTreeMap<String, Str>, access: Access) -> Self {
+    /// `destination` is the template's own, as the task sees it: `/local/out`.
+    pub fn new(servers: Servers, files: Files, access: Access, destination: &str) -> Self {
         Self {
             vault: VaultServer::new(servers.stores.clone(), access.vault),
             servers,
             files,
             access,
-            ..Self::default()
+            destination: destination.to_owned(),
+            slots: Vec::with_capacity(USUAL_READS),
+            slots_by_key: FnvHashMap::with_capacity_and_hasher(USUAL_READS, Default::default()),
+            unfetched: Vec::with_capacity(USUAL_READS),
+            owed: 0,
+            asked: Vec::with_capacity(USUAL_READS),
+            expected: Vec::new(),
+            asked_at: FnvHashMap::default(),
         }
     }
 
-    /// Forgets what the last pass asked for. `destination` is the template's own, as the task sees it: `/local/out`.
-    pub fn start_pass(&mut self, destination: &str) {
+    /// Forgets what the last pass asked for.
+    pub fn start_pass(&mut self) {
         self.expected = self.asked.drain(..).map(|read| read.slot).collect();
         for slot in &self.expected {
             self.slots[*slot].first_asked = None;
         }
         self.asked_at.clear();
-        destination.clone_into(&mut self.destination);
     }
 
     /// What this pass has asked for, in order. A call that repeats its query is listed once.
@@ -171,7 +150,10 @@ impl Reads {
     /// The store entries that have answered a read, once it has been fetched.
     pub fn entries(&self, read: &Read) -> Vec<Entry> {
         match self.slots.get(read.slot).and_then(|slot| slot.answer.as_ref()) {
-            Some(Ok(data)) => (data.entries)(),
+            Some(Ok(data)) => match &*read.dependency {
+                Dependency::Key { key, .. } if !data.value.is_nil() => vec![consul::keys::entry_of(key)],
+                _ => (data.entries)(),
+            },
             Some(Err(Problem::Failed(failure))) => match &failure.kind {
                 FailureKind::DeletedVersion { secret, .. } | FailureKind::NoSuchVersion { secret, .. } => {
                     vec![secret.clone()]
@@ -200,6 +182,7 @@ impl Reads {
 
     /// An execution error as Nomad reports it, with `[redacted]` for each secret value that this pass received.
     /// Call it before [`fetch`](Self::fetch), on the text after `execute: `.
+    #[inline(never)]
     pub fn redact(&self, message: &str) -> String {
         let mut seen = BTreeSet::new();
         let slots = self.asked.iter().filter(|read| seen.insert(read.slot)).map(|read| &self.slots[read.slot]);

@@ -29,6 +29,7 @@ impl Servers {
         Self { stores, indexes: Rc::default() }
     }
 
+    #[inline(never)]
     pub(crate) fn catalog(&self) -> Rc<Catalog> {
         self.indexes.catalog.get_or_init(|| Rc::new(Catalog::new(self.stores.clone()))).clone()
     }

@@ -30,10 +30,10 @@ fn run_with(template: &str, stores: Stores, access: Access) -> Run {
 
     let files = BTreeMap::from([("local/motd".to_owned(), "Welcome".into())]);
     let mut states = States::default();
-    states.set(Reads::new(Servers::new(Arc::new(stores)), files, access));
+    states.set(Reads::new(Servers::new(Arc::new(stores)), files.into(), access, "/local/out"));
     let mut passes = Vec::new();
     loop {
-        states.get::<Reads>().start_pass("/local/out");
+        states.get::<Reads>().start_pass();
         let execution = templates.execute("", Value::Nil, Options::default(), &mut states, &mut Budget::default());
         let reads = states.get::<Reads>();
         passes.push(reads.asked().iter().map(|read| read.state).collect());

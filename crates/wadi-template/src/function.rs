@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt::Write;
 
 use crate::types::Ty;
-use crate::{Budget, Limit, Note, Span, Templates, Value};
+use crate::{Budget, Limit, Note, Span, States, Templates, Value};
 
 /// A function or method, declared once: argument checks, completion, hover and the reference all read this.
 pub struct Function {
@@ -90,29 +90,6 @@ impl From<&str> for CallError {
 impl From<Limit> for CallError {
     fn from(limit: Limit) -> Self {
         Self::Limit(limit)
-    }
-}
-
-/// What functions keep between calls or get from their host, one value of each Rust type.
-#[derive(Default)]
-pub struct States(Vec<Box<dyn Any>>);
-
-impl States {
-    pub fn set<T: Any>(&mut self, state: T) {
-        self.0.retain(|held| !held.is::<T>());
-        self.0.push(Box::new(state));
-    }
-
-    /// The state of this type, made on first use.
-    pub fn get<T: Any + Default>(&mut self) -> &mut T {
-        let index = self.0.iter().position(|held| held.is::<T>()).unwrap_or_else(|| {
-            self.0.push(Box::<T>::default());
-            self.0.len() - 1
-        });
-        match self.0[index].downcast_mut() {
-            Some(state) => state,
-            None => unreachable!("the state was found by its type"),
-        }
     }
 }
 

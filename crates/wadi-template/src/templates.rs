@@ -1,9 +1,10 @@
-use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use fnv::FnvHashMap;
 
 use crate::exec::{Execution, Machine, Options};
 use crate::syntax::{Delimiters, FunctionLookup, ParseError, Parser, Source, Template};
-use crate::{Budget, States, Value};
+use crate::{Budget, States, Str, Value};
 
 /// Templates that can call each other.
 #[derive(Default)]
@@ -16,21 +17,29 @@ pub struct Templates {
 /// Names and nodes get numbers while they are parsed, so that execution looks nothing up by string.
 #[derive(Default)]
 pub(crate) struct Numbering {
-    pub(crate) templates: BTreeMap<Vec<u8>, usize>,
-    pub(crate) variables: BTreeMap<Vec<u8>, usize>,
+    pub(crate) templates: Numbers,
+    pub(crate) variables: Numbers,
     pub(crate) nodes: usize,
 }
 
-/// The number of a name in `names`, which gives the next one to a new name.
-pub(crate) fn number_of(names: &mut BTreeMap<Vec<u8>, usize>, name: &[u8]) -> usize {
-    names.get(name).copied().unwrap_or_else(|| {
-        names.insert(name.to_vec(), names.len());
-        names.len() - 1
-    })
+#[derive(Default)]
+pub(crate) struct Numbers(FnvHashMap<Str, usize>);
+
+impl Numbers {
+    /// The number of a name. A new name gets the next one.
+    pub(crate) fn of(&mut self, name: &[u8]) -> usize {
+        let next = self.len();
+        *self.0.entry(name.into()).or_insert(next)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
 }
 
 impl Templates {
     /// Adds the template `name` and those that its text defines. They replace earlier ones, unless they are empty.
+    #[inline(never)]
     pub fn parse(
         &mut self,
         name: &str,
@@ -50,7 +59,7 @@ impl Templates {
     }
 
     pub fn get(&self, name: impl AsRef<[u8]>) -> Option<&Template> {
-        self.numbered(*self.numbering.templates.get(name.as_ref())?)
+        self.numbered(*self.numbering.templates.0.get(&name.as_ref().into())?)
     }
 
     pub(crate) fn numbered(&self, number: usize) -> Option<&Template> {

@@ -3,7 +3,7 @@ use proptest::test_runner::RngSeed;
 use wadi_template::format::sprintf;
 use wadi_template::strconv::{format_float, parse_float, parse_int, quote, unquote};
 use wadi_template::syntax::tokens;
-use wadi_template::{Budget, Delimiters, Options, States, Templates, Value, types};
+use wadi_template::{Budget, Delimiters, Options, States, Str, Templates, Value, types};
 
 const FRAGMENTS: &[&str] = &[
     "{{",
@@ -86,8 +86,14 @@ proptest! {
     }
 
     #[test]
+    fn a_string_of_any_length_keeps_its_bytes(bytes in prop::collection::vec(any::<u8>(), 0..24)) {
+        prop_assert_eq!(&*Str::from(bytes.as_slice()), &bytes);
+        prop_assert_eq!(&*Str::from(bytes.clone()), &bytes);
+    }
+
+    #[test]
     fn quoted_bytes_come_back_from_a_template(bytes in prop::collection::vec(any::<u8>(), 0..40)) {
-        prop_assert_eq!(unquote(&quote(&bytes)), Some(bytes.clone()));
+        prop_assert_eq!(unquote(&quote(&bytes)), Some(bytes.clone().into()));
         prop_assert_eq!(run(&format!("{{{{ {} }}}}", quote(&bytes))), Ok(bytes));
     }
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::shell::{self, command, files_under, output};
 
 /// Coverage counters work on stable Rust. Overflow checks turn a silent wrap into a finding.
-const FLAGS: &str = "-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3 \
+const FLAGS: &str = "--cfg fuzzing -Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3 \
     -Cllvm-args=-sanitizer-coverage-inline-8bit-counters -Cllvm-args=-sanitizer-coverage-pc-table -Coverflow-checks";
 
 pub(crate) fn run(target: &str, seconds: u64) -> Result<()> {

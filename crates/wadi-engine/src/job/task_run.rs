@@ -167,7 +167,7 @@ impl<'a, 'j, 's> TaskRun<'a, 'j, 's> {
                 vault: has_vault,
                 variable_paths: (self.session.scenario.acl == Some(true)).then(|| self.own_variable_paths()),
             },
-            files: self.job.task_files.clone(),
+            files: self.job.task_files.clone().into(),
             grant_vault: self.job.places.fix(grant_vault),
         })
     }

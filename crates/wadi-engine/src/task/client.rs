@@ -17,7 +17,7 @@ use crate::problem::words::code;
 #[derive(Default)]
 pub(super) struct Client {
     pub(super) task: Option<Rc<Task>>,
-    pub(super) plugins: BTreeMap<String, String>,
+    pub(super) plugins: Rc<BTreeMap<String, String>>,
     /// What `writeToFile` has written, by the path that it was given. As on a disk, it outlasts a pass.
     pub(super) written: BTreeMap<String, Vec<u8>>,
 }

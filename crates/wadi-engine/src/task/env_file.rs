@@ -83,6 +83,7 @@ fn trimmed(file: &[u8], span: Span) -> Span {
 }
 
 /// The assignments up to the first bad line, and that line's error.
+#[inline(never)]
 pub(crate) fn parse(file: &[u8]) -> (Vec<Assignment>, Option<EnvError>) {
     let (mut assignments, mut start) = (Vec::new(), 0);
     for (index, raw) in file.split(|&byte| byte == b'\n').enumerate() {

@@ -10,9 +10,9 @@ use std::collections::BTreeMap;
 
 pub(crate) use rendering::{Outcome, Rendering, add_to_report};
 pub(crate) use run::{Ending, KEPT_OUTPUT, MAX_PASSES, Pass, Run, is_wadis_own, opening};
-use wadi_reads::Access;
+use wadi_reads::{Access, Files};
 use wadi_scenario::Fix;
-use wadi_template::{Delimiters, Str};
+use wadi_template::Delimiters;
 
 use crate::source::MappedText;
 
@@ -24,8 +24,7 @@ pub(crate) struct Task {
     /// It is worked out on first use, as many templates never ask.
     pub(crate) env: LazyCell<Variables, Box<dyn FnOnce() -> Variables>>,
     pub(crate) access: Access,
-    /// What `file` reads, by the path that the task sees, without its leading slash.
-    pub(crate) files: BTreeMap<String, Str>,
+    pub(crate) files: Files,
     /// The fix that gives the task a `vault` block.
     pub(crate) grant_vault: Option<Fix>,
 }

@@ -162,6 +162,7 @@ fn variables(assignments: Vec<Assignment>) -> BTreeMap<String, Content> {
 }
 
 /// Puts Nomad's own line on the error that it belongs to, unless each error has its own.
+#[inline(never)]
 fn quote_nomad(diagnostics: &mut [Diagnostic], template: &TemplateBlock, run: &Run, outcome: &Outcome) {
     let Some(first) = diagnostics.first_mut().filter(|first| first.message.is_none()) else { return };
     first.message = outcome.message().filter(|_| outcome.status() != Status::Unknown);

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use wadi_reads::{Problem, Read, ReadState, Reads};
+use wadi_template::limits::MAX_STEPS;
 use wadi_template::{
-    Budget, CallError, ExecError, Fault, MissingKey, Options, ParseError, Record, States, Templates, Value,
+    Budget, CallError, ExecError, Execution, Fault, MissingKey, Options, ParseError, Record, States, Templates, Value,
 };
 
 use super::client::Client;
@@ -15,7 +16,7 @@ use crate::session::{Purpose, Session};
 
 pub(crate) const MAX_PASSES: usize = 100;
 /// Nomad stops at an error. Going on is only for explaining it, and gets this many steps.
-const AFTER_ERROR_STEPS: u64 = 5_000_000;
+const AFTER_ERROR_STEPS: u64 = MAX_STEPS / 10;
 /// An assist shows this much of each pass's output.
 pub(crate) const KEPT_OUTPUT: usize = 20_000;
 
@@ -64,59 +65,64 @@ pub(crate) struct Run {
 struct Runner<'a, 's> {
     session: &'a Session<'s>,
     templates: &'a Templates,
-    destination: &'a str,
     options: Options,
-    reads: Reads,
-    client: Client,
+    /// Holds the [`Reads`] and the [`Client`], which outlast a pass.
+    states: States,
 }
 
 impl Runner<'_, '_> {
-    fn pass(&mut self, budget: &mut Budget) -> Pass {
-        self.reads.start_pass(self.destination);
-        let mut states = States::default();
-        states.set(std::mem::take(&mut self.reads));
-        states.set(std::mem::take(&mut self.client));
-        states.set(self.session.host.clone());
-        let execution = self.templates.execute("", Value::Nil, self.options, &mut states, budget);
-        (self.reads, self.client) = (std::mem::take(states.get()), std::mem::take(states.get()));
-        Pass {
-            output: execution.output,
-            error: execution.error,
-            record: execution.record,
-            reads: self.reads.asked().to_vec(),
-        }
+    fn reads(&mut self) -> &mut Reads {
+        self.states.get()
     }
 
-    /// Runs passes until one is the last. Others go to `earlier`.
-    fn settle(&mut self, budget: &mut Budget, mut earlier: impl FnMut(Pass)) -> (Pass, Ending) {
+    fn pass(&mut self, budget: &mut Budget) -> Pass {
+        self.states.start_afresh();
+        self.states.set(self.session.host.clone());
+        self.reads().start_pass();
+        let Execution { output, error, record } =
+            self.templates.execute("", Value::Nil, self.options, &mut self.states, budget);
+        Pass { output, error, record, reads: Vec::new() }
+    }
+
+    /// Adds its reads to the pass that has just run.
+    fn keep(&mut self, pass: Pass) -> Pass {
+        Pass { reads: self.reads().asked().to_vec(), ..pass }
+    }
+
+    /// Runs passes until one is the last. For an assist, what the others asked for and wrote goes to `earlier`.
+    fn settle(&mut self, budget: &mut Budget, earlier: &mut Vec<Pass>) -> (Pass, Ending) {
         let mut number = 0;
         loop {
             number += 1;
             let pass = self.pass(budget);
             let ending = match &pass.error {
-                Some(error) => Ending::Failed { redacted: self.reads.redact(&error.to_string()) },
-                None if self.reads.is_complete() => Ending::Rendered,
-                None if !self.reads.fetch() => Ending::Starved,
+                Some(error) => Ending::Failed { redacted: self.reads().redact(&error.to_string()) },
+                None if self.reads().is_complete() => Ending::Rendered,
+                None if !self.reads().fetch() => Ending::Starved,
                 None if number == MAX_PASSES => Ending::Unsettled,
-                None => {
-                    earlier(pass);
+                None if self.session.purpose == Purpose::Assist => {
+                    let output = opening(&pass.output, KEPT_OUTPUT).into();
+                    earlier.push(self.keep(Pass { output, ..Pass::default() }));
                     continue;
                 }
+                None => continue,
             };
-            return (pass, ending);
+            return (self.keep(pass), ending);
         }
     }
 
     /// The passes that Nomad would have gone on to, had it not stopped at an error.
+    #[inline(never)]
     fn go_on(&mut self, whole: &mut Budget) -> Option<Pass> {
         // Half of what is left, so that the templates after this one always get to run.
         let allowance = AFTER_ERROR_STEPS.min(whole.remaining() / 2);
         let (mut budget, mut latest) = (Budget::new(allowance), None);
         for _ in 0..MAX_PASSES {
-            if self.reads.is_complete() || !self.reads.fetch() {
+            if self.reads().is_complete() || !self.reads().fetch() {
                 break;
             }
-            latest = Some(self.pass(&mut budget));
+            let pass = self.pass(&mut budget);
+            latest = Some(self.keep(pass));
         }
         whole.spend(allowance - budget.remaining()).ok()?;
         latest
@@ -141,25 +147,23 @@ impl Run {
             };
         }
         let mut budget = session.budget.clone();
+        let mut states = States::default();
+        states.set(Reads::new(session.servers.clone(), task.files.clone(), task.access.clone(), &template.destination));
+        states.set(Client { task: Some(task.clone()), plugins: session.plugins.clone(), written: BTreeMap::new() });
         let mut runner = Runner {
             session,
             templates: &templates,
-            destination: &template.destination,
             options: Options {
                 missing_key: if template.error_on_missing_key { MissingKey::Error } else { MissingKey::Zero },
                 trace: assists || template.env || crate::checks::output_format::is_checked(&template.destination),
             },
-            reads: Reads::new(session.servers.clone(), task.files.clone(), task.access.clone()),
-            client: Client { task: Some(task.clone()), plugins: scenario.plugins.clone(), written: BTreeMap::new() },
+            states,
         };
         let mut earlier = Vec::new();
-        let (last, ending) = runner.settle(&mut budget, |pass| {
-            let output = opening(&pass.output, KEPT_OUTPUT).into();
-            earlier.extend(assists.then(|| Pass { output, reads: pass.reads, ..Pass::default() }));
-        });
-        let written = std::mem::take(&mut runner.client.written);
+        let (last, ending) = runner.settle(&mut budget, &mut earlier);
+        let written = std::mem::take(&mut runner.states.get::<Client>().written);
         let later = last.error.as_ref().filter(|error| !is_wadis_own(error)).and_then(|_| runner.go_on(&mut budget));
-        let reads = runner.reads;
+        let reads = runner.states.take();
         session.budget = budget;
         Self { templates: templates.into(), ending, earlier, last, later, reads, written }
     }

@@ -36,7 +36,7 @@ functions! {
     /// Joins values with spaces, leaving out nil.
     #[example(r#"{{ sprig_cat "port" 80 }}"# => "port 80")]
     "cat"(call; values: ...any) -> string {
-        each_spaced(values, |value| printed(value, call.budget()))
+        each_spaced(values, |value| Ok(printed(value, call.budget())?.to_vec()))
     }
 
     /// Whether a text has a part.
@@ -267,11 +267,12 @@ functions! {
     }
 }
 
-fn each_spaced<T: AsRef<[u8]>>(values: &[Value], mut show: impl FnMut(&Value) -> Result<T, Limit>) -> CallResult {
-    let mut out = Vec::new();
-    for (index, value) in not_nil(values).enumerate() {
-        append(&mut out, if index > 0 { b" " } else { b"" })?;
-        append(&mut out, show(value)?.as_ref())?;
+fn each_spaced<T: Into<Vec<u8>>>(values: &[Value], mut show: impl FnMut(&Value) -> Result<T, Limit>) -> CallResult {
+    let mut values = not_nil(values);
+    let mut out = values.next().map(&mut show).transpose()?.map_or_else(Vec::new, T::into);
+    for value in values {
+        append(&mut out, b" ")?;
+        append(&mut out, &show(value)?.into())?;
     }
     Ok(out.into())
 }

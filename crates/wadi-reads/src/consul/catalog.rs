@@ -4,7 +4,6 @@ use wadi_stores::{Catalog, DATACENTER, Entry, Health, NODE};
 use wadi_template::strconv::quote;
 use wadi_template::{Call, CallResult, Value, functions};
 
-use super::check_scope;
 use super::service_types::{
     CATALOG_NODE, CATALOG_NODE_POINTER, CATALOG_SNIPPET, CATALOG_SNIPPETS, HEALTH_SERVICES, HealthService,
     NODE_POINTER, NODE_SERVICES, NODES, Node, NodeService, snippets,
@@ -91,7 +90,7 @@ fn health_query(query: &str, connect: bool) -> Result<HealthQuery, String> {
     }
     filters.sort_unstable();
     let scope = scope.checked()?;
-    if !scope.peer.is_empty() && !scope.sameness_group.is_empty() {
+    if scope.names().is_some_and(|names| !names.peer.is_empty() && !names.sameness_group.is_empty()) {
         return Err("health.service: cannot specify both peer and sameness-group".into());
     }
     Ok(HealthQuery { name, tag, filters, near, scope, connect })
@@ -122,8 +121,9 @@ fn sort_by_nearness<'a>(numbers: &mut [usize], node_name: impl Fn(usize) -> &'a 
     numbers.sort_by_cached_key(|number| node_name(*number).to_lowercase());
 }
 
+#[inline(never)]
 pub(crate) fn fetch_health(servers: &Servers, query: &HealthQuery) -> Answer {
-    check_scope(&query.scope)?;
+    query.scope.check()?;
     let catalog = servers.catalog();
     let accepted =
         Health::ALL.map(|health| query.filters.iter().any(|filter| filter == "any" || filter == health.name()));
@@ -141,15 +141,17 @@ pub(crate) fn fetch_health(servers: &Servers, query: &HealthQuery) -> Answer {
     Ok(Data::new(services, move || entries(&catalog, numbers.iter().copied())))
 }
 
+#[inline(never)]
 pub(crate) fn fetch_services(servers: &Servers, scope: &ConsulScope) -> Answer {
-    check_scope(scope)?;
+    scope.check()?;
     let catalog = servers.catalog();
     let services = snippets(&CATALOG_SNIPPETS, &CATALOG_SNIPPET, catalog.services());
     Ok(Data::new(services, move || all_entries(&catalog)))
 }
 
+#[inline(never)]
 pub(crate) fn fetch_node(servers: &Servers, name: &str, scope: &ConsulScope) -> Answer {
-    check_scope(scope)?;
+    scope.check()?;
     let catalog = servers.catalog();
     let Some(node) = catalog.node_named(if name.is_empty() { NODE } else { name }) else {
         return Ok(Data::bare(Value::pointer(&CATALOG_NODE_POINTER, Value::zero(&CATALOG_NODE))));
@@ -164,8 +166,9 @@ pub(crate) fn fetch_node(servers: &Servers, name: &str, scope: &ConsulScope) -> 
     Ok(Data::new(value, move || entries(&catalog, catalog.instances_on(node))))
 }
 
+#[inline(never)]
 pub(crate) fn fetch_nodes(servers: &Servers, near: &str, scope: &ConsulScope) -> Answer {
-    check_scope(scope)?;
+    scope.check()?;
     let catalog = servers.catalog();
     let mut numbers: Vec<_> = catalog.nodes().collect();
     if !near.is_empty() {

@@ -1,11 +1,12 @@
 //! Consul's key-value store.
 
+use std::borrow::Cow;
+
 use wadi_stores::Entry;
 use wadi_template::strconv::is_print;
 use wadi_template::types::{STRING, UINT64};
 use wadi_template::{Call, CallResult, Str, Value, functions};
 
-use super::check_scope;
 use crate::answer::{Answer, Data};
 use crate::go::{self, empty, items};
 use crate::query::{Scanner, served_path};
@@ -68,7 +69,7 @@ functions! {
 fn parse(label: &'static str, query: &Str) -> Result<(String, ConsulScope), String> {
     let query = query.lossy();
     let mut scanner = Scanner::new(label, &query);
-    let (path, scope) = (scanner.path(&['@', '?']), scanner.scope());
+    let (path, scope) = (scanner.path(b"@?"), scanner.scope());
     scanner.require(!path.is_empty());
     scanner.finish()?;
     Ok((path.to_owned(), scope.local()?))
@@ -97,11 +98,16 @@ fn list(call: &mut Call<'_>, query: &Str, keeps: fn(&[u8]) -> bool, needs_one: b
     })
 }
 
-fn checked_path(path: &str, scope: &ConsulScope) -> Result<String, Problem> {
+fn checked_path<'a>(path: &'a str, scope: &ConsulScope) -> Result<Cow<'a, str>, Problem> {
     if !path.chars().all(is_print) {
         return Err(Problem::status(FailureKind::BadRequest, 400, ""));
     }
-    check_scope(scope).map(|()| served_path(path))
+    scope.check().map(|()| served_path(path))
+}
+
+/// The entry that a read of one key has found. Few renders ask, so a fetch does not keep it.
+pub(crate) fn entry_of(key: &str) -> Entry {
+    Entry::ConsulKey(served_path(key).into())
 }
 
 pub(crate) fn fetch_key(servers: &Servers, key: &str, scope: &ConsulScope, blocks: bool) -> Answer {
@@ -109,15 +115,16 @@ pub(crate) fn fetch_key(servers: &Servers, key: &str, scope: &ConsulScope, block
     if key.is_empty() {
         return Err(Problem::status(FailureKind::BadRequest, 400, "Missing key name"));
     }
-    match servers.stores.consul.kv.get(&key) {
-        Some(value) => Ok(Data::of(value.0.as_slice().into(), Entry::ConsulKey(key))),
+    match servers.stores.consul.kv.get(&*key) {
+        Some(value) => Ok(Data::bare(value.0.as_slice().into())),
         None if blocks => Err(Problem::Blocked),
         None => Ok(Data::bare(Value::Nil)),
     }
 }
 
+#[inline(never)]
 pub(crate) fn fetch_list(servers: &Servers, prefix: &str, scope: &ConsulScope) -> Answer {
-    let (served, stores) = (checked_path(prefix, scope)?, servers.stores.clone());
+    let (served, stores) = (checked_path(prefix, scope)?.into_owned(), servers.stores.clone());
     let pairs = stores.consul.keys_under(&served).map(|(path, value)| KeyPair {
         path: path.into(),
         key_length: path.strip_prefix(prefix).unwrap_or(path).trim_start_matches('/').len(),

@@ -45,7 +45,7 @@ functions! {
         let mut scanner = Scanner::new("list.peering", &query);
         let scope = scanner.parameters();
         scanner.finish()?;
-        ask(call, Dependency::Peerings { partition: scope.checked()?.partition }, empty(&PEERINGS))
+        ask(call, Dependency::Peerings { partition: scope.names()?.partition }, empty(&PEERINGS))
     }
 
     /// The services that a partition offers to peers and other partitions.
@@ -88,11 +88,13 @@ fn same_partition(left: &str, right: &str) -> bool {
     left == right || [left, right].iter().all(|name| matches!(*name, "" | "default"))
 }
 
+#[inline(never)]
 pub(crate) fn fetch_roots(consul: &Consul) -> Answer {
     let roots = mocked(&consul.ca_roots, &Entry::CaRoots, "the service mesh's root certificates", |_| true)?;
     Ok(Data::of(go::pointers(&CA_ROOTS, roots.into_iter().map(CaRoot)), Entry::CaRoots))
 }
 
+#[inline(never)]
 pub(crate) fn fetch_leaf(consul: &Consul, service: &str) -> Answer {
     let entry = Entry::CaLeaf(service.to_owned());
     match consul.ca_leaves.get(service) {
@@ -103,12 +105,14 @@ pub(crate) fn fetch_leaf(consul: &Consul, service: &str) -> Answer {
     }
 }
 
+#[inline(never)]
 pub(crate) fn fetch_partitions(consul: &Consul) -> Answer {
     let mut partitions = mocked(&consul.partitions, &Entry::Partitions, "Consul's partitions", |_| true)?;
     partitions.sort_by(|left, right| left.name.cmp(&right.name));
     Ok(Data::of(go::pointers(&PARTITIONS, partitions.into_iter().map(Partition)), Entry::Partitions))
 }
 
+#[inline(never)]
 pub(crate) fn fetch_peerings(consul: &Consul, partition: &str) -> Answer {
     let entry = Entry::Peerings;
     let mut peerings =
@@ -117,6 +121,7 @@ pub(crate) fn fetch_peerings(consul: &Consul, partition: &str) -> Answer {
     Ok(Data::of(go::pointers(&PEERINGS, peerings.into_iter().map(Peering)), entry))
 }
 
+#[inline(never)]
 pub(crate) fn fetch_exported(consul: &Consul, partition: &str) -> Answer {
     let (entry, what) = (Entry::ExportedServices, "Consul's exported services");
     let mut services =
@@ -125,6 +130,7 @@ pub(crate) fn fetch_exported(consul: &Consul, partition: &str) -> Answer {
     Ok(Data::of(Value::list(&EXPORTED_SERVICES, services.into_iter().map(Exported).map(Value::object)), entry))
 }
 
+#[inline(never)]
 pub(crate) fn fetch_imported(consul: &Consul, partition: &str) -> Answer {
     let (entry, what) = (Entry::ImportedServices, "Consul's imported services");
     let mut services =

@@ -53,6 +53,7 @@ fn plain_string(argument: &Value, name: &str) -> Result<String, String> {
     text.map(ToString::to_string).ok_or_else(|| format!("expected string for <{name}> argument"))
 }
 
+#[inline(never)]
 pub(crate) fn fetch_service(
     servers: &Servers,
     namespace: &str,
@@ -91,6 +92,7 @@ fn rendezvous_hash(service: &NomadService, position: usize, key: &str) -> [u8; 3
     hash.finalize().into()
 }
 
+#[inline(never)]
 pub(crate) fn list(servers: &Servers, namespace: &str) -> Data {
     let positions = servers.services(namespace, None);
     let mut tags = BTreeMap::<_, BTreeSet<_>>::new();

@@ -57,7 +57,7 @@ fn variable_query(call: &mut Call<'_>, query: &Str) -> Result<VariableQuery, Str
     let query = query.lossy();
     let query = query.trim().trim_matches('/');
     let mut scanner = Scanner::new("nomad.var.get", query);
-    let path = scanner.path(&['@']);
+    let path = scanner.path(b"@");
     scanner.require(!path.is_empty() || query.is_empty());
     let namespace = scanner.marked("@", "-");
     finish(call, scanner, path, namespace)
@@ -77,7 +77,7 @@ fn list(call: &mut Call<'_>, arguments: &[Value], needs_one: bool) -> CallResult
         return Err(format!("{usage}; got: [{text}]").into());
     }
     let mut scanner = Scanner::new("nomad.var.list", &text);
-    let prefix = Some(scanner.path(&['@'])).filter(|prefix| prefix.contains(|c| c != '/')).unwrap_or_default();
+    let prefix = Some(scanner.path(b"@")).filter(|prefix| prefix.contains(|c| c != '/')).unwrap_or_default();
     let namespace = if scanner.eat("@*") { "*" } else { scanner.marked("@", "-") };
     let query = finish(call, scanner, prefix, namespace)?;
     ask_with(call, Dependency::VariableList(query), empty(&VAR_METAS), &|list| {
@@ -85,12 +85,13 @@ fn list(call: &mut Call<'_>, arguments: &[Value], needs_one: bool) -> CallResult
     })
 }
 
+#[inline(never)]
 pub(crate) fn fetch_variable(servers: &Servers, access: &Access, query: &VariableQuery, blocks: bool) -> Answer {
     // Nomad's client puts the path in a URL unescaped, so `?`, `#` and `%` have their meaning there.
     const ENDPOINT: &str = "/v1/var/";
     let url = Url::parse(format!("{ENDPOINT}{}", query.path.trim_matches([' ', '/'])).as_bytes());
     let url = url.map_err(|error| Problem::failed(FailureKind::BadRequest, error))?;
-    let path = served_path(&String::from_utf8_lossy(url.path.get(ENDPOINT.len()..).unwrap_or_default()));
+    let path = served_path(&String::from_utf8_lossy(url.path.get(ENDPOINT.len()..).unwrap_or_default())).into_owned();
     check_region(&query.region)?;
     if path.is_empty() {
         return Err(Problem::status(FailureKind::BadRequest, 400, "missing variable path"));
@@ -107,6 +108,7 @@ pub(crate) fn fetch_variable(servers: &Servers, access: &Access, query: &Variabl
     }
 }
 
+#[inline(never)]
 pub(crate) fn fetch_list(servers: &Servers, access: &Access, query: &VariableQuery) -> Answer {
     check_region(&query.region)?;
     let candidates = match query.namespace.as_str() {

@@ -48,7 +48,7 @@ pub(super) struct Request<'a> {
 
 impl<'a> Request<'a> {
     pub(super) fn new(method: &'static str, asked: String, parameters: &'a [(String, String)]) -> Self {
-        Self { method, path: served_path(asked.trim_end_matches('/')), asked, parameters }
+        Self { method, path: served_path(asked.trim_end_matches('/')).into(), asked, parameters }
     }
 
     pub(super) fn refused(&self, kind: FailureKind, code: u16, reason: &str) -> Problem {
@@ -123,5 +123,5 @@ pub(super) fn with_endpoint(vault: &Vault, path: &str, endpoint: &str, given: &[
     if given.iter().any(|start| rest.starts_with(start)) {
         return path.to_owned();
     }
-    served_path(format!("{}/{endpoint}/{rest}", mounted.prefix()).trim_end_matches('/'))
+    served_path(format!("{}/{endpoint}/{rest}", mounted.prefix()).trim_end_matches('/')).into()
 }

@@ -1,6 +1,7 @@
 //! Answers a task's requests to Vault from the mounts and the mocked replies.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use wadi_functions::time::Time;
@@ -24,7 +25,7 @@ type Reply = (Option<VaultReply>, Entry);
 pub(crate) struct VaultServer {
     stores: Arc<Stores>,
     /// The task's own copy, once it has written.
-    written: Option<Vault>,
+    written: Option<Rc<Vault>>,
     is_granted: bool,
 }
 
@@ -34,7 +35,7 @@ impl VaultServer {
     }
 
     fn vault(&self) -> &Vault {
-        self.written.as_ref().unwrap_or(&self.stores.vault)
+        self.written.as_deref().unwrap_or(&self.stores.vault)
     }
 
     fn admit(&self, request: &Request<'_>) -> Result<(), Problem> {
@@ -58,6 +59,7 @@ impl VaultServer {
         request.is_for_other_engine(self.vault()).then(|| reply_missing(request, blank))
     }
 
+    #[inline(never)]
     pub(crate) fn read(&self, dependency: &Dependency, path: &str, parameters: &[(String, String)]) -> Answer {
         let request = Request::new("GET", self.data_path(path), parameters);
         // consul-template names the dependency twice in an HTTP error.
@@ -105,6 +107,7 @@ impl VaultServer {
         Ok(Data::of(secret(&reply), entry))
     }
 
+    #[inline(never)]
     pub(crate) fn list(&self, path: &str) -> Answer {
         let path = if self.is_granted {
             with_endpoint(self.vault(), path, "metadata", &["metadata"])
@@ -126,6 +129,7 @@ impl VaultServer {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn write(&mut self, dependency: &Dependency, path: &str, data: &BTreeMap<String, String>) -> Answer {
         let request = Request::new("PUT", self.data_path(path), &[]);
         match self.put(&request, data).map_err(|problem| problem.within(dependency))? {
@@ -139,6 +143,7 @@ impl VaultServer {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn issue(&mut self, dependency: &Dependency, path: &str, data: &BTreeMap<String, String>) -> Answer {
         let request = Request::new("PUT", path.to_owned(), &[]);
         if self.is_granted && self.mocked(&request).is_none() && self.vault().mounted(&request.path).is_none() {
@@ -170,7 +175,7 @@ impl VaultServer {
             Some(name) if is_versioned && !mounted.rest.starts_with("data/") => return Ok((None, mounted.entry(name))),
             Some(name) => (mounted.name.to_owned(), name.to_owned()),
         };
-        let vault = self.written.get_or_insert_with(|| self.stores.vault.clone());
+        let vault = Rc::make_mut(self.written.get_or_insert_with(|| self.stores.vault.clone().into()));
         let stored = vault.mounts.entry(mount.clone()).or_default().secrets.entry(name.clone()).or_default();
         stored
             .versions

@@ -25,7 +25,7 @@ pub(super) fn javascript(text: &[u8]) -> Vec<u8> {
     for (rune, bytes) in runes(text) {
         match rune {
             '\\' | '\'' | '"' => escaped.extend([b'\\', bytes[0]]),
-            _ if "<>&=".contains(rune) || rune != '\x7f' && !is_print(rune) => {
+            _ if matches!(rune, '<' | '>' | '&' | '=') || rune != '\x7f' && !is_print(rune) => {
                 _ = write!(escaped, "\\u{:04X}", u32::from(rune))
             }
             _ => escaped.extend_from_slice(bytes),
@@ -36,12 +36,13 @@ pub(super) fn javascript(text: &[u8]) -> Vec<u8> {
 
 /// Go's `url.QueryEscape`.
 pub fn query_escape(text: &[u8]) -> Vec<u8> {
+    const DIGITS: &[u8; 16] = b"0123456789ABCDEF";
     let mut escaped = Vec::with_capacity(text.len());
     for &byte in text {
         match byte {
             b' ' => escaped.push(b'+'),
             _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => escaped.push(byte),
-            _ => _ = write!(escaped, "%{byte:02X}"),
+            _ => escaped.extend([b'%', DIGITS[usize::from(byte >> 4)], DIGITS[usize::from(byte & 15)]]),
         }
     }
     escaped

@@ -7,10 +7,9 @@ mod escape;
 use compare::{equal, less, less_or_equal};
 pub use escape::query_escape;
 
-use crate::format::{Formatted, sprint, sprintf_checked, sprintln};
+use crate::format::{Formatted, STEPS_PER_FORMATTED_BYTE, sprint, sprintf_checked, sprintln};
+use crate::strconv::quoting_steps;
 use crate::{Call, CallResult, Function, Note, Value};
-
-const STEPS_PER_INTRICATE_VERB: u64 = 70;
 
 /// How execution treats a function.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,17 +47,20 @@ fn first_that_is(truth: bool, first: &Value, rest: &[Value]) -> CallResult {
 
 /// Pays for formatting, which takes longest for each byte where an argument is not a plain string.
 fn formatted(call: &mut Call<'_>, values: &[Value], text: Vec<u8>) -> CallResult {
-    if values.iter().any(|value| value.as_str().is_none()) {
-        let copied: usize = values.iter().map(|value| value.bytes().len()).sum();
-        call.spend(2 * text.len().saturating_sub(copied) as u64)?;
-    }
+    let price = |value: &Value| match value {
+        Value::String(..) => 0,
+        Value::Int(..) => 2,
+        _ => STEPS_PER_FORMATTED_BYTE,
+    };
+    let copied: usize = values.iter().map(|value| value.bytes().len()).sum();
+    call.spend((values.iter().map(price).max().unwrap_or(0) * text.len().saturating_sub(copied)) as u64)?;
     Ok(text.into())
 }
 
 fn escaped(call: &mut Call<'_>, values: &[Value], escape: fn(&[u8]) -> Vec<u8>) -> CallResult {
-    let text = sprint(&values.iter().map(Value::printable).collect::<Vec<_>>())?;
-    call.spend(text.len() as u64)?;
-    Ok(escape(&text).into())
+    let text = formatted(call, values, sprint(&values.iter().map(Value::printable).collect::<Vec<_>>())?)?;
+    call.spend(text.bytes().len() as u64)?;
+    Ok(escape(text.bytes()).into())
 }
 
 crate::functions! {
@@ -134,8 +136,8 @@ crate::functions! {
     /// Fills in a format with Go's verbs, such as `%s`, `%d`, `%q` and `%.2f`.
     #[example(r#"{{ printf "%s:%05d" "db" 80 }}"# => "db:00080")]
     "printf"(call, format: string; values: ...any) -> string {
-        let Formatted { text, misprint, intricate } = sprintf_checked(format, values)?;
-        call.spend(STEPS_PER_INTRICATE_VERB * intricate as u64)?;
+        let Formatted { text, misprint, steps } = sprintf_checked(format, values)?;
+        call.spend(steps)?;
         call.note = misprint.map(|misprint| Box::new(Note::Misprint(misprint)));
         formatted(call, values, text)
     }
@@ -146,7 +148,11 @@ crate::functions! {
 
     /// Escapes text for a JavaScript string.
     #[example(r#"{{ js "it's" }}"# => r"it\'s")]
-    "js"(call; values: ...any) -> string { escaped(call, values, escape::javascript) }
+    "js"(call; values: ...any) -> string {
+        let text = escaped(call, values, escape::javascript)?;
+        call.spend(quoting_steps(text.bytes()))?;
+        Ok(text)
+    }
 
     /// Escapes text for a URL's query.
     #[example(r#"{{ urlquery "a b&c" }}"# => "a+b%26c")]

@@ -57,7 +57,7 @@ impl<'t> Machine<'t, '_> {
         head: &'t Operand,
         callee: &Callee,
         dot: &Slot,
-        arguments: Arguments<'t>,
+        arguments: Arguments<'t, '_>,
     ) -> Evaluated {
         self.spot = Spot::Term(head);
         let spot = arguments.command.map_or(self.spot, Spot::Command);
@@ -77,7 +77,7 @@ impl<'t> Machine<'t, '_> {
         target: &Target<'t, '_>,
         evaluation: Evaluation,
         dot: &Slot,
-        arguments: Arguments<'t>,
+        arguments: Arguments<'t, '_>,
     ) -> Evaluated {
         let (function, written) = (target.function, arguments.written());
         let span = arguments.command.map_or(target.spot.span(), |command| command.span);
@@ -93,22 +93,30 @@ impl<'t> Machine<'t, '_> {
         }
 
         let mut values = SmallVec::<[Value; 4]>::new();
-        let (mut origin, mut boxed, mut piped) = (target.origin, 0, arguments.piped);
+        let (mut origin, mut boxed, mut scanned) = (target.origin, 0, 0);
+        let mut piped = arguments.piped;
         for index in 0..given {
             let ty = function.param(index).map_or(&types::ANY, |param| param.ty);
+            let mut evaluated;
             let slot = match (written.get(index), &mut piped) {
-                (Some(operand), _) => self.argument(operand, ty, dot)?,
-                (None, Some((slot, span))) => self.fit(std::mem::take(slot), ty, *span)?,
+                (Some(operand), _) => {
+                    evaluated = self.argument(operand, ty, dot);
+                    let Ok(slot) = &mut evaluated else { return evaluated };
+                    slot
+                }
+                (None, Some(piped)) => {
+                    let span = piped.span();
+                    self.fit(piped.slot, ty, span)?;
+                    &mut *piped.slot
+                }
                 (None, None) => break,
             };
             origin = self.record.joined(origin, slot.origin);
             boxed |= u8::from(slot.boxed) << index.min(7);
-            values.push(slot.value);
+            scanned += scan_cost(&slot.value);
+            values.push(std::mem::take(&mut slot.value));
         }
-        self.spend(match evaluation {
-            Evaluation::Metered => STEPS_PER_FUNCTION + values.iter().map(scan_cost).sum::<usize>(),
-            _ => STEPS_PER_BUILTIN,
-        })?;
+        self.spend(if evaluation == Evaluation::Metered { STEPS_PER_FUNCTION + scanned } else { STEPS_PER_BUILTIN })?;
 
         let mut call = Call { runtime: self, receiver: target.receiver, span, boxed, origin: None, note: None };
         let result = (function.body)(&mut call, &values);
@@ -156,7 +164,8 @@ impl<'t> Machine<'t, '_> {
     }
 
     /// `and` and `or`, which evaluate only as far as the first decisive argument.
-    fn short_circuit(&mut self, decisive: bool, dot: &Slot, arguments: Arguments<'t>) -> Evaluated {
+    #[inline(never)]
+    fn short_circuit(&mut self, decisive: bool, dot: &Slot, arguments: Arguments<'t, '_>) -> Evaluated {
         let mut last = Slot::default();
         for operand in arguments.written() {
             last = self.argument(operand, &types::ANY, dot)?;
@@ -164,18 +173,26 @@ impl<'t> Machine<'t, '_> {
                 return Ok(last);
             }
         }
-        Ok(arguments.piped.map_or(last, |(piped, _)| piped))
+        Ok(arguments.piped.map_or(last, |piped| std::mem::take(piped.slot)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn argument(&mut self, operand: &'t Operand, ty: Ty, dot: &Slot) -> Evaluated {
         if operand.is_literal() {
             self.spot = Spot::Operand(operand);
             self.spend(1)?;
-            return self.literal(operand, ty).map(Slot::from);
+            return match &operand.term {
+                Term::String(Value::String(text, own)) if std::ptr::eq(*own, ty) || ty.is_any() => {
+                    Ok(Value::String(text.clone(), own).into())
+                }
+                _ => self.literal(operand, ty).map(Slot::from),
+            };
         }
-        let slot = self.operand(operand, dot, Arguments::default())?;
-        self.fit(slot, ty, operand.span)
+        let mut result = self.operand(operand, dot, Arguments::default());
+        if let Ok(slot) = &mut result {
+            self.fit(slot, ty, operand.span)?;
+        }
+        result
     }
 
     /// A literal as the type that its parameter asks for.
@@ -201,31 +218,28 @@ impl<'t> Machine<'t, '_> {
         value.ok_or_else(|| self.fail(Fault::WrongLiteral { expected: ty, literal: literal() }, operand.span))
     }
 
-    #[inline]
-    fn fit(&self, slot: Slot, expected: Ty, span: Span) -> Evaluated {
-        match &slot.value {
-            Value::Pointer(None, ty) if ty.is_interface() && expected.is_any() => {
-                Ok(Slot { value: Value::Nil, ..slot })
-            }
-            value if expected.is_any() || value.ty().is_some_and(|ty| std::ptr::eq(ty, expected)) => Ok(slot),
+    #[inline(always)]
+    fn fit(&self, slot: &mut Slot, expected: Ty, span: Span) -> Evaluated<()> {
+        match slot.value {
+            Value::String(_, ty) | Value::Int(_, ty) if std::ptr::eq(ty, expected) || expected.is_any() => Ok(()),
             _ => self.convert(slot, expected, span),
         }
     }
 
-    fn convert(&self, slot: Slot, expected: Ty, span: Span) -> Evaluated {
-        let fault = match (&slot.value, slot.value.ty()) {
-            (_, Some(ty)) if ty.is_assignable_to(expected) => return Ok(slot),
+    fn convert(&self, slot: &mut Slot, expected: Ty, span: Span) -> Evaluated<()> {
+        let converted = match (&slot.value, slot.value.ty()) {
+            (Value::Pointer(None, ty), _) if ty.is_interface() && expected.is_any() => Ok(Value::Nil),
+            _ if expected.is_any() => return Ok(()),
+            (_, Some(ty)) if ty.is_assignable_to(expected) => return Ok(()),
             (Value::Pointer(target, ty), _) if ty.element().is_some_and(|target| target.is_assignable_to(expected)) => {
-                match target {
-                    Some(target) => return Ok(Slot { value: Value::clone(target), ..slot }),
-                    None => Fault::NilPointerArgument { expected },
-                }
+                target.as_deref().cloned().ok_or(Fault::NilPointerArgument { expected })
             }
-            (_, Some(ty)) => Fault::WrongType { expected, actual: ty.name, value: slot.value },
-            _ if slot.boxed => Fault::WrongType { expected, actual: types::ANY.name, value: Value::Nil },
-            _ if expected.can_be_nil() => return Ok(Slot { value: Value::zero(expected), ..slot }),
-            _ => Fault::NoValue { expected },
+            (value, Some(ty)) => Err(Fault::WrongType { expected, actual: ty.name, value: value.clone() }),
+            _ if slot.boxed => Err(Fault::WrongType { expected, actual: types::ANY.name, value: Value::Nil }),
+            _ if expected.can_be_nil() => Ok(Value::zero(expected)),
+            _ => Err(Fault::NoValue { expected }),
         };
-        Err(self.fail(fault, span))
+        slot.value = converted.map_err(|fault| self.fail(fault, span))?;
+        Ok(())
     }
 }

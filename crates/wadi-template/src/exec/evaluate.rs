@@ -1,4 +1,6 @@
 //! Pipelines, commands and operands.
+//!
+//! Results are looked at in place rather than unwrapped with `?`, which would copy each value once for every level.
 
 use super::{Evaluated, Fault, Machine, Slot};
 use crate::limits::deeper;
@@ -7,14 +9,25 @@ use crate::{Span, Value, types};
 
 /// What follows a command's head.
 #[derive(Default)]
-pub(super) struct Arguments<'t> {
+pub(super) struct Arguments<'t, 'p> {
     /// Absent where an operand stands as an argument, not as a command.
     pub(super) command: Option<&'t Command>,
-    /// The previous stage's value, and the stages that made it.
-    pub(super) piped: Option<(Slot, Span)>,
+    pub(super) piped: Option<Piped<'p>>,
 }
 
-impl<'t> Arguments<'t> {
+/// The value of a pipeline so far, and the stages that made it.
+pub(super) struct Piped<'p> {
+    pub(super) slot: &'p mut Slot,
+    stages: &'p [Command],
+}
+
+impl Piped<'_> {
+    pub(super) fn span(&self) -> Span {
+        self.stages[0].span.to(self.stages[self.stages.len() - 1].span)
+    }
+}
+
+impl<'t> Arguments<'t, '_> {
     #[inline]
     pub(super) fn written(&self) -> &'t [Operand] {
         self.command.map_or(&[], |command| &command.arguments)
@@ -29,12 +42,24 @@ impl<'t> Arguments<'t> {
 impl<'t> Machine<'t, '_> {
     pub(super) fn pipeline(&mut self, pipeline: &'t Pipeline, dot: &Slot) -> Evaluated {
         self.spot = Spot::Pipeline(pipeline);
-        let mut slot = Slot::default();
-        for (stage, command) in pipeline.commands.iter().enumerate() {
-            let piped = (stage > 0).then(|| (slot, pipeline.span_through(stage - 1)));
-            slot = self.operand(&command.head, dot, Arguments { command: Some(command), piped })?;
+        let first = &pipeline.commands[0];
+        let mut result = self.operand(&first.head, dot, Arguments { command: Some(first), piped: None });
+        for (stage, command) in pipeline.commands[1..].iter().enumerate() {
+            let Ok(slot) = &mut result else { break };
             slot.boxed = false;
+            let piped = Some(Piped { slot, stages: &pipeline.commands[..=stage] });
+            result = self.operand(&command.head, dot, Arguments { command: Some(command), piped });
         }
+        if let Ok(slot) = &mut result {
+            slot.boxed = false;
+            if !pipeline.variables.is_empty() {
+                self.set_variables(pipeline, slot)?;
+            }
+        }
+        result
+    }
+
+    fn set_variables(&mut self, pipeline: &Pipeline, slot: &Slot) -> Evaluated<()> {
         for &variable in &pipeline.variables {
             if pipeline.assigns {
                 self.assign(variable, slot.clone())?;
@@ -42,7 +67,7 @@ impl<'t> Machine<'t, '_> {
                 self.variables.declare(variable.symbol, slot.clone());
             }
         }
-        Ok(slot)
+        Ok(())
     }
 
     #[inline]
@@ -59,20 +84,23 @@ impl<'t> Machine<'t, '_> {
         self.fail(Fault::UndefinedVariable { name: self.text(variable.span).into() }, variable.span)
     }
 
-    pub(super) fn operand(&mut self, operand: &'t Operand, dot: &Slot, arguments: Arguments<'t>) -> Evaluated {
+    #[inline(always)]
+    pub(super) fn operand(&mut self, operand: &'t Operand, dot: &Slot, arguments: Arguments<'t, '_>) -> Evaluated {
         self.spend(3 + 3 * operand.fields.len())?;
-        let slot = match &operand.term {
-            _ if !operand.fields.is_empty() => self.chain(operand, dot, arguments)?,
-            Term::Function(callee) => self.call_function(operand, callee, dot, arguments)?,
-            _ if !arguments.is_empty() => return Err(self.not_a_function(operand, &arguments)),
-            _ => self.term(operand, dot)?,
+        let result = match &operand.term {
+            _ if !operand.fields.is_empty() => self.chain(operand, dot, arguments),
+            Term::Function(callee) => self.call_function(operand, callee, dot, arguments),
+            _ if !arguments.is_empty() => Err(self.not_a_function(operand, &arguments)),
+            _ => self.term(operand, dot),
         };
-        self.record.remember(operand.id, &slot.value);
-        Ok(slot)
+        if let Ok(slot) = &result {
+            self.record.remember(operand.id, &slot.value);
+        }
+        result
     }
 
     #[cold]
-    fn not_a_function(&mut self, head: &'t Operand, arguments: &Arguments<'t>) -> Box<super::ExecError> {
+    fn not_a_function(&mut self, head: &'t Operand, arguments: &Arguments<'t, '_>) -> Box<super::ExecError> {
         if !matches!(head.term, Term::Group(_)) {
             self.spot = Spot::Operand(head);
         }

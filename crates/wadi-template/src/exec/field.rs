@@ -66,7 +66,7 @@ impl FieldName {
 
 impl<'t> Machine<'t, '_> {
     /// An operand with fields. Only the last of them gets the arguments.
-    pub(super) fn chain(&mut self, operand: &'t Operand, dot: &Slot, arguments: Arguments<'t>) -> Evaluated {
+    pub(super) fn chain(&mut self, operand: &'t Operand, dot: &Slot, arguments: Arguments<'t, '_>) -> Evaluated {
         let mut held = match operand.term {
             Term::Dot => {
                 self.spot = Spot::Operand(operand);
@@ -88,7 +88,7 @@ impl<'t> Machine<'t, '_> {
         index: usize,
         receiver: &Slot,
         dot: &Slot,
-        arguments: Arguments<'t>,
+        arguments: Arguments<'t, '_>,
     ) -> Evaluated {
         let field = &operand.fields[index];
         let Some(ty) = receiver.value.ty() else {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::record::OriginId;
 use super::{Evaluated, Fault, Machine, Note, Slot, Write};
-use crate::format::write_value;
+use crate::format::{STEPS_PER_FORMATTED_BYTE, write_value};
 use crate::limits::{BYTES_PER_STEP, MAX_CALL_DEPTH, MAX_ITEMS, reserve_text};
 use crate::syntax::{Action, Arm, Block, Keyword, Node, NodeId, Spot, Template, TemplateCall};
 use crate::{Channel, Kind, Limit, List, Span, Ty, Value, types};
@@ -12,8 +12,6 @@ use crate::{Channel, Kind, Limit, List, Span, Ty, Value, types};
 const STEPS_PER_NODE: usize = 2;
 /// This also bounds the memory that loops inside each other hold in copies of a map.
 const STEPS_PER_COPIED_ENTRY: usize = 5;
-/// Printing a list, map or struct costs far more for each byte than copying a string does.
-const STEPS_PER_FORMATTED_BYTE: usize = 4;
 
 /// A run of nodes in progress.
 struct Frame<'t> {
@@ -136,7 +134,11 @@ impl<'t> Machine<'t, '_> {
     fn write_text(&mut self, span: &'t Span) -> Evaluated<()> {
         self.spot = Spot::Plain(span);
         let start = self.output.len();
-        self.output.extend_from_slice(&self.template.source.text.as_bytes()[span.range()]);
+        match self.template.source.text.as_bytes()[span.range()] {
+            // Much text is one space or line end, which is not worth a copy's call out of wasm.
+            [byte] => self.output.push(byte),
+            ref text => self.output.extend_from_slice(text),
+        }
         reserve_text(self.output.len()).map_err(|limit| self.exceed(limit))?;
         self.trace(start, *span, None, OriginId::NONE);
         self.spend(STEPS_PER_NODE + (span.end - span.start) / (4 * BYTES_PER_STEP))
@@ -151,10 +153,11 @@ impl<'t> Machine<'t, '_> {
     }
 
     fn action(&mut self, action: &'t Action, dot: &Slot) -> Evaluated<()> {
-        let slot = self.pipeline(&action.pipeline, dot)?;
-        if !action.pipeline.variables.is_empty() {
-            return Ok(());
-        }
+        let result = self.pipeline(&action.pipeline, dot);
+        let slot = match &result {
+            Ok(slot) if action.pipeline.variables.is_empty() => slot,
+            _ => return result.map(drop),
+        };
         self.spot = Spot::Action(action);
         let (start, node) = (self.output.len(), action.pipeline.last().head.id);
         let steps = if let Value::String(..) | Value::Int(..) = slot.value {
@@ -168,6 +171,7 @@ impl<'t> Machine<'t, '_> {
         self.spend(STEPS_PER_NODE + steps)
     }
 
+    #[inline(never)]
     fn print(&mut self, value: &Value, node: NodeId) -> Evaluated<()> {
         let printed = value.printable();
         match &printed {
@@ -198,6 +202,7 @@ impl<'t> Machine<'t, '_> {
         }
     }
 
+    #[inline(never)]
     fn start_loop(&mut self, stack: &mut Stack<'t>, block: &'t Block) -> Evaluated<()> {
         let (arm, variables) = (&block.arms[0], self.variables.height());
         let pipeline = &arm.head.pipeline;
@@ -273,6 +278,7 @@ impl<'t> Machine<'t, '_> {
         }
     }
 
+    #[inline(never)]
     fn call_template(&mut self, stack: &mut Stack<'t>, call: &'t TemplateCall) -> Evaluated<()> {
         self.spot = Spot::Call(call);
         let Some(template) = self.templates.numbered(call.number) else {

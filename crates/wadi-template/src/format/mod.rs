@@ -8,7 +8,12 @@ pub use directive::{Directive, Flags, Operand, Piece, Pieces};
 use printer::Printer;
 
 use crate::limits::MAX_TEXT;
+use crate::strconv::quoting_steps;
 use crate::{Limit, Value};
+
+const STEPS_PER_INTRICATE_VERB: u64 = 70;
+/// Printing a list, map or struct costs far more for each byte than copying a string does.
+pub(crate) const STEPS_PER_FORMATTED_BYTE: usize = 5;
 
 /// Why `printf` wrote one of its `%!` complaints.
 #[derive(Clone, Debug)]
@@ -35,13 +40,13 @@ pub(crate) struct Formatted {
     pub(crate) text: Vec<u8>,
     /// The first thing that `fmt` complained of.
     pub(crate) misprint: Option<Misprint>,
-    /// How many directives did more than copy a string or write an integer's digits.
-    pub(crate) intricate: usize,
+    /// The work of the directives that did more than copy a string or write an integer's digits.
+    pub(crate) steps: u64,
 }
 
 pub(crate) fn sprintf_checked(format: &[u8], arguments: &[Value]) -> Result<Formatted, Limit> {
     let mut out = Vec::with_capacity(format.len() + 16 * arguments.len());
-    let (mut misprint, mut intricate) = (None, 0);
+    let (mut misprint, mut steps) = (None, 0);
     for piece in Pieces::new(format, arguments) {
         let complaint = match piece {
             Piece::Text(text) => {
@@ -55,8 +60,11 @@ pub(crate) fn sprintf_checked(format: &[u8], arguments: &[Value]) -> Result<Form
             Piece::Directive(directive) => {
                 let is_plain =
                     matches!(directive, Directive { verb: 's' | 'd' | 'v', flags: Flags { width: None, .. }, .. });
-                intricate += usize::from(!is_plain);
-                write_directive(&mut out, &directive, arguments)?
+                let start = out.len();
+                let complaint = write_directive(&mut out, &directive, arguments)?;
+                steps += if is_plain { 0 } else { STEPS_PER_INTRICATE_VERB };
+                steps += if directive.verb == 'q' || directive.flags.sharp { quoting_steps(&out[start..]) } else { 0 };
+                complaint
             }
             Piece::Extra(extra) => {
                 write_extra(&mut out, extra)?;
@@ -65,7 +73,7 @@ pub(crate) fn sprintf_checked(format: &[u8], arguments: &[Value]) -> Result<Form
         };
         misprint = misprint.or(complaint);
     }
-    Ok(Formatted { text: out, misprint, intricate })
+    Ok(Formatted { text: out, misprint, steps })
 }
 
 fn write_directive(out: &mut Vec<u8>, directive: &Directive, arguments: &[Value]) -> Result<Option<Misprint>, Limit> {

@@ -1,5 +1,7 @@
 use std::fmt::Write;
 
+use crate::Str;
+
 const SIMPLE_ESCAPES: [(char, u8); 7] =
     [('\x07', b'a'), ('\x08', b'b'), ('\x0c', b'f'), ('\n', b'n'), ('\r', b'r'), ('\t', b't'), ('\x0b', b'v')];
 
@@ -20,12 +22,30 @@ pub fn runes(mut text: &[u8]) -> impl Iterator<Item = (char, &[u8])> {
 }
 
 /// Go's `unicode.IsPrint`.
+#[inline]
 pub fn is_print(rune: char) -> bool {
-    if rune.is_ascii() {
-        return (' '..='~').contains(&rune);
+    if rune.is_ascii() { (' '..='~').contains(&rune) } else { is_shown_by_rust(rune) }
+}
+
+/// Rust escapes the same categories as Go, but also a combining mark that opens a string, so a letter goes first.
+#[inline(never)]
+fn is_shown_by_rust(rune: char) -> bool {
+    if rune == char::REPLACEMENT_CHARACTER || rune.is_alphabetic() {
+        return true;
     }
-    // Rust escapes the same categories, but also a combining mark that opens a string.
-    String::from_iter(['a', rune]).escape_debug().nth(1) == Some(rune)
+    let mut pair = [b'a'; 5];
+    let width = rune.encode_utf8(&mut pair[1..]).len();
+    str::from_utf8(&pair[..=width]).is_ok_and(|pair| pair.escape_debug().nth(1) == Some(rune))
+}
+
+/// The steps that it took to write a quoted text. Telling whether a character outside ASCII prints is slow.
+pub(crate) fn quoting_steps(quoted: &[u8]) -> u64 {
+    let steps = |byte: &u8| match byte {
+        b'\\' => 40,
+        0x80.. => 20,
+        _ => 0,
+    };
+    quoted.iter().map(steps).sum()
 }
 
 /// Go's `strconv.Quote`.
@@ -36,11 +56,14 @@ pub fn quote(text: impl AsRef<[u8]>) -> String {
 pub(crate) fn quote_with(text: &[u8], mark: char, ascii_only: bool) -> String {
     let mut quoted = String::with_capacity(text.len() + 2);
     quoted.push(mark);
-    for (rune, bytes) in runes(text) {
+    let is_plain = |byte: &&u8| matches!(byte, b' '..=b'~') && **byte != b'\\' && char::from(**byte) != mark;
+    // The mask shows the compiler that each character takes one byte.
+    text.iter().take_while(is_plain).for_each(|byte| quoted.push(char::from(byte & 0x7f)));
+    for (rune, bytes) in runes(&text[quoted.len() - mark.len_utf8()..]) {
         let stray = rune.len_utf8() != bytes.len();
         if rune == mark || rune == '\\' {
             quoted.extend(['\\', rune]);
-        } else if !stray && is_print(rune) && (rune.is_ascii() || !ascii_only) {
+        } else if matches!(bytes, [b' '..=b'~']) || !stray && !ascii_only && is_print(rune) {
             quoted.push(rune);
         } else if let Some(&(_, letter)) = SIMPLE_ESCAPES.iter().find(|(escaped, _)| *escaped == rune) {
             quoted.extend(['\\', char::from(letter)]);
@@ -108,12 +131,12 @@ pub(crate) fn unquote_char(text: &str, mark: char) -> Option<(Unquoted, &str)> {
 }
 
 /// The value of a string literal in double quotes or backquotes.
-pub fn unquote(literal: &str) -> Option<Vec<u8>> {
+pub fn unquote(literal: &str) -> Option<Str> {
     if let Some(raw) = literal.strip_prefix('`') {
-        return Some(raw.strip_suffix('`')?.bytes().filter(|&byte| byte != b'\r').collect());
+        return Some(raw.strip_suffix('`')?.bytes().filter(|&byte| byte != b'\r').collect::<Vec<_>>().into());
     }
     let mut rest = literal.strip_prefix('"')?.strip_suffix('"')?;
-    if !rest.contains(['\\', '"']) {
+    if !rest.bytes().any(|byte| matches!(byte, b'\\' | b'"')) {
         return Some(rest.into());
     }
     let mut value = Vec::with_capacity(rest.len());
@@ -125,5 +148,5 @@ pub fn unquote(literal: &str) -> Option<Vec<u8>> {
             Unquoted::Byte(byte) => value.push(byte),
         }
     }
-    Some(value)
+    Some(value.into())
 }

@@ -8,7 +8,6 @@ use super::{
 };
 use crate::Span;
 use crate::builtins::{self, Evaluation};
-use crate::templates::number_of;
 
 /// The symbol of `$`, which every template has.
 pub(crate) const ROOT_VARIABLE: usize = 0;
@@ -24,7 +23,7 @@ impl Parser<'_> {
     pub(super) fn pipeline(&mut self, context: &'static str, end: TokenKind) -> Parsed<(Pipeline, Span)> {
         let start = self.peek_past_space().span;
         let mut pipeline =
-            Pipeline { span: start, variables: Vec::new(), assigns: false, commands: Vec::with_capacity(1) };
+            Pipeline { span: start, variables: Vec::new(), assigns: false, commands: Vec::with_capacity(2) };
         self.declarations(&mut pipeline, context)?;
         while starts_operand(self.peek_past_space().kind) {
             pipeline.commands.push(self.command()?);
@@ -73,7 +72,7 @@ impl Parser<'_> {
 
     fn variable(&mut self, span: Span) -> Variable {
         let name = self.text(span);
-        Variable { span, symbol: number_of(&mut self.numbering.variables, name.as_bytes()) }
+        Variable { span, symbol: self.numbering.variables.of(name.as_bytes()) }
     }
 
     /// Reads operands up to the end of the pipeline, or through a `|`.

@@ -1,7 +1,8 @@
+use bstr::ByteSlice;
+
 use super::Mistake;
 use crate::Span;
 
-const SPACES: [char; 4] = [' ', '\t', '\r', '\n'];
 const DECIMAL: &[u8] = b"0123456789_";
 
 /// The marks around an action. An empty one stands for Go's default.
@@ -91,6 +92,7 @@ pub struct Token {
 }
 
 /// The tokens of a text. The last is `End`, or else `Error` and its mistake comes along.
+#[inline(never)]
 pub fn tokens(text: &str, delimiters: Delimiters<'_>) -> (Vec<Token>, Option<Mistake>) {
     let mut lexer = Lexer {
         text,
@@ -104,8 +106,19 @@ pub fn tokens(text: &str, delimiters: Delimiters<'_>) -> (Vec<Token>, Option<Mis
     (lexer.tokens, mistake)
 }
 
+#[inline]
 pub fn is_name_char(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_' || !character.is_ascii() && character.is_alphanumeric()
+}
+
+fn is_space(byte: &u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\r' | b'\n')
+}
+
+/// As `starts_with`, without its call of `memcmp`, which costs more than comparing a delimiter.
+#[inline]
+fn begins_with(text: &[u8], delimiter: &str) -> bool {
+    text.len() >= delimiter.len() && text.iter().zip(delimiter.as_bytes()).all(|(left, right)| left == right)
 }
 
 struct Lexer<'a> {
@@ -118,8 +131,17 @@ struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
-    fn rest(&self) -> &'a str {
-        &self.text[self.position..]
+    #[inline]
+    fn rest(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.position..]
+    }
+
+    #[inline]
+    fn next_char(&self) -> Option<char> {
+        match *self.rest().first()? {
+            ascii @ ..0x80 => Some(ascii.into()),
+            _ => self.text[self.position..].chars().next(),
+        }
     }
 
     fn emit(&mut self, kind: TokenKind) {
@@ -132,12 +154,8 @@ impl<'a> Lexer<'a> {
         self.start = self.position;
     }
 
-    fn take_while(&mut self, wanted: impl Fn(char) -> bool) {
-        self.position += self.rest().find(|character| !wanted(character)).unwrap_or(self.rest().len());
-    }
-
     fn take_one_of(&mut self, bytes: &[u8]) -> bool {
-        let found = self.rest().as_bytes().first().is_some_and(|byte| bytes.contains(byte));
+        let found = self.rest().first().is_some_and(|next| bytes.iter().any(|byte| byte == next));
         self.position += usize::from(found);
         found
     }
@@ -145,14 +163,19 @@ impl<'a> Lexer<'a> {
     fn document(&mut self) -> Result<(), Mistake> {
         let left = self.delimiters.left;
         let finder = bstr::Finder::new(left);
-        while let Some(length) = finder.find(self.rest()) {
+        // Most texts between actions are too short for a substring search to pay.
+        let next_opening = |rest: &[u8]| match rest.iter().take(64).position(|byte| *byte == left.as_bytes()[0]) {
+            Some(at) if begins_with(&rest[at..], left) => Some(at),
+            _ => finder.find(rest),
+        };
+        while let Some(length) = next_opening(self.rest()) {
             let (text, inside) = (&self.rest()[..length], &self.rest()[length + left.len()..]);
-            let trims = inside.strip_prefix('-').is_some_and(|after| after.starts_with(SPACES));
-            let kept = if trims { text.trim_end_matches(SPACES).len() } else { length };
+            let trims = matches!(inside, [b'-', next, ..] if is_space(next));
+            let kept = length - if trims { text.iter().rev().take_while(|byte| is_space(byte)).count() } else { 0 };
             self.text_of(kept);
             self.skip(length - kept);
             let marker = if trims { 2 } else { 0 };
-            if inside[marker..].starts_with("/*") {
+            if inside[marker..].starts_with(b"/*") {
                 self.skip(left.len() + marker);
                 self.comment()?;
             } else {
@@ -182,11 +205,12 @@ impl<'a> Lexer<'a> {
     }
 
     /// Whether a right delimiter comes next, and if so whether with a trim marker.
+    #[inline]
     fn closing(&self) -> Option<bool> {
-        let (rest, right) = (self.rest().as_bytes(), self.delimiters.right.as_bytes());
-        match rest {
-            [b' ' | b'\t' | b'\r' | b'\n', b'-', after @ ..] if after.starts_with(right) => Some(true),
-            _ => (rest.first() == right.first() && rest.starts_with(right)).then_some(false),
+        let right = self.delimiters.right;
+        match self.rest() {
+            [space, b'-', after @ ..] if is_space(space) && begins_with(after, right) => Some(true),
+            rest => begins_with(rest, right).then_some(false),
         }
     }
 
@@ -195,8 +219,7 @@ impl<'a> Lexer<'a> {
         self.position += self.delimiters.right.len();
         self.emit(TokenKind::Close);
         if trims {
-            self.take_while(|character| SPACES.contains(&character));
-            self.skip(0);
+            self.skip(self.rest().iter().take_while(|byte| is_space(byte)).count());
         }
     }
 
@@ -222,11 +245,13 @@ impl<'a> Lexer<'a> {
     }
 
     fn token(&mut self) -> Result<TokenKind, Mistake> {
-        let first = self.rest().chars().next().ok_or(Mistake::UnclosedAction)?;
+        let first = self.next_char().ok_or(Mistake::UnclosedAction)?;
         self.position += first.len_utf8();
         Ok(match first {
             ' ' | '\t' | '\r' | '\n' => {
-                while self.closing() != Some(true) && self.take_one_of(b" \t\r\n") {}
+                while self.rest().first().is_some_and(is_space) && self.closing() != Some(true) {
+                    self.position += 1;
+                }
                 TokenKind::Space
             }
             '=' => TokenKind::Assign,
@@ -237,7 +262,7 @@ impl<'a> Lexer<'a> {
             ')' => TokenKind::RightParen,
             '"' | '\'' | '`' => self.quoted(first)?,
             '$' => self.name().map(|_| TokenKind::Variable)?,
-            '.' if self.rest().starts_with(|next: char| !next.is_ascii_digit()) => {
+            '.' if self.rest().first().is_some_and(|next| !next.is_ascii_digit()) => {
                 if self.name()?.len() == 1 {
                     TokenKind::Dot
                 } else {
@@ -249,7 +274,7 @@ impl<'a> Lexer<'a> {
                 "true" | "false" => TokenKind::Bool,
                 word => Keyword::ALL
                     .into_iter()
-                    .find(|known| known.word() == word)
+                    .find(|known| known.word().as_bytes()[0] == first as u8 && known.word() == word)
                     .map_or(TokenKind::Identifier, TokenKind::Keyword),
             },
             '!'..='~' => TokenKind::Symbol(first),
@@ -258,8 +283,11 @@ impl<'a> Lexer<'a> {
     }
 
     fn name(&mut self) -> Result<&'a str, Mistake> {
-        self.take_while(is_name_char);
-        match self.rest().chars().next() {
+        self.position += self.rest().iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        while let Some(next) = self.next_char().filter(|&next| is_name_char(next)) {
+            self.position += next.len_utf8();
+        }
+        match self.next_char() {
             None | Some(' ' | '\t' | '\r' | '\n' | '.' | ',' | '|' | ':' | '(' | ')') => {}
             Some(_) if self.closing().is_some() => {}
             Some(other) => return Err(Mistake::BadCharacter(other)),
@@ -270,7 +298,7 @@ impl<'a> Lexer<'a> {
     fn quoted(&mut self, quote: char) -> Result<TokenKind, Mistake> {
         let raw = quote == '`';
         let mut escaped = false;
-        let length = self.rest().bytes().position(|byte| {
+        let length = self.rest().iter().position(|&byte| {
             let ends = byte == quote as u8 && !escaped || byte == b'\n' && !raw;
             escaped = byte == b'\\' && !escaped && !raw;
             ends
@@ -283,10 +311,11 @@ impl<'a> Lexer<'a> {
     }
 
     /// A number, or two that make a complex one such as `1+2i`.
+    #[inline(never)]
     fn number(&mut self) -> Result<TokenKind, Mistake> {
         self.position = self.start;
         self.numeral()?;
-        if self.rest().starts_with(['+', '-']) {
+        if matches!(self.next_char(), Some('+' | '-')) {
             self.numeral()?;
             if !self.text[..self.position].ends_with('i') {
                 return Err(Mistake::BadNumber);
@@ -313,7 +342,7 @@ impl<'a> Lexer<'a> {
             while self.take_one_of(DECIMAL) {}
         }
         self.take_one_of(b"i");
-        let Some(stray) = self.rest().chars().next().filter(|&next| is_name_char(next)) else { return Ok(()) };
+        let Some(stray) = self.next_char().filter(|&next| is_name_char(next)) else { return Ok(()) };
         self.position += stray.len_utf8();
         Err(Mistake::BadNumber)
     }

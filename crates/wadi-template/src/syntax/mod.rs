@@ -5,6 +5,7 @@ mod expression;
 mod lexer;
 mod number;
 mod parser;
+mod scope;
 mod spelling;
 mod tree;
 

@@ -39,6 +39,7 @@ impl Number {
         Ok(if imaginary == 0.0 { Self::real(real, value) } else { Self { natural: Some(value), ..Self::default() } })
     }
 
+    #[inline(never)]
     pub(super) fn parse(text: &str) -> Result<Self, Mistake> {
         if let Some(parts) = text.strip_suffix('i') {
             return Self::complex(parts);
@@ -60,6 +61,7 @@ impl Number {
     }
 
     /// A literal in single quotes, which is the number of its character.
+    #[inline(never)]
     pub(super) fn parse_character(text: &str) -> Result<Self, Mistake> {
         match unquote_char(&text[1..], '\'') {
             Some((character, "'")) => Ok(Self::whole(Some(character.code().into()), None)),

@@ -1,13 +1,15 @@
 //! Reads text, actions and blocks. What stands inside an action is read in `expression`.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use fnv::FnvHashMap;
+
+use super::scope::Scope;
 use super::{Action, Arm, Block, Delimiters, Keyword, Mistake, Node, ParseError, Source, Template, TemplateCall};
 use super::{Token, TokenKind, tokens};
 use crate::limits::{MAX_SOURCE, deeper};
 use crate::strconv::unquote;
-use crate::templates::{Numbering, number_of};
+use crate::templates::Numbering;
 use crate::{Function, Limit, Span, Str};
 
 /// Finds a function by the name that a template calls. Go's builtins answer where it finds none.
@@ -28,36 +30,7 @@ pub(crate) struct Parser<'a> {
     /// The left delimiter of the latest action.
     opening: Span,
     depth: usize,
-    defined: BTreeMap<usize, Template>,
-}
-
-/// What a `define` or `block` starts afresh.
-#[derive(Default)]
-pub(super) struct Scope {
-    /// The symbols of the variables in sight, in the order that they came into it.
-    variables: Vec<usize>,
-    in_sight: BTreeSet<usize>,
-    loops: usize,
-    /// Whether Go would name the latest action's line in an error of the lexer's.
-    in_action: bool,
-}
-
-impl Scope {
-    pub(super) fn declare(&mut self, symbol: usize) {
-        if self.in_sight.insert(symbol) {
-            self.variables.push(symbol);
-        }
-    }
-
-    pub(super) fn is_in_sight(&self, symbol: usize) -> bool {
-        self.in_sight.contains(&symbol)
-    }
-
-    fn keep_first(&mut self, count: usize) {
-        for symbol in self.variables.drain(count..) {
-            self.in_sight.remove(&symbol);
-        }
-    }
+    defined: FnvHashMap<usize, Template>,
 }
 
 /// What ends a run of nodes.
@@ -82,10 +55,10 @@ impl<'a> Parser<'a> {
         delimiters: Delimiters<'_>,
         functions: FunctionLookup<'a>,
         numbering: &'a mut Numbering,
-    ) -> Parsed<BTreeMap<usize, Template>> {
+    ) -> Parsed<FnvHashMap<usize, Template>> {
         let fits = source.text.len() <= MAX_SOURCE;
         let (tokens, lexer_mistake) = tokens(if fits { &source.text } else { "" }, delimiters);
-        number_of(&mut numbering.variables, b"$");
+        numbering.variables.of(b"$");
         let (scope, opening, defined) = Default::default();
         let mut parser = Self {
             source,
@@ -172,7 +145,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn string(&self, token: Token) -> Parsed<Str> {
-        unquote(self.text(token.span)).map(Str::from).ok_or_else(|| self.error(Mistake::BadEscape, token.span))
+        unquote(self.text(token.span)).ok_or_else(|| self.error(Mistake::BadEscape, token.span))
     }
 
     /// Takes the right delimiter, and gives the span of the whole tag.
@@ -241,10 +214,11 @@ impl<'a> Parser<'a> {
         if self.scope.loops > 0 { Ok(tag) } else { Err(self.error(Mistake::OutsideRange(keyword), tag)) }
     }
 
+    #[inline(never)]
     fn block(&mut self, keyword: Keyword) -> Parsed<Box<Block>> {
-        let in_sight = self.scope.variables.len();
+        let in_sight = self.scope.count();
         let is_loop = usize::from(keyword == Keyword::Range);
-        let mut block = Box::new(Block { keyword, arms: Vec::new(), otherwise: None, end: Span::default() });
+        let mut block = Box::new(Block { keyword, arms: Vec::with_capacity(1), otherwise: None, end: Span::default() });
         let mut ending;
         loop {
             let head = self.action(keyword.word())?;
@@ -294,6 +268,7 @@ impl<'a> Parser<'a> {
         self.definition(name, tag, CONTEXT)
     }
 
+    #[inline(never)]
     fn call(&mut self, keyword: Keyword) -> Parsed<Box<TemplateCall>> {
         let defines = keyword == Keyword::Block;
         let context = if defines { "block clause" } else { "template clause" };
@@ -306,7 +281,7 @@ impl<'a> Parser<'a> {
         if defines {
             self.definition(name.clone(), tag, context)?;
         }
-        let number = number_of(&mut self.numbering.templates, &name);
+        let number = self.numbering.templates.of(&name);
         Ok(Box::new(TemplateCall { tag, name, name_span, pipeline, number }))
     }
 
@@ -319,7 +294,7 @@ impl<'a> Parser<'a> {
     }
 
     fn add(&mut self, name: Str, tag: Span, body: Vec<Node>) -> Parsed<()> {
-        let number = number_of(&mut self.numbering.templates, &name);
+        let number = self.numbering.templates.of(&name);
         let template = Template { name, source: self.source.clone(), body };
         if self.defined.get(&number).is_none_or(Template::is_empty) {
             self.defined.insert(number, template);

@@ -3,6 +3,8 @@
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 
+/// What a value takes in wasm. Every build counts this, so that all meet the limit at the same place.
+pub(super) const VALUE_BYTES: usize = 32;
 const MAX_DROP_DEPTH: usize = 32;
 
 thread_local! {

@@ -78,7 +78,7 @@ impl List {
 
 impl Contents {
     fn size(&self) -> usize {
-        size_of::<Self>() + self.items.capacity() * size_of::<Value>()
+        (2 + self.items.capacity()) * heap::VALUE_BYTES
     }
 }
 

@@ -7,8 +7,8 @@ use super::{Value, heap};
 use crate::types::Ty;
 
 /// A B-tree node, which even one entry takes whole.
-const BASE_BYTES: usize = 640;
-const ENTRY_BYTES: usize = 96;
+const BASE_BYTES: usize = 24 * heap::VALUE_BYTES;
+const ENTRY_BYTES: usize = 4 * heap::VALUE_BYTES;
 
 thread_local! {
     static MAYBE_CYCLIC: RefCell<Vec<Weak<Contents>>> = const { RefCell::new(Vec::new()) };

@@ -18,7 +18,9 @@ pub use text::Str;
 
 use crate::types::{self, Kind, Ty};
 
+// A tag of its own is quicker to test than one hidden in a field.
 #[derive(Clone, Default)]
+#[repr(u32)]
 pub enum Value {
     /// No value at all, or an interface that holds none. A nil slice, map or pointer has its own variant.
     #[default]

@@ -9,18 +9,40 @@ use bstr::ByteSlice;
 
 use super::heap;
 
-/// The most that fits beside a length and a tag in 16 bytes. Names, ports and addresses mostly do.
-const INLINE: usize = 14;
+/// The most that keeps a value at 32 bytes in wasm. Names, ports and addresses mostly fit.
+const INLINE: usize = 19;
 const OVERHEAD: usize = 64;
 
-/// A Go string: any bytes, immutable and shared.
-#[derive(Clone)]
-pub struct Str(Storage);
+/// A Go string: any bytes, immutable and shared. It is no enum, so that copying one takes a few whole words.
+#[derive(Clone, Default)]
+pub struct Str {
+    short: Short,
+    /// The bytes of a string that is not short.
+    long: Option<Rc<Counted>>,
+}
 
-#[derive(Clone)]
-enum Storage {
-    Inline(u8, [u8; INLINE]),
-    Shared(Rc<Counted>),
+#[derive(Clone, Copy, Default)]
+#[repr(align(4))]
+struct Short {
+    bytes: [u8; INLINE],
+    length: u8,
+}
+
+impl Short {
+    /// Copies in overlapping pieces of fixed size: in wasm, a copy of unknown length is a call out of the module.
+    #[inline]
+    fn new(text: &[u8]) -> Option<Self> {
+        let (length, mut bytes) = (text.len(), [0; INLINE]);
+        let mut copy = |start: usize, size: usize| bytes[start..][..size].copy_from_slice(&text[start..][..size]);
+        match length {
+            0 => {}
+            1..4 => [0, length / 2, length - 1].into_iter().for_each(|start| copy(start, 1)),
+            4..8 => [0, length - 4].into_iter().for_each(|start| copy(start, 4)),
+            8..=INLINE => [0, length / 2 - 4, length - 8].into_iter().for_each(|start| copy(start, 8)),
+            _ => return None,
+        }
+        Some(Self { bytes, length: length as u8 })
+    }
 }
 
 struct Counted(Vec<u8>);
@@ -39,13 +61,7 @@ impl Str {
 
     /// Whether it has bytes on the heap that nothing else holds.
     pub(crate) fn is_unique(&self) -> bool {
-        matches!(&self.0, Storage::Shared(shared) if Rc::strong_count(shared) == 1)
-    }
-}
-
-impl Default for Str {
-    fn default() -> Self {
-        Self(Storage::Inline(0, [0; INLINE]))
+        self.long.as_ref().is_some_and(|long| Rc::strong_count(long) == 1)
     }
 }
 
@@ -54,9 +70,9 @@ impl Deref for Str {
 
     #[inline]
     fn deref(&self) -> &[u8] {
-        match &self.0 {
-            Storage::Inline(length, bytes) => &bytes[..usize::from(*length)],
-            Storage::Shared(shared) => &shared.0,
+        match &self.long {
+            Some(long) => &long.0,
+            None => &self.short.bytes[..INLINE.min(self.short.length.into())],
         }
     }
 }
@@ -69,15 +85,7 @@ impl AsRef<[u8]> for Str {
 
 impl From<&[u8]> for Str {
     fn from(bytes: &[u8]) -> Self {
-        if bytes.len() > INLINE {
-            return bytes.to_vec().into();
-        }
-        let mut inline = [0; INLINE];
-        // A plain loop: in wasm, a `memcpy` of a few bytes costs far more.
-        for (slot, byte) in inline.iter_mut().zip(bytes) {
-            *slot = *byte;
-        }
-        Self(Storage::Inline(bytes.len() as u8, inline))
+        Short::new(bytes).map_or_else(|| bytes.to_vec().into(), |short| Self { short, long: None })
     }
 }
 
@@ -87,7 +95,7 @@ impl From<Vec<u8>> for Str {
             return bytes.as_slice().into();
         }
         heap::claim(bytes.capacity() + OVERHEAD);
-        Self(Storage::Shared(Rc::new(Counted(bytes))))
+        Self { short: Short::default(), long: Some(Rc::new(Counted(bytes))) }
     }
 }
 

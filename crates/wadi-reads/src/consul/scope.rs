@@ -1,0 +1,58 @@
+//! Where in Consul a query looks.
+
+use std::fmt;
+
+use wadi_stores::DATACENTER;
+
+use crate::dependency::Part;
+use crate::{FailureKind, Problem};
+
+/// Few queries name a scope, so an empty one takes a single word.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ConsulScope(Option<Box<Names>>);
+
+/// An empty name is one that the query leaves out.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Names {
+    pub(crate) datacenter: String,
+    pub(crate) partition: String,
+    pub(crate) namespace: String,
+    pub(crate) peer: String,
+    pub(crate) sameness_group: String,
+}
+
+impl From<Names> for ConsulScope {
+    fn from(names: Names) -> Self {
+        Self((names != Names::default()).then(|| names.into()))
+    }
+}
+
+impl ConsulScope {
+    pub(crate) fn names(&self) -> Option<&Names> {
+        self.0.as_deref()
+    }
+
+    /// Refuses what a Consul with one datacenter and no Enterprise licence refuses.
+    pub(crate) fn check(&self) -> Result<(), Problem> {
+        let Some(names) = self.names() else { return Ok(()) };
+        if !names.namespace.is_empty() {
+            let body = r#"Bad request: Invalid query parameter: "ns" - Namespaces is a Consul Enterprise feature"#;
+            return Err(Problem::status(FailureKind::ConsulNamespace, 400, body));
+        }
+        match names.datacenter.as_str() {
+            "" | DATACENTER => Ok(()),
+            other => Err(Problem::status(FailureKind::UnknownDatacenter(other.into()), 500, "No path to datacenter")),
+        }
+    }
+}
+
+impl fmt::Display for ConsulScope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(names) = self.names() else { return Ok(()) };
+        Part("@", &names.datacenter, "").fmt(f)?;
+        Part("@partition=", &names.partition, "").fmt(f)?;
+        Part("@ns=", &names.namespace, "").fmt(f)?;
+        Part("@peer=", &names.peer, "").fmt(f)?;
+        Part("@sameness-group=", &names.sameness_group, "").fmt(f)
+    }
+}
