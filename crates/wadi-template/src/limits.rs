@@ -4,9 +4,9 @@ use std::fmt;
 
 use crate::value::live_bytes;
 
-/// Steps in one render, over all its passes. A step is some 10 ns of work.
+/// Steps in one render, over all its passes. A step is 10 to 20 ns of work.
 /// A fuzzer gets fewer, or it would spend its time in endless loops.
-pub const MAX_STEPS: u64 = if cfg!(fuzzing) { 1_000_000 } else { 50_000_000 };
+pub const MAX_STEPS: u64 = if cfg!(fuzzing) { 1_000_000 } else { 40_000_000 };
 /// Bytes in one string or one output.
 pub const MAX_TEXT: usize = 32 << 20;
 /// Entries in one list or map.

@@ -7,7 +7,7 @@ use super::hmac_sha256;
 
 const BCRYPT_STEPS_PER_ROUND: u64 = 5_400;
 const BCRYPT_MAX_PASSWORD: usize = 72;
-const SCRYPT_STEPS: u64 = 12_000_000;
+const SCRYPT_STEPS: u64 = 9_500_000;
 /// The scope of the Master Password algorithm, which `derivePassword` follows.
 const SCOPE: &[u8] = b"com.lyndir.masterpassword";
 

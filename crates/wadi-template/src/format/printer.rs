@@ -1,7 +1,7 @@
 //! Walks one value for one verb.
 
-use super::{Flags, scalar};
-use crate::limits::deeper;
+use super::{Flags, STEPS_PER_FORMATTED_BYTE, scalar};
+use crate::limits::{MAX_STEPS, deeper};
 use crate::types::{self, Ty};
 use crate::{Limit, List, Map, Object, Str, Value};
 
@@ -30,6 +30,8 @@ pub(super) struct Printer<'a> {
     out: &'a mut Vec<u8>,
     flags: Flags,
     max_length: usize,
+    /// Where the argument began in `out`.
+    start: usize,
     /// `%#v`
     go_syntax: bool,
     /// `%+v`
@@ -40,10 +42,11 @@ pub(super) struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     pub(super) fn new(out: &'a mut Vec<u8>, flags: Flags, max_length: usize) -> Self {
-        Self { out, flags, max_length, go_syntax: false, field_names: false, rejected: None }
+        Self { out, flags, max_length, start: 0, go_syntax: false, field_names: false, rejected: None }
     }
 
     pub(super) fn argument(&mut self, value: &Value, verb: char) -> Printed {
+        self.start = self.out.len();
         if matches!(verb, 'v' | 'w') {
             self.go_syntax = std::mem::take(&mut self.flags.sharp);
             self.field_names = std::mem::take(&mut self.flags.plus);
@@ -83,6 +86,10 @@ impl<'a> Printer<'a> {
 
     fn value(&mut self, value: &Value, verb: char, position: Position) -> Printed {
         self.check_length()?;
+        // The caller pays afterwards, so stop as soon as no budget could.
+        if self.out.len() - self.start > MAX_STEPS as usize / STEPS_PER_FORMATTED_BYTE {
+            return Err(Limit::Steps);
+        }
         match position.call_methods.then(|| self.own_text(value, verb)).flatten() {
             Some(_) if matches!(value, Value::Pointer(None, _)) => self.write("<nil>"),
             Some(text) => _ = scalar::string(self.out, &text, verb, self.flags),
