@@ -231,6 +231,31 @@ fn a_job_past_the_limits_is_unknown() {
     assert_eq!((report.status, report.diagnostics[0].code.as_str()), (Status::Unknown, "limit-exceeded"));
 }
 
+#[test]
+fn warnings_about_destinations_end_but_every_file_is_written() {
+    let blocks: Vec<_> = (0..300).map(|n| template(&format!("etc/{n}"), "\"a\"")).collect();
+    let report = render(&job(&in_task("docker", &blocks.join("\n")), json!({})));
+    assert_eq!((report.files.len(), report.diagnostics.len()), (300, 200));
+}
+
+#[test]
+fn a_mount_covers_its_own_path_and_those_below() {
+    let blocks = ["etc/a", "one", "etcetera/a", "in/a"].map(|path| template(path, "\"a\"")).join("\n");
+    let config = "config {\nvolumes = [\"./etc/:/etc\"]\nmount {\nsource = \"one\"\ntarget = \"in\"\n}\n}\n";
+    let report = render(&job(&in_task("docker", &format!("{config}{blocks}")), json!({})));
+    let unseen: Vec<_> = report.diagnostics.iter().filter_map(|problem| problem.template.as_deref()).collect();
+    assert_eq!(unseen, ["etcetera/a", "in/a"]);
+}
+
+#[test]
+fn a_very_long_destination_is_written() {
+    for part in ["a/", "${NOMAD_DC "] {
+        let path = format!("local/{}a", part.repeat(10_000));
+        let report = render(&job(&in_task("docker", &template(&path.replace("${", "$${"), "\"a\"")), json!({})));
+        assert_eq!(output(&report, &format!("app/main/{path}")), "a");
+    }
+}
+
 fn busy_jobspec() -> String {
     let lines = [
         "      config {\n        volumes = [\"a:/b\"]\n      }\n      env {\n        A = \"${NOMAD_DC} é\"\n      }"

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use crate::error::quote;
 use crate::unify::unify;
-use crate::{Field, Number, SequenceKind, Type, Value};
+use crate::{Error, Field, Number, Scope, SequenceKind, Span, Type, Value};
+
+/// What a copy of one part of a type costs.
+const STEPS_PER_TYPE_PART: usize = 4;
 
 type Converted = Result<Value, String>;
 
@@ -18,6 +21,33 @@ impl Value {
             ty if ty == *target => Ok(self.clone()),
             ty if can_convert(&ty, target) => apply(self, target),
             ty => Err(mismatch(&ty, target)),
+        }
+    }
+}
+
+impl Scope<'_> {
+    /// Counts what converting `value` to `target` adds to it, which can far exceed both: each null, empty collection
+    /// and absent attribute gets its part of the type, or its default.
+    pub fn spend_on_typing(&self, value: &Value, target: &Type, span: &Span) -> Result<(), Error> {
+        let spend = |weight: usize| self.spend(weight.saturating_mul(STEPS_PER_TYPE_PART), span);
+        match (value, target) {
+            (_, Type::Any | Type::Bool | Type::Number | Type::String) => Ok(()),
+            (Value::Mapping(mapping), Type::Object(fields)) => {
+                fields.iter().try_for_each(|(name, field)| {
+                    match mapping.entries.get(name).filter(|part| !part.is_null()) {
+                        Some(part) => self.spend_on_typing(part, &field.ty, span),
+                        None => spend(field.ty.weight() + field.default.as_ref().map_or(0, Value::weight)),
+                    }
+                })
+            }
+            (Value::Sequence(sequence), Type::Tuple(types)) if sequence.items.len() == types.len() => {
+                sequence.items.iter().zip(&**types).try_for_each(|(part, ty)| self.spend_on_typing(part, ty, span))
+            }
+            (_, Type::List(wanted) | Type::Set(wanted) | Type::Map(wanted)) if value.parts().next().is_some() => {
+                let element = element_for(&value.type_of(), wanted).unwrap_or(Type::Any);
+                value.parts().try_for_each(|part| self.spend_on_typing(part, &element, span))
+            }
+            _ => spend(target.weight()),
         }
     }
 }

@@ -3,6 +3,8 @@
 use crate::error::quote;
 use crate::{Block, BlockType, Content, Error, ErrorKind, Expr, Result, Schema, Scope, Span, Text, Type, Value};
 
+const STEPS_PER_BLOCK: usize = 20;
+
 fn refuse<T>(span: &Span, summary: &str, detail: &str) -> Result<T> {
     Err(Error::new(ErrorKind::Structure, span, summary, detail))
 }
@@ -70,8 +72,6 @@ impl Block {
         }
     }
 }
-
-const STEPS_PER_BLOCK: usize = 20;
 
 fn iterator_name(spec: &Content) -> Result<Option<String>> {
     let Some(attribute) = spec.attribute("iterator") else { return Ok(None) };

@@ -113,6 +113,10 @@ impl Error {
         Self::limit(span, &format!("This is nested more than {} levels deep.", crate::limits::DEPTH))
     }
 
+    pub(crate) fn number_out_of_range(span: &Span) -> Self {
+        Self::limit(span, "This number is too large or too small.")
+    }
+
     pub(crate) fn of_kind(mut self, kind: ErrorKind) -> Self {
         self.kind = kind;
         self
@@ -122,6 +126,13 @@ impl Error {
     pub(crate) fn inside(mut self, opener: &Span) -> Self {
         self.sequence.get_or_insert_with(|| opener.clone());
         self
+    }
+
+    /// Whether the text does not parse.
+    pub fn is_syntax(&self) -> bool {
+        use ErrorKind::*;
+        matches!(self.kind, Syntax | ForeignQuote | Separator | Escape | MultilineString | QuotedName)
+            || matches!(self.kind, UnclosedBlock | UnclosedHeredoc { .. })
     }
 
     /// Whether Wadi gave up, as opposed to finding what the real tool would refuse.

@@ -89,7 +89,7 @@ impl<'a> Scope<'a> {
 
     /// Counts a walk over `value`.
     pub fn spend_on(&self, value: &Value, span: &Span) -> Result<()> {
-        self.spend(value.size().weight, span)
+        self.spend(value.weight(), span)
     }
 
     /// Refuses a new value that would be too costly to walk.

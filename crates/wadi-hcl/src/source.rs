@@ -44,10 +44,12 @@ impl Source {
         (line, self.text().get(starts[line - 1]..offset).unwrap_or_default())
     }
 
-    /// HCL's columns count what a reader sees as one character.
+    /// HCL's columns count what a reader sees as one character. That is slow, so a very long line counts code points.
     fn position(&self, offset: usize) -> (usize, usize) {
+        const LONG_LINE: usize = 4096;
         let (line, before) = self.line_at(offset);
-        (line, before.trim_start_matches('\u{feff}').graphemes(true).count() + 1)
+        let before = before.trim_start_matches('\u{feff}');
+        (line, 1 + if before.len() > LONG_LINE { before.chars().count() } else { before.graphemes(true).count() })
     }
 }
 
@@ -74,6 +76,11 @@ pub struct Span {
 impl Span {
     pub fn text(&self) -> &str {
         self.source.text().get(self.start..self.end).unwrap_or_default()
+    }
+
+    /// The source from the start of this span to the end of that line.
+    pub fn rest_of_line(&self) -> &str {
+        self.source.text().get(self.start..).unwrap_or_default().lines().next().unwrap_or_default()
     }
 
     /// From the start of this span to the end of a later one.

@@ -72,7 +72,7 @@ impl Piece {
 
 impl Text {
     /// All of a source, exactly as it stands.
-    pub fn of_source(source: &Source) -> Self {
+    pub(crate) fn of_source(source: &Source) -> Self {
         let mut builder = TextBuilder::default();
         builder.push(source.text(), source.span(0..source.text().len()), Quoting::Plain, Origin::Verbatim);
         builder.into_exact()

@@ -8,14 +8,14 @@ use crate::syntax::{Call, Node};
 use crate::{Error, ErrorKind, Expr, Field, Result, Scope, Span, Type};
 
 /// How much a type expression may leave open.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TypeSyntax {
+#[derive(Clone, Copy)]
+pub enum TypeSyntax<'a> {
     /// Neither `any` nor `optional()`, as in a jobspec's variables.
     Exact,
     /// `any` and `optional(type)`.
     Constraint,
-    /// Also `optional(type, default)`, as in a pack's variables.
-    ConstraintWithDefaults,
+    /// Also `optional(type, default)`, as in a pack's variables. The defaults are evaluated in this scope.
+    ConstraintWithDefaults(&'a Scope<'a>),
 }
 
 fn invalid<T>(span: &Span, detail: &str) -> Result<T> {
@@ -39,7 +39,7 @@ impl Expr {
             (Some("bool"), _) => Ok(Type::Bool),
             (Some("number"), _) => Ok(Type::Number),
             (Some("string"), _) => Ok(Type::String),
-            (Some("any"), _) if syntax != TypeSyntax::Exact => Ok(Type::Any),
+            (Some("any"), _) if !matches!(syntax, TypeSyntax::Exact) => Ok(Type::Any),
             (Some("any"), _) => invalid(
                 span,
                 "The keyword \"any\" cannot be used in this type specification: an exact type is required.",
@@ -118,8 +118,9 @@ fn optional(call: &Call, syntax: TypeSyntax) -> Result<Field> {
         (_, TypeSyntax::Exact) => refuse(&call.name_span, "is only for type constraints, not for exact types"),
         ([ty], _) => Ok(Field { ty: ty.to_type(syntax)?, optional: true, default: None }),
         (_, TypeSyntax::Constraint) => refuse(&parentheses, "expects only one argument: the attribute type"),
-        ([ty, default], _) => {
-            let (ty, value) = (ty.to_type(syntax)?, default.evaluate(&Scope::new())?);
+        ([ty, default], TypeSyntax::ConstraintWithDefaults(scope)) => {
+            let (ty, value) = (ty.to_type(syntax)?, default.evaluate_as(scope, &Type::Any)?);
+            scope.spend_on_typing(&value, &ty, default.span())?;
             let converted = value.convert(&ty).map_err(|why| {
                 let detail =
                     format!("This default value is not compatible with the attribute's type constraint: {why}.");

@@ -127,16 +127,6 @@ impl Type {
         self.size().weight
     }
 
-    /// The most that this constraint's optional attributes can add to the weight of each part of a value.
-    pub fn optional_weight(&self) -> usize {
-        let own = match self {
-            Self::Object(fields) => fields.values().filter(|field| field.optional).collect(),
-            _ => Vec::new(),
-        };
-        let own = own.into_iter().map(|field| field.default.as_ref().map_or_else(|| field.ty.weight(), Value::weight));
-        own.chain(self.children().into_iter().map(Self::optional_weight)).fold(0, usize::saturating_add)
-    }
-
     /// Gives `value` the defaults of this constraint's `optional()` attributes. Convert the result afterwards.
     pub fn fill_defaults(&self, value: &Value) -> Value {
         match (self, value) {

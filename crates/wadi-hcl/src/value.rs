@@ -151,6 +151,11 @@ impl Value {
         if let Self::Mapping(mapping) = self { Some(&mapping.entries) } else { None }
     }
 
+    /// The elements or attributes of any collection.
+    pub fn parts(&self) -> impl Iterator<Item = &Value> {
+        self.items().iter().chain(self.entries().into_iter().flat_map(BTreeMap::values))
+    }
+
     /// The keys and values that `for` visits, if this is a collection.
     pub(crate) fn pairs(&self) -> Option<Box<dyn Iterator<Item = (Value, &Value)> + '_>> {
         Some(match self {
@@ -168,7 +173,7 @@ impl Value {
     }
 
     /// What a walk over the value costs, in steps.
-    pub fn weight(&self) -> usize {
+    pub(crate) fn weight(&self) -> usize {
         self.size().weight
     }
 

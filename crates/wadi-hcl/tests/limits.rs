@@ -75,3 +75,21 @@ fn growth_is_refused_even_inside_try() {
         assert!(is_limit(evaluate(&format!("try({expression}, 1)"))), "{expression}");
     }
 }
+
+#[test]
+fn many_empty_lists_that_would_each_take_a_large_type_are_refused() {
+    let (large, empty) = ("[{for n in range(1000) : n => n}]", "[for n in range(1000) : []]");
+    for expression in [
+        format!("convert(concat([{large}], {empty}), list(any))"),
+        format!("distinct(concat([{large}], {empty}))"),
+        format!("true ? {empty} : [distinct({large})]"),
+    ] {
+        assert!(is_limit(evaluate(&expression)), "{expression}");
+    }
+}
+
+#[test]
+fn a_column_is_right_on_a_very_long_line() {
+    let source = Source::new("a.hcl", "é".repeat(100_000));
+    assert_eq!(source.span(199_998..200_000).to_string(), "a.hcl:1,100000-100001");
+}

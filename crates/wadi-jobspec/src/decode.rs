@@ -11,13 +11,15 @@ use crate::{Argument, Rejection, Section};
 
 const STEPS_PER_BLOCK: usize = 20;
 const STEPS_PER_ERROR: usize = 50;
-const NULL_REFUSED: &str = "null value is not allowed";
+const NAME_BYTES_PER_STEP: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct Decoder {
     pub(crate) errors: Vec<Error>,
     /// Nomad loses the errors of a group's `vault` and `secret` blocks.
     pub(crate) overlooked: Vec<Error>,
+    /// The length of the names around the block at hand. Its paths, variables and messages repeat them.
+    names_above: usize,
 }
 
 impl Decoder {
@@ -30,14 +32,18 @@ impl Decoder {
     }
 
     fn note<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.errors.extend(Some(error).filter(|_| !self.has_given_up()))).ok()
+        match result {
+            Ok(value) => return Some(value),
+            Err(error) if !self.has_given_up() => self.errors.push(error),
+            Err(_) => {}
+        }
+        None
     }
 
     fn section(&mut self, block: Block, layout_name: &str, scope: &Scope) -> Section {
         let mut section = Section { block, arguments: Vec::new(), children: Vec::new() };
-        let written =
-            section.block.body.as_written().map_or(0, |content| content.attributes.len() + content.blocks.len());
-        self.note(scope.spend(STEPS_PER_BLOCK + written, &section.block.header));
+        let steps = STEPS_PER_BLOCK + section.block.body.weight() + self.names_above / NAME_BYTES_PER_STEP;
+        self.note(scope.spend(steps, &section.block.header));
         match Layout::named(layout_name) {
             _ if self.has_given_up() => {}
             Some(layout) => self.fill(&mut section, layout, scope),
@@ -48,17 +54,25 @@ impl Decoder {
 
     fn fill(&mut self, section: &mut Section, layout: &Layout, scope: &Scope) {
         let content = section.block.body.content(&layout.schema(), &mut self.errors);
-        let name = section.block.name.clone();
+
         for attribute in content.attributes {
             let Some(rule) = layout.rule(&attribute.name) else { continue };
-            let value = match name.as_str() {
+            let value = match section.block.name.as_str() {
                 "constraint" | "affinity" => placement_argument(&attribute, rule, scope),
                 _ => argument(&attribute.expr, rule, scope),
             };
             self.keep(section, attribute, value);
         }
+        let names = [Some(section.label()), section.string("id"), section.string("namespace")];
+        let own_names: usize = names.into_iter().flatten().map(str::len).sum();
+        self.names_above += own_names;
+        self.add_children(section, content.blocks, layout, scope);
+        self.names_above -= own_names;
+    }
+
+    fn add_children(&mut self, section: &mut Section, written: Vec<Block>, layout: &Layout, scope: &Scope) {
         let mut firsts: BTreeMap<String, Block> = BTreeMap::new();
-        for written in content.blocks {
+        for written in written {
             let blocks = match *written.name == *Block::DYNAMIC.0 {
                 true => self.note(written.expand(layout.block_types(), scope)).unwrap_or_default(),
                 false => vec![(written, scope.clone())],
@@ -69,21 +83,26 @@ impl Decoder {
                     self.note(check_single(section, firsts.get(block.name.as_str()), &block));
                     firsts.entry(block.name.to_string()).or_insert_with(|| block.clone());
                 }
-                let (known_errors, is_overlooked) =
-                    (self.errors.len(), *name == *"group" && matches!(block.name.as_str(), "vault" | "secret"));
-                let decoded = self.section(block, child.layout, &scope);
-                if is_overlooked {
-                    // Dropped errors do not end the decoding, so they have to be paid for.
-                    self.note(scope.spend(STEPS_PER_ERROR * (self.errors.len() - known_errors), &decoded.block.header));
-                }
-                if is_overlooked && !self.errors.last().is_some_and(Error::is_limit) {
-                    self.overlooked.extend(self.errors.drain(known_errors..));
-                    self.overlooked.truncate(Rejection::MOST_PROBLEMS);
-                }
-                self.note(check_scaling(&decoded, child.layout, &name));
+                let decoded = match (section.block.name.as_str(), block.name.as_str()) {
+                    ("group", "vault" | "secret") => self.overlooking_errors(block, child.layout, &scope),
+                    _ => self.section(block, child.layout, &scope),
+                };
+                self.note(check_scaling(&decoded, child.layout, &section.block.name));
                 section.children.push(Rc::new(decoded));
             }
         }
+    }
+
+    fn overlooking_errors(&mut self, block: Block, layout_name: &str, scope: &Scope) -> Section {
+        let known_errors = self.errors.len();
+        let section = self.section(block, layout_name, scope);
+        // Dropped errors do not end the decoding, so they have to be paid for.
+        self.note(scope.spend(STEPS_PER_ERROR * (self.errors.len() - known_errors), &section.block.header));
+        if !self.errors.last().is_some_and(Error::is_limit) {
+            self.overlooked.extend(self.errors.drain(known_errors..));
+            self.overlooked.truncate(Rejection::MOST_PROBLEMS);
+        }
+        section
     }
 
     /// Fills a block whose names are the author's own. Only `any` may hold blocks, and `dynamic` means nothing there.
@@ -121,9 +140,8 @@ fn argument(expr: &Expr, rule: ArgumentRule, scope: &Scope) -> Result<Value> {
     }
     let ty = rule.ty();
     let value = expr.evaluate_as(scope, &ty)?;
-    let mut inside = value.items().iter().chain(value.entries().into_iter().flat_map(BTreeMap::values));
-    if value.is_null() && ty.is_primitive() && !rule.nullable || inside.any(Value::is_null) {
-        return Err(expr.unsuitable(ErrorKind::Evaluation, NULL_REFUSED));
+    if value.is_null() && ty.is_primitive() && !rule.nullable || value.parts().any(Value::is_null) {
+        return Err(expr.null_refused());
     }
     check_bounds(&value, rule, expr).map(|()| value)
 }
@@ -179,20 +197,22 @@ fn placement_argument(attribute: &Attribute, rule: ArgumentRule, scope: &Scope) 
 /// Refuses a block that may come once if `first` came before it, or if an argument has its name.
 fn check_single(parent: &Section, first: Option<&Block>, block: &Block) -> Result<()> {
     let name = &block.name;
-    let detail = match (parent.argument(name), first) {
+    match (parent.argument(name), first) {
         (Some(argument), _) => {
-            format!(
-                "{name} may not be defined more than once. Another definition is defined at {}.",
-                argument.attribute.span()
-            )
+            let other = argument.attribute.span();
+            let detail = format!("{name} may not be defined more than once. Another definition is defined at {other}.");
+            Err(block.duplicate(detail))
         }
-        (None, Some(first)) if *parent.block.name == *"job" && **name == *"vault" => {
-            return Err(crate::repeated(first, block));
-        }
-        (None, Some(first)) => format!("Only one {name} block is allowed. Another was defined at {}.", first.header),
-        (None, None) => return Ok(()),
-    };
-    Err(Error::new(ErrorKind::Structure, &block.header, format!("Duplicate {name} block"), detail))
+        (None, Some(first)) if *parent.block.name == *"job" && **name == *"vault" => Err(repeated(first, block)),
+        (None, Some(first)) => Err(block.repeats(first)),
+        (None, None) => Ok(()),
+    }
+}
+
+/// Nomad's own words for a second `job` block, or a second `vault` block in a job.
+pub(crate) fn repeated(first: &Block, second: &Block) -> Error {
+    let (name, place) = (&second.name, &first.header);
+    second.duplicate(format!("Only one block of type \"{name}\" is allowed. Previous definition was at {place}."))
 }
 
 fn check_scaling(section: &Section, layout: &str, parent: &str) -> Result<()> {
@@ -202,8 +222,7 @@ fn check_scaling(section: &Section, layout: &str, parent: &str) -> Result<()> {
             (span.clone(), "Invalid scaling policy name", "scaling policy name must be \"cpu\" or \"mem\"".to_owned())
         }
         ("scaling", ..) if parent == "group" && section.argument("max").is_none() => {
-            let detail = "The argument \"max\" is required, but no definition was found.";
-            (body.span().before(), "Missing required argument", detail.to_owned())
+            return Err(body.missing_argument("max"));
         }
         ("scaling", _, Some(kind)) if !matches!(kind, "" | "horizontal") => {
             let detail = format!("task group scaling policy had invalid type: \"{kind}\"");

@@ -2,9 +2,13 @@
 
 use std::rc::Rc;
 
-use wadi_hcl::Block;
+use wadi_hcl::{Block, Result, Scope};
 
-use crate::{Isolation, Section};
+use crate::Section;
+use crate::path::Isolation;
+
+/// What it costs to hand a `secret` block down to one task, and to check it there.
+const STEPS_PER_SECRET: usize = 20;
 
 #[derive(Debug)]
 pub struct Job {
@@ -12,7 +16,7 @@ pub struct Job {
     pub name: String,
     pub namespace: String,
     pub groups: Vec<Group>,
-    pub section: Section,
+    pub(crate) section: Section,
 }
 
 #[derive(Debug)]
@@ -20,7 +24,7 @@ pub struct Group {
     pub name: String,
     pub tasks: Vec<Task>,
     /// None for the group that Nomad makes around a task written directly in the job.
-    pub section: Option<Rc<Section>>,
+    pub(crate) section: Option<Rc<Section>>,
 }
 
 #[derive(Debug)]
@@ -42,27 +46,27 @@ struct Inherited {
 }
 
 impl Inherited {
-    fn from(section: &Section) -> Self {
+    fn of(section: &Section) -> Self {
         Self { vault: section.child("vault").cloned(), secrets: section.children("secret").cloned().collect() }
     }
 }
 
 impl Job {
-    pub(crate) fn new(section: Section) -> Self {
-        let from_job = Inherited::from(&section);
-        let alone = section.children("task").map(|task| Group {
-            name: task.label().to_owned(),
-            tasks: vec![Task::new(task, &Inherited::default(), &from_job)],
-            section: None,
-        });
-        let grouped = section.children("group").map(|group| {
-            let from_group = Inherited::from(group);
-            let tasks = group.children("task").map(|task| Task::new(task, &from_group, &from_job)).collect();
-            Group { name: group.label().to_owned(), tasks, section: Some(group.clone()) }
-        });
+    pub(crate) fn new(section: Section, scope: &Scope) -> Result<Self> {
+        let (from_job, mut groups) = (Inherited::of(&section), Vec::new());
+        for task in section.children("task") {
+            let tasks = vec![Task::new(task, &Inherited::default(), &from_job, scope)?];
+            groups.push(Group { name: task.label().to_owned(), tasks, section: None });
+        }
+        for group in section.children("group") {
+            let from_group = Inherited::of(group);
+            let tasks = group.children("task").map(|task| Task::new(task, &from_group, &from_job, scope));
+            let tasks = tasks.collect::<Result<_>>()?;
+            groups.push(Group { name: group.label().to_owned(), tasks, section: Some(group.clone()) });
+        }
         let named = |argument: &str| section.string(argument).unwrap_or(section.label()).to_owned();
         let namespace = section.string("namespace").filter(|name| !name.is_empty()).unwrap_or("default").to_owned();
-        Self { id: named("id"), name: named("name"), namespace, groups: alone.chain(grouped).collect(), section }
+        Ok(Self { id: named("id"), name: named("name"), namespace, groups, section })
     }
 
     /// The job in which a template without a jobspec runs: `example`, with group `app` and docker task `main`.
@@ -82,9 +86,16 @@ impl Job {
     }
 }
 
+impl Group {
+    /// The blocks at the end of a path of names.
+    pub(crate) fn descendants(&self, path: &[&str]) -> Vec<&Section> {
+        self.section.as_ref().map(|section| section.descendants(path)).unwrap_or_default()
+    }
+}
+
 impl Task {
-    fn new(section: &Rc<Section>, group: &Inherited, job: &Inherited) -> Self {
-        let Inherited { vault, mut secrets } = Inherited::from(section);
+    fn new(section: &Rc<Section>, group: &Inherited, job: &Inherited, scope: &Scope) -> Result<Self> {
+        let Inherited { vault, mut secrets } = Inherited::of(section);
         match (secrets.is_empty(), group.secrets.is_empty()) {
             (true, _) => secrets.clone_from(&group.secrets),
             // Nomad means to add the group's secrets, but adds the task's own again.
@@ -92,20 +103,21 @@ impl Task {
             (false, true) => {}
         }
         secrets.extend_from_slice(&job.secrets);
-        Self {
+        scope.spend(STEPS_PER_SECRET * secrets.len(), &section.block.header)?;
+        Ok(Self {
             name: section.label().to_owned(),
             driver: section.string("driver").unwrap_or_default().to_owned(),
             vault: vault.or_else(|| group.vault.clone()).or_else(|| job.vault.clone()),
             secrets,
             section: section.clone(),
-        }
+        })
     }
 
     pub fn templates(&self) -> impl Iterator<Item = &Section> {
         self.section.children("template").map(Rc::as_ref)
     }
 
-    pub fn isolation(&self) -> Isolation {
+    pub(crate) fn isolation(&self) -> Isolation {
         Isolation::of_driver(&self.driver)
     }
 }

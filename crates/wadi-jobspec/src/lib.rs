@@ -12,6 +12,7 @@
 //! assert_eq!(job.groups[0].tasks[0].name, "web");
 //! ```
 
+mod allocation;
 mod decode;
 mod environment;
 mod job;
@@ -28,15 +29,16 @@ mod variables;
 
 use std::collections::BTreeMap;
 
-pub use environment::{Allocation, Environment, Setting, references};
+pub use allocation::Allocation;
+pub use environment::{Environment, Setting, references};
 pub use job::{Group, Job, Task};
-pub use path::{Isolation, TaskFile, TaskFolders};
+pub use path::{Mounts, TaskFile, TaskFolders};
 pub use problem::{Problem, ProblemKind, Rejection, Rule, VariableFlaw};
 pub use schema::homes_of;
 pub use secret::{SecretSource, secret_source};
 pub use section::{Argument, Section};
 pub use variables::{SetBy, Variable};
-use wadi_hcl::{Block, Body, Error, ErrorKind, Schema, Scope, Source, Value};
+use wadi_hcl::{Body, Error, ErrorKind, Schema, Scope, Source, Value};
 use wadi_template::Budget;
 
 /// A jobspec with what `nomad job run` is given beside it.
@@ -107,15 +109,8 @@ fn read(
     })?;
     let mut decoder = decode::Decoder::default();
     let section = decoder.job(first, &scope);
-    decoder.errors.extend(blocks.next().map(|second| repeated(first, second)));
+    decoder.errors.extend(blocks.next().map(|second| decode::repeated(first, second)));
     *overlooked = decoder.overlooked;
     Rejection::unless_empty(decoder.errors)?;
-    Ok(Job::new(section))
-}
-
-/// Nomad's error for a second `job` block, or a second `vault` block in a job.
-fn repeated(first: &Block, second: &Block) -> Error {
-    let name = &second.name;
-    let detail = format!("Only one block of type \"{name}\" is allowed. Previous definition was at {}.", first.header);
-    Error::new(ErrorKind::Structure, &second.header, format!("Duplicate {name} block"), detail)
+    Ok(Job::new(section, &scope)?)
 }

@@ -6,62 +6,83 @@ use wadi_hcl::{Attribute, Content, Error, ErrorKind, Scope, Value};
 
 use crate::{Problem, ProblemKind, Rejection};
 
-/// A local that has no value yet.
-struct Pending {
+const STEPS_PER_ATTEMPT: usize = 16;
+
+type Values = BTreeMap<String, Value>;
+
+struct Local {
     attribute: Attribute,
     /// The other locals that it names, unless it uses `local` as a whole.
     needs: Option<Vec<String>>,
 }
 
-/// The object that `local` stands for. As in Nomad, what fails is tried again until a whole round brings nothing.
-pub(crate) fn evaluate(top: &Content, scope: &Scope) -> Result<Value, Rejection> {
-    let mut pending = Vec::new();
-    for block in top.blocks_named("locals") {
-        for attribute in block.body.attributes()? {
-            let uses = attribute.expr.references().into_iter().filter(|reference| reference.root == "local");
-            pending.push(Pending { needs: uses.map(|reference| reference.name).collect(), attribute });
-        }
+impl Local {
+    fn new(attribute: Attribute) -> Self {
+        let uses = attribute.expr.references().into_iter().filter(|reference| reference.root == "local");
+        Self { needs: uses.map(|reference| reference.name).collect(), attribute }
     }
-    let mut known = BTreeMap::new();
-    loop {
-        let (before, mut failed) = (pending.len(), Vec::new());
-        for local in pending {
-            match attempt(&local.attribute, local.needs.as_deref(), &known, scope) {
-                Ok(value) => drop(known.insert(local.attribute.name.to_string(), value)),
-                Err(error) if error.is_limit() => return Err(error.into()),
-                Err(_) => failed.push(local),
+
+    /// Showing a local only those that it names keeps the time linear.
+    fn attempt(&self, known: &Values, scope: &Scope) -> Result<Value, Error> {
+        let shown = self.needs.as_ref().map_or(known.len(), Vec::len);
+        scope.spend(STEPS_PER_ATTEMPT + 2 * shown, &self.attribute.name_span)?;
+        let visible = match &self.needs {
+            Some(names) => {
+                Value::object(names.iter().filter_map(|name| Some((name.clone(), known.get(name)?.clone()))))
             }
-        }
-        match failed.len() {
-            0 => return Ok(Value::mapping(None, known)),
-            stuck if stuck == before => return Err(explain(&failed, &known, scope)),
-            _ => pending = failed,
-        }
+            None => Value::mapping(None, known.clone()),
+        };
+        self.attribute.expr.evaluate(&scope.with("local", visible))
     }
 }
 
-/// Showing a local only those that it names keeps the time linear.
-fn attempt(
-    local: &Attribute,
-    needs: Option<&[String]>,
-    known: &BTreeMap<String, Value>,
-    scope: &Scope,
-) -> Result<Value, Error> {
-    const STEPS_PER_ATTEMPT: usize = 16;
-    scope.spend(STEPS_PER_ATTEMPT + 2 * needs.map_or(known.len(), <[String]>::len), &local.name_span)?;
-    let visible = match needs {
-        Some(names) => Value::object(names.iter().filter_map(|name| Some((name.clone(), known.get(name)?.clone())))),
-        None => Value::mapping(None, known.clone()),
-    };
-    local.expr.evaluate(&scope.with("local", visible))
+/// The object that `local` stands for.
+///
+/// Nomad goes through the locals in rounds, and tries again what has failed; `try(local.later, …)` shows that order.
+/// Here a local sits out the rounds in which nothing that it needs has changed.
+pub(crate) fn evaluate(top: &Content, scope: &Scope) -> Result<Value, Rejection> {
+    let mut locals = Vec::new();
+    for block in top.blocks_named("locals") {
+        locals.extend(block.body.attributes()?.into_iter().map(Local::new));
+    }
+    let (mut known, mut stuck) = (Values::new(), BTreeSet::new());
+    let mut turns: BTreeSet<_> = (0..locals.len()).map(|position| (0, position)).collect();
+    // The positions of those that wait for a name, or for any.
+    let mut waiting: BTreeMap<Option<&str>, Vec<usize>> = BTreeMap::new();
+    while let Some((round, position)) = turns.pop_first() {
+        let local = &locals[position];
+        match local.attempt(&known, scope) {
+            Ok(value) => {
+                let name = local.attribute.name.as_str();
+                known.insert(name.to_owned(), value);
+                let woken = [Some(name), None].into_iter().flat_map(|key| waiting.remove(&key)).flatten();
+                let retried = woken.filter(|other| stuck.remove(other));
+                turns.extend(retried.map(|other| (round + usize::from(other < position), other)));
+            }
+            Err(error) if error.is_limit() => return Err(error.into()),
+            Err(_) => {
+                stuck.insert(position);
+                let mut wait_for = |key| waiting.entry(key).or_default().push(position);
+                match &local.needs {
+                    Some(names) => names.iter().for_each(|name| wait_for(Some(name.as_str()))),
+                    None => wait_for(None),
+                }
+            }
+        }
+    }
+    if stuck.is_empty() {
+        return Ok(Value::mapping(None, known));
+    }
+    let stuck: Vec<_> = stuck.into_iter().map(|position| &locals[position].attribute).collect();
+    Err(explain(&stuck, known, scope))
 }
 
 /// The errors that do not just follow from another local's, or else the cycle.
-fn explain(stuck: &[Pending], known: &BTreeMap<String, Value>, scope: &Scope) -> Rejection {
-    let names: BTreeSet<&str> = stuck.iter().map(|local| local.attribute.name.as_str()).collect();
-    let scope = scope.with("local", Value::mapping(None, known.clone()));
+fn explain(stuck: &[&Attribute], known: Values, scope: &Scope) -> Rejection {
+    let names: BTreeSet<&str> = stuck.iter().map(|local| local.name.as_str()).collect();
+    let scope = scope.with("local", Value::mapping(None, known));
     let (mut causes, mut cycle) = (Vec::new(), None);
-    for error in stuck.iter().filter_map(|local| local.attribute.expr.evaluate(&scope).err()) {
+    for error in stuck.iter().filter_map(|local| local.expr.evaluate(&scope).err()) {
         match &error.kind {
             ErrorKind::UnknownAttribute { name, .. } if names.contains(name.as_str()) => {
                 cycle = Some((name.clone(), error))

@@ -8,6 +8,9 @@ pub(crate) const DATACENTER: &str = "dc1";
 pub(crate) const REGION: &str = "global";
 pub(crate) const ADDRESS_ATTRIBUTE: &str = "unique.network.ip-address";
 pub(crate) const MEGAHERTZ_PER_CORE: i64 = 2500;
+/// What a task gets unless it asks, in megahertz and megabytes.
+pub(crate) const DEFAULT_CPU: i64 = 100;
+pub(crate) const DEFAULT_MEMORY: i64 = 300;
 
 const ATTRIBUTES: [(&str, &str); 20] = [
     ("consul.datacenter", DATACENTER),

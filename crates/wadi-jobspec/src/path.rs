@@ -1,6 +1,6 @@
 //! Where a template's `destination` and `source` lie, on the host and as the task sees them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use wadi_hcl::{Text, Value};
 use wadi_template::{Budget, Limit};
@@ -9,10 +9,12 @@ use crate::{Environment, Section, Task};
 
 /// The mock client's folder of allocations.
 const ALLOCATIONS: &str = "/opt/nomad/data/alloc";
+/// Looking up every folder above a file takes time by the square of its depth, so only this many are tried.
+const MAX_FOLDERS: usize = 32;
 
 /// How much of the host a driver lets a task see.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Isolation {
+pub(crate) enum Isolation {
     /// Its own image, with `/alloc`, `/local` and `/secrets` mounted.
     Image,
     /// Its whole task folder, as the root.
@@ -65,6 +67,11 @@ fn clean(path: &str) -> String {
 fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
     let rest = path.strip_prefix(folder)?;
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/').filter(|rest| !rest.starts_with("..")) }
+}
+
+/// The folders that lead to `path`, outermost first.
+fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').take(MAX_FOLDERS).map(|(end, _)| &path[..end])
 }
 
 /// The server's check of a destination, which it makes before anything is expanded.
@@ -143,23 +150,41 @@ impl TaskFile {
         }
     }
 
-    /// Whether a driver's `config` names this file or a folder above it, as a volume or a mount does.
-    pub fn is_named_in(&self, config: &Section) -> bool {
-        config.arguments.iter().any(|argument| self.is_named_by(&argument.attribute.name, &argument.value))
-            || config.children.iter().any(|block| self.is_named_in(block))
+    /// The folders on the host that lead to it, outermost first.
+    pub fn folders_above(&self) -> impl Iterator<Item = &str> {
+        folders_above(&self.host)
+    }
+}
+
+/// The paths that a driver's `config` names, as a volume or a mount does.
+#[derive(Default)]
+pub struct Mounts(BTreeSet<String>);
+
+impl Mounts {
+    pub fn of(task: &Task) -> Self {
+        let mut mounts = Self::default();
+        task.section.child("config").inspect(|config| mounts.add_block(config));
+        mounts
     }
 
-    fn is_named_by(&self, key: &str, value: &Value) -> bool {
+    /// Whether they hold this file or a folder above it.
+    pub fn cover(&self, file: &TaskFile) -> bool {
+        let covered = |path: &str| folders_above(path).chain([".", path]).any(|named| self.0.contains(named));
+        file.in_task.as_deref().is_some_and(covered)
+    }
+
+    fn add_block(&mut self, block: &Section) {
+        block.arguments.iter().for_each(|argument| self.add(&argument.attribute.name, &argument.value));
+        block.children.iter().for_each(|child| self.add_block(child));
+    }
+
+    fn add(&mut self, key: &str, value: &Value) {
         match value {
             // These name paths inside the container.
-            _ if matches!(key, "target" | "args" | "command" | "entrypoint" | "work_dir") => false,
-            Value::String(text) => {
-                let folder = clean(text.split(':').next().unwrap_or_default());
-                !text.is_empty()
-                    && self.in_task.as_ref().is_some_and(|path| folder == "." || below(&folder, path).is_some())
-            }
-            Value::Mapping(mapping) => mapping.entries.iter().any(|(key, item)| self.is_named_by(key, item)),
-            _ => value.items().iter().any(|item| self.is_named_by(key, item)),
+            _ if matches!(key, "target" | "args" | "command" | "entrypoint" | "work_dir") => {}
+            Value::String(text) if !text.is_empty() => self.0.extend(text.split(':').next().map(clean)),
+            Value::Mapping(mapping) => mapping.entries.iter().for_each(|(key, item)| self.add(key, item)),
+            _ => value.items().iter().for_each(|item| self.add(key, item)),
         }
     }
 }

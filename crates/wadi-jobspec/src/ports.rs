@@ -15,7 +15,7 @@ const BRIDGE_ADDRESS: &str = "172.26.64.2";
 pub(crate) type Entries<'a> = Vec<(String, String, &'a Span)>;
 
 fn group_ports(group: &Group) -> Vec<&Section> {
-    group.section.as_ref().map(|section| section.descendants(&["network", "port"])).unwrap_or_default()
+    group.descendants(&["network", "port"])
 }
 
 /// Ports declared the old way, under a task's `resources`.
@@ -76,10 +76,8 @@ impl Host<'_> {
             }
         }
         for upstream in section.descendants(&["service", "connect", "sidecar_service", "proxy", "upstreams"]) {
-            let (name, port) = (
-                upstream.string("destination_name").unwrap_or_default(),
-                upstream.integer("local_bind_port").unwrap_or(0),
-            );
+            let name = upstream.string("destination_name").unwrap_or_default();
+            let port = upstream.integer("local_bind_port").unwrap_or(0);
             for name in [name, &clean_name(name)] {
                 add(&mut entries, &["UPSTREAM_IP"], name, "127.0.0.1", upstream);
                 add(&mut entries, &["UPSTREAM_PORT"], name, &port.to_string(), upstream);

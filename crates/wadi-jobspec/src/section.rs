@@ -9,14 +9,14 @@ use wadi_hcl::{Attribute, Block, Number, Span, Text, Value};
 pub struct Section {
     pub block: Block,
     /// Those that are not null.
-    pub arguments: Vec<Argument>,
-    pub children: Vec<Rc<Section>>,
+    pub(crate) arguments: Vec<Argument>,
+    pub(crate) children: Vec<Rc<Section>>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Argument {
     pub attribute: Attribute,
-    pub value: Value,
+    pub(crate) value: Value,
 }
 
 impl Section {
@@ -47,11 +47,11 @@ impl Section {
         self.argument(name)?.value.as_bool()
     }
 
-    pub fn integer(&self, name: &str) -> Option<i64> {
+    pub(crate) fn integer(&self, name: &str) -> Option<i64> {
         self.argument(name)?.value.as_number().and_then(Number::to_i64)
     }
 
-    pub fn children<'a>(&'a self, name: &'a str) -> impl DoubleEndedIterator<Item = &'a Rc<Section>> {
+    pub(crate) fn children(&self, name: &str) -> impl Iterator<Item = &Rc<Section>> {
         self.children.iter().filter(move |child| *child.block.name == *name)
     }
 
@@ -61,13 +61,9 @@ impl Section {
     }
 
     /// The blocks at the end of a path of names.
-    pub fn descendants(&self, path: &[&str]) -> Vec<&Section> {
+    pub(crate) fn descendants(&self, path: &[&str]) -> Vec<&Section> {
         let Some((name, rest)) = path.split_first() else { return vec![self] };
-        self.children
-            .iter()
-            .filter(|child| *child.block.name == **name)
-            .flat_map(|child| child.descendants(rest))
-            .collect()
+        self.children(name).flat_map(|child| child.descendants(rest)).collect()
     }
 
     /// The entries of `env` or `meta`, whether that is a block or an argument, with the place of each.

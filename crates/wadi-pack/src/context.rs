@@ -11,7 +11,7 @@ use wadi_template::{CallError, Field, Kind, Map, Object, Ty, Type, Value, functi
 use crate::{Metadata, Origin, Pack, Variable, folder};
 
 /// The key under which a context holds its own pack. The other keys are those of its dependencies.
-pub const OWN_KEY: &str = "_self";
+pub(crate) const OWN_KEY: &str = "_self";
 pub(crate) const NIL_DEREFERENCE: &str = "runtime error: invalid memory address or nil pointer dereference";
 
 /// What `var`, `meta` and their kin take.
@@ -173,6 +173,5 @@ fn holds_objects(value: &HclValue) -> bool {
 }
 
 pub(crate) fn has_null_among_objects(value: &HclValue) -> bool {
-    let mut parts = value.items().iter().chain(value.entries().into_iter().flat_map(BTreeMap::values));
-    (holds_objects(value) && value.items().iter().any(HclValue::is_null)) || parts.any(has_null_among_objects)
+    (holds_objects(value) && value.items().iter().any(HclValue::is_null)) || value.parts().any(has_null_among_objects)
 }

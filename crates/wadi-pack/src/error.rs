@@ -55,7 +55,7 @@ pub enum ErrorKind {
     NullAmongObjects(VariableId),
     /// One of Wadi's limits, so what nomad-pack does is not known.
     Limit(Limit),
-    /// The dependency with this label is one more than [`MAX_PACKS`](crate::MAX_PACKS) allows.
+    /// The dependency with this label is one pack too many.
     TooManyPacks(Span),
 }
 

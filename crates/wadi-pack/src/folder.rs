@@ -6,17 +6,20 @@ use std::ops::Bound;
 use wadi_functions::path;
 
 /// Where the folder seems to lie, for `packPath` and in error messages.
-pub const ROOT: &str = "/pack";
+pub(crate) const ROOT: &str = "/pack";
 pub const METADATA: &str = "metadata.hcl";
 pub const VARIABLES: &str = "variables.hcl";
 pub const OUTPUTS: &str = "outputs.tpl";
 
 pub(crate) type Files = BTreeMap<String, String>;
 
+pub(crate) fn clean(path: &str) -> String {
+    String::from_utf8_lossy(&path::clean(path.as_bytes())).into_owned()
+}
+
 /// A path as seen from the root of the file system.
 pub(crate) fn absolute(path: &str) -> String {
-    let whole = if path.starts_with('/') { path.to_owned() } else { format!("{ROOT}/{path}") };
-    String::from_utf8_lossy(&path::clean(whole.as_bytes())).into_owned()
+    if path.starts_with('/') { clean(path) } else { clean(&format!("{ROOT}/{path}")) }
 }
 
 /// A path as the scenario would name it. One outside the folder has no such name.

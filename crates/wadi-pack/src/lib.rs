@@ -39,7 +39,7 @@ pub use error::{Error, ErrorKind};
 pub use message::shortened_message;
 pub use metadata::{Dependency, Metadata};
 pub use overrides::{ENV_PREFIX, Ignored};
-pub use pack::{MAX_PACKS, Pack};
+pub use pack::Pack;
 pub use render::{DELIMITERS, Rendered, Run, TemplateFile, render};
 pub use resolve::{Resolved, VariableId, resolve};
 pub use sources::{Decoded, Fetched, Source, UrlFault, decode_stored};

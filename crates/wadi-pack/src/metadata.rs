@@ -1,6 +1,6 @@
 //! `metadata.hcl`.
 
-use wadi_hcl::{Block, Content, Error, ErrorKind, Schema, Scope, Source, Span, Type, Value};
+use wadi_hcl::{Block, Content, Error, Schema, Scope, Source, Span, Type, Value};
 
 const FILE: Schema = Schema {
     arguments: &[],
@@ -69,13 +69,7 @@ impl Decoder<'_> {
         let mut blocks = file.blocks_named(name);
         let first = blocks.next()?;
         if let Some(second) = blocks.next() {
-            let detail = format!("Only one {name} block is allowed. Another was defined at {}.", first.header);
-            self.errors.push(Error::new(
-                ErrorKind::Structure,
-                &second.header,
-                format!("Duplicate {name} block"),
-                detail,
-            ));
+            self.errors.push(second.repeats(first));
             return None;
         }
         Some(first.body.content(schema, &mut self.errors))
@@ -85,7 +79,7 @@ impl Decoder<'_> {
         let expr = &content.attribute(name)?.expr;
         let value = expr.evaluate_as(self.scope, ty).and_then(|value| {
             if (*ty == Type::String && value.is_null()) || value.items().iter().any(Value::is_null) {
-                return Err(expr.unsuitable(ErrorKind::Evaluation, "null value is not allowed"));
+                return Err(expr.null_refused());
             }
             Ok(value)
         });

@@ -4,7 +4,7 @@ use wadi_functions::path;
 use wadi_hcl::{Expr, Scope, Source, Span, Type, Value};
 use wadi_template::strconv::quote;
 
-use crate::variable::pay_for_defaults;
+use crate::variable::pay_for_typing;
 use crate::{Error, ErrorKind, Offer, Origin, Refusal, Variable, pack};
 
 pub const ENV_PREFIX: &str = "NOMAD_PACK_VAR_";
@@ -48,7 +48,7 @@ fn typed(source: &Source, ty: &Type, scope: &Scope) -> Result<Value, Refusal> {
         Type::String | Type::Number => Ok(source.text().into()),
         _ => wadi_hcl::parse_expression(source).and_then(|expr| expr.evaluate(scope)),
     };
-    let paid = value.and_then(|value| pay_for_defaults(ty, &value, scope, &source.span(0..0)).map(|()| value));
+    let paid = value.and_then(|value| pay_for_typing(ty, &value, scope, &source.span(0..0)).map(|()| value));
     let value = paid.map_err(Refusal::Expression)?;
     // Here no attribute is optional.
     value.convert(&ty.concrete()).map_err(|why| Refusal::Mismatch(value, why))

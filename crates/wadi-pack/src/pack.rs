@@ -7,7 +7,7 @@ use crate::metadata::{self, Fault};
 use crate::{Dependency, Error, ErrorKind, Metadata, Variable};
 
 /// A pack with all its dependencies, counting one that is used twice as two.
-pub const MAX_PACKS: usize = 100;
+const MAX_PACKS: usize = 100;
 /// What parsing a byte of HCL or of a template costs.
 pub(crate) const STEPS_PER_PARSED_BYTE: u64 = 5;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use wadi_functions::{Host, path};
+use wadi_functions::Host;
 use wadi_scenario::Scenario;
 use wadi_stores::Entry;
 use wadi_template::{Budget, Delimiters, Execution, Limit, MissingKey, Options, ParseError, States, Templates, Value};
@@ -40,7 +40,7 @@ impl TemplateFile {
         Self { name, path: path.to_owned(), pack, text: text.strip_prefix('\u{feff}').unwrap_or(text).into() }
     }
 
-    pub fn is_helper(&self) -> bool {
+    fn is_helper(&self) -> bool {
         self.name.contains(HELPER)
     }
 
@@ -146,7 +146,7 @@ fn template_files(packs: &[Pack], scenario: &Scenario, budget: &mut Budget) -> R
             let inside = &path[pack.folder.len()..];
             if inside.contains(HELPER) || (inside.starts_with("templates/") && inside.ends_with(".tpl")) {
                 let name = format!("{}/{inside}", pack.id.replace('.', "/"));
-                let name = String::from_utf8_lossy(&path::clean(name.trim_start_matches('/').as_bytes())).into_owned();
+                let name = folder::clean(name.trim_start_matches('/'));
                 let file = TemplateFile::new(name.clone(), path, index, &scenario.files[path]);
                 budget.spend(file.parsing_cost())?;
                 by_name.insert(name, file);

@@ -9,7 +9,7 @@ use wadi_template::strconv::quote;
 
 use crate::folder::{self, VARIABLES};
 use crate::overrides::{self, Assignment};
-use crate::variable::{self, Validation, pay_for_defaults};
+use crate::variable::{self, Validation, pay_for_typing};
 use crate::{
     Error, ErrorKind, Fetched, Ignored, Offer, Origin, Pack, Refusal, Source, Variable, context, message, pack,
 };
@@ -107,17 +107,19 @@ impl Resolver<'_> {
         let is_stored = |origin: &Origin| matches!(origin, Origin::Store(..));
         stop_at(unparsed.into_iter().chain(self.refusals(|origin| !is_stored(origin))))?;
         stop_at(self.refusals(is_stored).chain(undeclared))?;
-        let (variables, scope) = (|| self.resolved.variables(), self.scope);
+        self.check_values()
+    }
+
+    fn check_values(&self) -> Step {
+        let variables = || self.resolved.variables();
         stop_at(variables().flat_map(|(id, variable)| {
-            variable.validations.iter().filter_map(move |rule| validate(id, variable, rule, scope).err())
+            variable.validations.iter().filter_map(move |rule| validate(id, variable, rule, self.scope).err())
         }))?;
         stop_at(variables().filter_map(|(id, variable)| check_set(id, variable).err()))?;
-        stop_at(variables().filter(|(_, variable)| variable.value().is_some_and(context::has_null_among_objects)).map(
-            |(id, _)| {
-                let message = "panic: interface conversion: interface {} is nil, not map[string]interface {}";
-                Error::new(ErrorKind::NullAmongObjects(id), message)
-            },
-        ))
+        let crashing =
+            variables().filter(|(_, variable)| variable.value().is_some_and(context::has_null_among_objects));
+        let message = "panic: interface conversion: interface {} is nil, not map[string]interface {}";
+        stop_at(crashing.map(|(id, _)| Error::new(ErrorKind::NullAmongObjects(id), message)))
     }
 
     fn declare(&mut self) -> Step {
@@ -209,7 +211,7 @@ impl Resolver<'_> {
 
 fn add(variable: &mut Variable, offer: Offer, scope: &Scope) -> Result<(), Error> {
     if let (Some(ty), Ok(value)) = (variable.declared_type(), &offer.value) {
-        pay_for_defaults(ty, value, scope, &variable.header)?;
+        pay_for_typing(ty, value, scope, &variable.header)?;
     }
     variable.add(offer);
     Ok(())

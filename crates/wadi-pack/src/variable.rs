@@ -148,7 +148,7 @@ fn decode(block: &Block, scope: &Scope) -> Result<Variable, Error> {
     });
     let description = description.transpose()?.unwrap_or_default();
     let constraint = content.attribute("type").map(|Attribute { expr, .. }| {
-        expr.to_type(TypeSyntax::ConstraintWithDefaults).map(|ty| (ty, expr.span().clone()))
+        expr.to_type(TypeSyntax::ConstraintWithDefaults(scope)).map(|ty| (ty, expr.span().clone()))
     });
     let constraint = constraint.transpose()?;
     let ty = constraint.as_ref().map(|(ty, _)| ty);
@@ -169,7 +169,7 @@ fn default(expr: &Expr, constraint: Option<&Type>, scope: &Scope) -> Result<Offe
     let written = expr.evaluate(scope)?;
     let offer = |value| Ok(Offer::new(Origin::Default(expr.span().clone()), None, value));
     let Some(ty) = constraint else { return offer(Ok(written)) };
-    pay_for_defaults(ty, &written, scope, expr.span())?;
+    pay_for_typing(ty, &written, scope, expr.span())?;
     let value = ty.fill_defaults(&written);
     // nomad-pack goes by the types' names, so any tuple passes for a tuple type, and `{}` for an object type.
     let has_attributes = value.entries().is_some_and(|entries| !entries.is_empty());
@@ -179,9 +179,10 @@ fn default(expr: &Expr, constraint: Option<&Type>, scope: &Scope) -> Result<Offe
     offer(value.convert(ty).map_err(|why| Refusal::Mismatch(written, why)))
 }
 
-/// Pays for giving a value a type, which can add all of the type's attributes to each part of the value.
-pub(crate) fn pay_for_defaults(ty: &Type, value: &Value, scope: &Scope, span: &Span) -> Result<(), Error> {
-    scope.spend(value.weight().saturating_mul(1 + ty.optional_weight()), span)
+/// Pays for giving a value a type, with that type's defaults.
+pub(crate) fn pay_for_typing(ty: &Type, value: &Value, scope: &Scope, span: &Span) -> Result<(), Error> {
+    scope.spend_on(value, span)?;
+    scope.spend_on_typing(value, ty, span)
 }
 
 fn validation(block: &Block, scope: &Scope) -> Result<Validation, Error> {
@@ -199,12 +200,8 @@ fn check_nomad_variable(block: &Block, scope: &Scope) -> Result<(), Error> {
     let content = block.body.checked_content(&NOMAD_VARIABLE)?;
     for attribute in [required(block, &content, "path")?].into_iter().chain(content.attribute("namespace")) {
         let name = &attribute.name;
-        string(
-            attribute,
-            scope,
-            &format!("Invalid type for {name}"),
-            &format!("The {name} attribute must be a string"),
-        )?;
+        let lead = format!("The {name} attribute must be a string");
+        string(attribute, scope, &format!("Invalid type for {name}"), &lead)?;
     }
     let items = required(block, &content, "items")?;
     let value = items.expr.evaluate(scope)?;

@@ -40,7 +40,7 @@ fn decoded(text: &str, ty: &Type) -> Result<(Value, String), Refusal> {
 
 fn type_named(text: &str) -> Type {
     let expr = wadi_hcl::parse_expression(&Source::new("", text)).expect("it is HCL");
-    expr.to_type(TypeSyntax::ConstraintWithDefaults).expect("it is a type")
+    expr.to_type(TypeSyntax::Constraint).expect("it is a type")
 }
 
 fn seeded() -> ProptestConfig {

@@ -1,15 +1,29 @@
-//! Edits of a jobspec that keep its layout.
+//! Repairs of HCL that keep its layout.
 
 use wadi_hcl::{Span, Value};
 use wadi_jobspec::Section;
+use wadi_scenario::PatchOperation;
+use wadi_stores::pointer::Token;
 
 use super::places::span_of;
 use crate::problem::Repair;
+use crate::problem::words::code;
 
 const INDENT: &str = "  ";
 
 fn indentation(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+/// Puts `new` in the place of the first `old` within a span.
+pub(crate) fn rename(span: &Span, old: &str, new: &str) -> Option<Repair> {
+    let start = span.start + span.text().find(old)?;
+    Some(Repair::using(wadi_template::Span::new(start, start + old.len()), new))
+}
+
+pub(super) fn add_file(name: &str, text: &str) -> Repair {
+    let created = PatchOperation::Add { path: format!("/files/{}", Token(name)), value: text.into() };
+    Repair::new(format!("Add the file {}", code(name))).patch([created])
 }
 
 /// Adds lines at the top of the block whose `body`, braces included, is given. JSON gets no such edit.

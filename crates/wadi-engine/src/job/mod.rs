@@ -1,20 +1,20 @@
 //! Job mode: a jobspec as `nomad job run` reads it, then every template of every task.
 
 pub(crate) mod edits;
+mod job_run;
 pub(crate) mod places;
 pub(crate) mod problems;
 mod secrets;
 mod task_run;
+mod templates;
 
 use places::Places;
-use task_run::{JobRun, TaskRun};
 use wadi_hcl::Value;
-use wadi_jobspec::{Job, Rejection, SetBy, Submission, Variable};
+use wadi_jobspec::{Rejection, SetBy, Submission, Variable};
 use wadi_scenario::{JOB_FILE, JobReport, JobVariable, Report, Severity, Status};
 
 use crate::checks;
 use crate::session::{Purpose, Session, refusal};
-use crate::task;
 
 pub(crate) fn render(session: &mut Session<'_>) -> Report {
     let scenario = session.scenario;
@@ -28,7 +28,7 @@ pub(crate) fn render(session: &mut Session<'_>) -> Report {
     let variables = parsed.variables.iter().map(|variable| describe(variable, session)).collect();
     let mut described = JobReport { variables, ..JobReport::default() };
     let mut report = match &parsed.job {
-        Ok(job) => run(session, job, &places, &mut described),
+        Ok(job) => job_run::run(session, job, &places, &mut described),
         Err(rejection) => reject(session, rejection, &places, submission, &parsed.variables),
     };
     if session.purpose == Purpose::Render {
@@ -82,28 +82,5 @@ fn reject(
             report.diagnostics.push(diagnostic);
         }
     }
-    report
-}
-
-fn run(session: &mut Session<'_>, job: &Job, places: &Places, described: &mut JobReport) -> Report {
-    let placement = job.place(&session.scenario.placement);
-    let mut run = JobRun::new(places, session.scenario);
-    let mut renderings = Vec::new();
-    'tasks: for allocation in job.allocations(&placement) {
-        for task in &allocation.group.tasks {
-            let (task_report, of_task) = TaskRun::new(session, &mut run, &allocation, task).render();
-            let name = format!("{}/{}", task_report.group, task_report.task);
-            described.tasks.push(task_report);
-            renderings.extend(of_task.into_iter().map(|rendering| (name.clone(), rendering)));
-            if run.is_out_of_budget {
-                break 'tasks;
-            }
-        }
-    }
-    let mut report = Report::default();
-    task::add_to_report(&mut report, renderings);
-    report.files.remove(task_run::NO_FILE);
-    report.partial.remove(task_run::NO_FILE);
-    (described.id, described.namespace, described.placement) = (job.id.clone(), job.namespace.clone(), placement);
     report
 }

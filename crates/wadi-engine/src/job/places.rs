@@ -26,14 +26,20 @@ impl Code {
         help: impl Into<String>,
     ) -> Noted {
         let span = span.into();
-        Noted {
-            finding: self.at(span.map(span_of).unwrap_or_default(), title, help),
-            source: span.map(|span| span.source.clone()),
-        }
+        Noted::new(self.at(span.map(span_of).unwrap_or_default(), title, help), span)
     }
 }
 
 impl Noted {
+    /// A finding about the source that holds `span`.
+    pub(super) fn new(finding: Finding, span: Option<&wadi_hcl::Span>) -> Self {
+        Self { finding, source: span.map(|span| span.source.clone()) }
+    }
+
+    pub(crate) fn pointer(self, pointer: impl Into<Option<String>>) -> Self {
+        self.with(|finding| finding.pointer(pointer))
+    }
+
     pub(crate) fn with(self, change: impl FnOnce(Finding) -> Finding) -> Self {
         Self { finding: change(self.finding), ..self }
     }

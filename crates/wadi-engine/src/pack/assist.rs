@@ -105,7 +105,7 @@ pub(crate) fn dependencies(scenario: &Scenario, path: &str) -> Vec<Completion> {
 }
 
 fn with_owner(scenario: &Scenario, path: &str, choices: impl Fn(&Pack) -> Vec<Completion>) -> Vec<Completion> {
-    if !cfg!(feature = "heavy") {
+    if !crate::IS_COMPLETE {
         return Vec::new();
     }
     owner(&wadi_pack::resolve(scenario, &mut Budget::default()), path).map(choices).unwrap_or_default()

@@ -37,7 +37,7 @@ pub(super) fn render(session: &mut Session<'_>, outcome: &Outcome) -> BTreeMap<S
         let jobspec = outcome::mapped(&stretches);
         scenario.files.insert(JOB_FILE.into(), jobspec.text.clone());
         let mut inner = Session::new(&scenario, session.purpose, session.budget.clone());
-        inner.host = session.host.clone();
+        (inner.host, inner.servers) = (session.host.clone(), session.servers.clone());
         let mut report = crate::job::render(&mut inner);
         session.budget = inner.budget.clone();
 

@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::rc::Rc;
 
+use wadi_pack::folder::OUTPUTS;
 use wadi_pack::{DELIMITERS, Rendered, TemplateFile};
 use wadi_scenario::{Scenario, Status};
 use wadi_stores::Entry;
@@ -61,7 +62,7 @@ impl File {
 
     /// Whether it is `outputs.tpl`, which no render depends on.
     pub(super) fn is_after_run(&self) -> bool {
-        self.name == wadi_pack::folder::OUTPUTS
+        self.name == OUTPUTS
     }
 }
 
@@ -106,9 +107,9 @@ impl Outcome {
     }
 
     pub(super) fn file_of(&self, source: &Source) -> Option<&File> {
-        let sorted = self.files.binary_search_by(|file| (file.is_after_run(), &file.name).cmp(&(false, &source.name)));
-        let file = sorted.ok().map_or(self.files.last(), |index| self.files.get(index));
-        file.map(Rc::as_ref).filter(|file| file.name == source.name)
+        let wanted = (source.name == OUTPUTS, &source.name);
+        let index = self.files.binary_search_by_key(&wanted, |file| (file.is_after_run(), &file.name)).ok()?;
+        Some(&self.files[index])
     }
 
     pub(super) fn outline(&self, file: &File) -> Outline<'_> {
@@ -118,7 +119,7 @@ impl Outcome {
     /// The status and nomad-pack's words, where a template keeps the pack from rendering.
     pub(super) fn failure(&self) -> Option<(Status, String)> {
         let unknown = |reason: String| (Status::Unknown, format!("Wadi cannot tell: {reason}"));
-        if let Some(error) = self.parse_errors.first().filter(|error| error.source.name != wadi_pack::folder::OUTPUTS) {
+        if let Some(error) = self.parse_errors.first().filter(|error| error.source.name != OUTPUTS) {
             let is_limit = matches!(error.mistake, Mistake::Limit(_));
             return Some(if is_limit { unknown(error.to_string()) } else { (Status::Failed, error.to_string()) });
         }

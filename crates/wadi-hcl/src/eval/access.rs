@@ -21,12 +21,8 @@ pub(super) fn evaluate(root: &Expr, steps: &[Step], scope: &Scope) -> Result<Val
 
 fn unknown_variable(name: &str, span: &Span, scope: &Scope) -> Error {
     if scope.variables().next().is_none() {
-        return Error::new(
-            ErrorKind::UnknownVariable,
-            span,
-            "Variables not allowed",
-            "Variables may not be used here.",
-        );
+        let detail = "Variables may not be used here.";
+        return Error::new(ErrorKind::UnknownVariable, span, "Variables not allowed", detail);
     }
     let hint = did_you_mean(name, scope.variables().map(|(known, _)| known));
     let detail = format!("There is no variable named {}.{hint}", quote(name));

@@ -21,16 +21,9 @@ pub(super) fn evaluate(call: &Call, span: &Span, scope: &Scope) -> Result<Value>
     match function.body {
         Body::Can => Ok(given[0].attempt(scope)?.is_ok().into()),
         Body::Try => site.first_success(&given),
-        Body::Convert => {
-            let value = given[0].attempt(scope)??;
-            let ty = given[1].expr.to_type(TypeSyntax::Constraint)?;
-            scope.spend_on(&value, span)?;
-            // The real function converts twice, the second time with no attribute optional.
-            let converted = value.convert(&ty).and_then(|first| value.convert(&first.type_of()));
-            converted.map_err(|why| site.invalid(&given, 0, &why).of_kind(ErrorKind::wrong_type(&ty, &value)))
-        }
+        Body::Convert => site.convert_to_named_type(&given),
         Body::Walks(body) | Body::Peeks(body) => {
-            let values = site.convert(&given)?;
+            let values = site.values(&given)?;
             let result =
                 body(&Arguments { values: &values, scope, span }).map_err(|fault| site.explain(&given, fault))?;
             if matches!(function.body, Body::Walks(_)) {
@@ -107,22 +100,32 @@ impl<'a> Site<'a> {
         Err(Error::new(ErrorKind::Call, &extra.blamed(), "Too many function arguments", detail))
     }
 
-    fn convert(&self, given: &[Given]) -> Result<Vec<Value>> {
+    fn values(&self, given: &[Given]) -> Result<Vec<Value>> {
         let mut values = Vec::with_capacity(given.len());
         for (index, argument) in given.iter().enumerate() {
             let (value, ty) = (argument.attempt(self.scope)??, self.function.parameter(index).1.ty());
             if ty != Type::Any || matches!(self.function.body, Body::Walks(_)) {
                 self.scope.spend_on(&value, self.span)?;
             }
+            self.scope.spend_on_typing(&value, &ty, self.span)?;
             let refuse = |why: String| self.invalid(given, index, &why).of_kind(ErrorKind::wrong_type(&ty, &value));
             values.push(value.convert(&ty).map_err(refuse)?);
         }
-        match (0..values.len())
-            .find(|index| values[*index].is_null() && !self.function.parameter(*index).1.allows_null())
-        {
+        let is_refused = |index: &usize| values[*index].is_null() && !self.function.parameter(*index).1.allows_null();
+        match (0..values.len()).find(is_refused) {
             Some(index) => Err(self.invalid(given, index, "argument must not be null")),
             None => Ok(values),
         }
+    }
+
+    fn convert_to_named_type(&self, given: &[Given]) -> Result<Value> {
+        let value = given[0].attempt(self.scope)??;
+        let ty = given[1].expr.to_type(TypeSyntax::Constraint)?;
+        self.scope.spend(value.weight().saturating_add(ty.weight()), self.span)?;
+        self.scope.spend_on_typing(&value, &ty, self.span)?;
+        // The real function converts twice, the second time with no attribute optional.
+        let converted = value.convert(&ty).and_then(|first| value.convert(&first.type_of()));
+        converted.map_err(|why| self.invalid(given, 0, &why).of_kind(ErrorKind::wrong_type(&ty, &value)))
     }
 
     fn first_success(&self, given: &[Given]) -> Result<Value> {

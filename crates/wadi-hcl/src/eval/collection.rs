@@ -45,7 +45,7 @@ pub(super) fn for_each(header: &Loop, scope: &Scope, body: &mut dyn FnMut(&Scope
         return Err(Error::evaluation(span, summary, &detail));
     };
     for (key, value) in pairs {
-        scope.spend(1 + key.as_text().map_or(0, |_| key.size().weight), span)?;
+        scope.spend(1 + key.as_text().map_or(0, |_| key.weight()), span)?;
         let outer = header.key.as_ref().map(|name| scope.with(name.clone(), key));
         body(&outer.as_ref().unwrap_or(scope).with(header.value.clone(), value.clone()))?;
     }
@@ -92,29 +92,17 @@ pub(super) fn repeat(each: &For, scope: &Scope) -> Result<Value> {
 fn is_wanted(condition: &Expr, scope: &Scope) -> Result<bool> {
     const INVALID: &str = "Invalid 'for' condition";
     let value = condition.evaluate(scope)?;
-    condition.coerce(&value, &Type::Bool, scope, INVALID, "The 'if' clause value is invalid")?.as_bool().ok_or_else(
-        || {
-            let summary = if condition.is_null() { "Condition is null" } else { INVALID };
-            Error::evaluation(condition.span(), summary, "The value of the 'if' clause must not be null.")
-        },
-    )
+    let wanted = condition.coerce(&value, &Type::Bool, scope, INVALID, "The 'if' clause value is invalid")?;
+    let summary = if condition.is_null() { "Condition is null" } else { INVALID };
+    let detail = "The value of the 'if' clause must not be null.";
+    wanted.as_bool().ok_or_else(|| Error::evaluation(condition.span(), summary, detail))
 }
 
 fn key_of(key: &Expr, scope: &Scope) -> Result<String> {
     const INVALID: &str = "Invalid object key";
     scope.spend(2, key.span())?;
-    match key.coerce(
-        &key.evaluate(scope)?,
-        &Type::String,
-        scope,
-        INVALID,
-        "The key expression produced an invalid result",
-    )? {
-        Value::String(name) => Ok(name.to_string()),
-        _ => Err(Error::evaluation(
-            key.span(),
-            INVALID,
-            "Key expression in 'for' expression must not produce a null value.",
-        )),
-    }
+    let value = key.evaluate(scope)?;
+    let name = key.coerce(&value, &Type::String, scope, INVALID, "The key expression produced an invalid result")?;
+    let detail = "Key expression in 'for' expression must not produce a null value.";
+    name.as_text().map(ToString::to_string).ok_or_else(|| Error::evaluation(key.span(), INVALID, detail))
 }

@@ -49,9 +49,15 @@ impl Expr {
         Error::new(kind, &self.start_span(), "Unsuitable value type", format!("Unsuitable value: {why}"))
     }
 
+    /// HCL's error for a null where an argument needs a value.
+    pub fn null_refused(&self) -> Error {
+        self.unsuitable(ErrorKind::Evaluation, "null value is not allowed")
+    }
+
     /// Converts this expression's `value`. If it cannot be, the detail is `lead` and the reason.
     fn coerce(&self, value: &Value, ty: &Type, scope: &Scope, summary: &str, lead: &str) -> Result<Value> {
-        scope.spend(value.size().weight - 1, self.span())?;
+        scope.spend(value.weight() - 1, self.span())?;
+        scope.spend_on_typing(value, ty, self.span())?;
         value.convert(ty).map_err(|why| {
             Error::new(ErrorKind::wrong_type(ty, value), self.span(), summary, format!("{lead}: {why}."))
         })

@@ -106,14 +106,14 @@ fn concat(args: &Arguments) -> Outcome {
     let ty = all_lists.then(|| common_type(args.values)).flatten().unwrap_or(Type::Any);
     let mut items = Vec::new();
     for (index, value) in args.values.iter().enumerate() {
-        items.extend_from_slice(value.convert(&ty).map_err(|why| Fault::Argument(index, why))?.items());
+        items.extend_from_slice(args.convert(index, value, &ty)?.items());
     }
     Ok(Value::sequence(ty.element().cloned().map_or(SequenceKind::Tuple, SequenceKind::List), items))
 }
 
 fn element(args: &Arguments) -> Outcome {
     let Some(Sequence { items, .. }) = ordered(&args.values[0]) else {
-        args.spend(args.values[0].size().weight)?;
+        args.spend(args.values[0].weight())?;
         return Err(format!("cannot read elements from {}", args.values[0].type_of().friendly_name()).into());
     };
     let index = args.integer(1).map_err(|why| format!("invalid index: {why}"))?;
@@ -178,7 +178,7 @@ fn lookup(args: &Arguments) -> Outcome {
     let Value::Mapping(mapping) = &args.values[0] else {
         return Err(Fault::Argument(0, "lookup() requires a map as the first argument".to_owned()));
     };
-    args.spend(args.values[2].size().weight)?;
+    args.spend(args.values[2].weight())?;
     let default = args.values[2]
         .convert(mapping.element.as_ref().unwrap_or(&Type::Any))
         .map_err(|_| Fault::Argument(2, "the default value must have the same type as the map elements".to_owned()))?;
@@ -191,8 +191,7 @@ fn merge(args: &Arguments) -> Outcome {
         return Err(format!("arguments must be maps or objects, got {}", quote(other.friendly_name())).into());
     }
     let mut entries = BTreeMap::new();
-    entries
-        .extend(args.values.iter().filter_map(Value::entries).flatten().map(|(key, item)| (key.clone(), item.clone())));
+    args.values.iter().filter_map(Value::entries).for_each(|later| entries.extend(later.clone()));
     let shared = types.first().filter(|first| types.iter().all(|ty| ty == *first));
     Ok(Value::mapping(shared.and_then(Type::element).cloned(), entries))
 }
@@ -229,12 +228,8 @@ fn zipmap(args: &Arguments) -> Outcome {
     let keys = args.values[0].items();
     let values = ordered(&args.values[1]).ok_or("values argument must be a list or tuple value")?;
     if keys.len() != values.items.len() {
-        return Err(format!(
-            "number of keys ({}) does not match number of values ({})",
-            keys.len(),
-            values.items.len()
-        )
-        .into());
+        let (keys, values) = (keys.len(), values.items.len());
+        return Err(format!("number of keys ({keys}) does not match number of values ({values})").into());
     }
     let mut entries = BTreeMap::new();
     for (index, (key, value)) in keys.iter().zip(&values.items).enumerate() {

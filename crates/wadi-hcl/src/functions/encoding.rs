@@ -1,20 +1,20 @@
 //! Base64, URL, JSON, YAML and CSV.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use data_encoding::BASE64;
 use wadi_functions::json;
 
 use super::Want::{Nullable, Str};
-use super::{Arguments, Fault, Function, Outcome, from_bytes, function, yaml};
+use super::{Arguments, Fault, Function, Outcome, csv, from_bytes, function, yaml};
 use crate::error::quote;
 use crate::syntax::{Node, parse_json};
-use crate::{Error, Expr, Source, Type, Value};
+use crate::{Error, Expr, Source, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("base64decode", &[("str", Str)], base64decode),
     function("base64encode", &[("str", Str)], |args| Ok(BASE64.encode(args.text(0).as_bytes()).into())),
-    function("csvdecode", &[("str", Str)], csvdecode),
+    function("csvdecode", &[("str", Str)], csv::decode),
     function("jsondecode", &[("str", Str)], jsondecode),
     function("jsonencode", &[("val", Nullable)], |args| Ok(encode_json(&args.values[0])?.into())),
     function("urlencode", &[("str", Str)], |args| {
@@ -80,10 +80,8 @@ fn json_value(expr: &Expr, clash: &mut Option<String>) -> Value {
             let mut entries = BTreeMap::new();
             for (key, item) in pairs {
                 let (key, item) = (key.as_string().unwrap_or_default(), json_value(item, clash));
-                if entries
-                    .insert(key.to_owned(), item.clone())
-                    .is_some_and(|earlier| earlier.type_of() != item.type_of())
-                {
+                let earlier = entries.insert(key.to_owned(), item.clone());
+                if earlier.is_some_and(|earlier| earlier.type_of() != item.type_of()) {
                     clash.get_or_insert_with(|| key.to_owned());
                 }
             }
@@ -107,102 +105,17 @@ fn jsondecode(args: &Arguments) -> Outcome {
 /// cty reads JSON token by token, so it words the errors at a document's end differently from Go's usual check.
 fn go_json_error(text: &str) -> String {
     let Err(error) = json::check(text.as_bytes()) else { return "invalid JSON".to_owned() };
-    let is_between_tokens = |last: char| last.is_whitespace() || "[]{},:".contains(last) || last.is_ascii_digit();
-    if text.get(..error.offset).is_some_and(|before| json::check(before.as_bytes()).is_ok()) {
+    let (before, is_at_end) = (text.get(..error.offset).unwrap_or_default(), error.offset >= text.len());
+    let ends_token = |last: char| last.is_whitespace() || "[]{},:\"".contains(last) || last.is_ascii_digit();
+    if json::check(before.as_bytes()).is_ok() {
         "extraneous data after JSON object".to_owned()
-    } else if text.get(..error.offset).is_some_and(|before| before.trim_end().ends_with('{'))
-        && error.offset < text.len()
-    {
+    } else if !is_at_end && before.trim_end().ends_with('{') {
         error.message.replace(" looking for beginning of object key string", "")
-    } else if error.offset < text.len() {
+    } else if !is_at_end {
         error.message
-    } else if text.matches('"').count().is_multiple_of(2)
-        && text.chars().last().is_none_or(|last| last == '"' || is_between_tokens(last))
-    {
+    } else if text.matches('"').count().is_multiple_of(2) && text.chars().last().is_none_or(ends_token) {
         "EOF".to_owned()
     } else {
         "unexpected EOF".to_owned()
-    }
-}
-
-fn csvdecode(args: &Arguments) -> Outcome {
-    let text = args.text(0).replace("\r\n", "\n");
-    args.spend(text.len() / 2)?;
-    let mut reader = Csv { rest: &text, line: 1 };
-    let (_, names) = reader.record()?.ok_or("missing header line")?;
-    let mut seen = BTreeSet::new();
-    if let Some(name) = names.iter().find(|name| !seen.insert(*name)) {
-        return Err(format!("duplicate column name {}", quote(name)).into());
-    }
-    let mut rows = Vec::new();
-    while let Some((line, fields)) = reader.record()? {
-        if fields.len() != names.len() {
-            return Err(Csv::error(line, "wrong number of fields").into());
-        }
-        let row = Value::object(names.iter().cloned().zip(fields.into_iter().map(Value::from)));
-        args.spend(row.size().weight)?;
-        rows.push(row);
-    }
-    Ok(Value::list(Type::object(names.into_iter().map(|name| (name, Type::String))), rows))
-}
-
-/// Reads CSV as strictly as Go does, which CSV libraries do not.
-struct Csv<'a> {
-    rest: &'a str,
-    line: usize,
-}
-
-impl Csv<'_> {
-    const BAD_QUOTE: &'static str = "extraneous or missing \" in quoted-field";
-
-    fn error(line: usize, why: &str) -> String {
-        format!("CSV parse error on line {line}: {why}")
-    }
-
-    fn skip(&mut self, mark: char) -> bool {
-        let after = self.rest.strip_prefix(mark);
-        self.rest = after.unwrap_or(self.rest);
-        self.line += usize::from(after.is_some() && mark == '\n');
-        after.is_some()
-    }
-
-    /// The next record's first line and its fields.
-    fn record(&mut self) -> Result<Option<(usize, Vec<String>)>, String> {
-        while self.skip('\n') {}
-        if self.rest.is_empty() {
-            return Ok(None);
-        }
-        let (line, mut fields) = (self.line, vec![self.field()?]);
-        while self.skip(',') {
-            fields.push(self.field()?);
-        }
-        if self.skip('\n') || self.rest.is_empty() {
-            Ok(Some((line, fields)))
-        } else {
-            Err(Self::error(self.line, Self::BAD_QUOTE))
-        }
-    }
-
-    fn field(&mut self) -> Result<String, String> {
-        if !self.skip('"') {
-            let (field, rest) = self.rest.split_at(self.rest.find([',', '\n']).unwrap_or(self.rest.len()));
-            self.rest = rest;
-            return if field.contains('"') {
-                Err(Self::error(self.line, "bare \" in non-quoted-field"))
-            } else {
-                Ok(field.to_owned())
-            };
-        }
-        let mut field = String::new();
-        loop {
-            let last_line = || self.line + self.rest.lines().count().saturating_sub(1);
-            let (part, rest) = self.rest.split_once('"').ok_or_else(|| Self::error(last_line(), Self::BAD_QUOTE))?;
-            field.push_str(part);
-            (self.rest, self.line) = (rest, self.line + part.matches('\n').count());
-            if !self.skip('"') {
-                return Ok(field);
-            }
-            field.push('"');
-        }
     }
 }

@@ -14,6 +14,9 @@ use crate::{Source, Text, Type, Value};
 const HOME: &str = "/home/user";
 const WORKING_FOLDER: &str = "/home/user/job";
 
+/// What a look at one file costs, in a search through them all.
+const STEPS_PER_FILE: usize = 4;
+
 const PATH: Parameter = ("path", Str);
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -35,8 +38,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 fn files<'a>(args: &Arguments<'a>) -> Outcome<&'a BTreeMap<String, String>> {
-    let files = args.scope.files.ok_or("filesystem function disabled")?;
-    args.spend(4 * files.len()).map(|()| files)
+    Ok(args.scope.files.ok_or("filesystem function disabled")?)
 }
 
 fn clean(path: &str) -> String {
@@ -72,6 +74,11 @@ fn find<'a>(args: &Arguments<'a>) -> Outcome<(String, Entry<'a>)> {
     let files = files(args)?;
     let path = clean(&expand_home(&args.text(0)).map_err(|why| format!("failed to expand ~: {why}"))?);
     let wanted = absolute(&path);
+    if let Some((name, text)) = below(WORKING_FOLDER, &wanted).and_then(|name| files.get_key_value(name)) {
+        return Ok((path, Entry::File(name, text)));
+    }
+    // A scenario may spell the name in another way, such as `./a`.
+    args.spend(STEPS_PER_FILE * files.len())?;
     let entry = match files.iter().find(|(name, _)| absolute(name) == wanted) {
         Some((name, text)) => Entry::File(name, text),
         None if files.keys().any(|name| below(&wanted, &absolute(name)).is_some()) => Entry::Folder,
@@ -100,6 +107,7 @@ fn fileset(args: &Arguments) -> Outcome {
         Fault::Failed(_) => malformed().into(),
         limit => limit,
     })?;
+    args.spend(STEPS_PER_FILE * files.len())?;
     let mut matches = Vec::new();
     for path in files.keys().map(|name| absolute(name)) {
         if let Some(rest) = below(&folder, &path)

@@ -23,7 +23,7 @@ fn formatlist(args: &Arguments) -> Outcome {
         return Err(Fault::Argument(index, why));
     }
     let row = |row: usize| {
-        args.spend(args.values.len() + args.values[0].size().weight)?;
+        args.spend(args.values.len() + args.values[0].weight())?;
         let values: Vec<Value> =
             args.values[1..].iter().map(|value| value.items().get(row).unwrap_or(value).clone()).collect();
         format(args, &values).map_err(|fault| match fault {
@@ -57,7 +57,7 @@ fn format(args: &Arguments, values: &[Value]) -> Outcome {
                 values.len()
             )
         })?;
-        args.spend(2 + value.size().weight)?;
+        args.spend(2 + value.weight())?;
         args.spend_bytes(verb.width.max(verb.precision.unwrap_or(0)), 4)?;
         out.push_text(&verb.apply(value, start)?);
         (next, highest) = (position + 1, highest.max(position));

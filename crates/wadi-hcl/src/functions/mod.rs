@@ -2,6 +2,7 @@
 
 mod collections;
 mod crypto;
+mod csv;
 mod encoding;
 mod files;
 mod format;
@@ -207,6 +208,12 @@ impl Arguments<'_> {
     /// Pays for work that the sizes of the arguments do not show. Call it before doing the work.
     fn spend(&self, steps: usize) -> Outcome<()> {
         self.scope.spend(steps, self.span).map_err(Fault::Limit)
+    }
+
+    /// Converts `value` to a type that the arguments have in common. A failure is put down to the one at `index`.
+    fn convert(&self, index: usize, value: &Value, ty: &Type) -> Outcome {
+        self.scope.spend_on_typing(value, ty, self.span).map_err(Fault::Limit)?;
+        value.convert(ty).map_err(|why| Fault::Argument(index, why))
     }
 
     /// Runs a function of Go's library, which counts its own work.

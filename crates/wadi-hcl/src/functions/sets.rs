@@ -35,8 +35,8 @@ fn combine(args: &Arguments, with: fn(&mut Vec<Value>, &[Value])) -> Outcome {
     };
     let mut items = Vec::new();
     for (index, set) in args.values.iter().enumerate() {
-        args.spend(4 * set.size().weight)?;
-        let set = set.convert(&ty).map_err(|why| Fault::Argument(index, why))?;
+        args.spend(4 * set.weight())?;
+        let set = args.convert(index, set, &ty)?;
         let operation = if index == 0 { Vec::extend_from_slice } else { with };
         operation(&mut items, set.items());
     }
@@ -56,8 +56,9 @@ fn setproduct(args: &Arguments) -> Outcome {
             [] => element_type(value),
             items => common_type(items).ok_or_else(|| refuse("all elements must be of the same type"))?,
         };
-        let items: Vec<Value> = sequence.items.iter().map(|item| item.convert(&ty)).collect::<Result<_, _>>()?;
-        args.spend(rows.len().saturating_mul(value.size().weight).saturating_mul(index + 1))?;
+        let items: Vec<Value> =
+            sequence.items.iter().map(|item| args.convert(index, item, &ty)).collect::<Outcome<_>>()?;
+        args.spend(rows.len().saturating_mul(value.weight()).saturating_mul(index + 1))?;
         rows = rows
             .iter()
             .flat_map(|row| items.iter().map(move |item| [row, std::slice::from_ref(item)].concat()))
@@ -65,7 +66,7 @@ fn setproduct(args: &Arguments) -> Outcome {
         types.push(ty);
     }
     let rows: Vec<Value> = rows.into_iter().map(Value::tuple).collect();
-    rows.iter().try_for_each(|row| args.spend(row.size().weight))?;
+    rows.iter().try_for_each(|row| args.spend(row.weight()))?;
     let kind = if has_set { SequenceKind::Set } else { SequenceKind::List };
     Ok(Value::sequence(kind(Type::Tuple(types.into())), rows))
 }

@@ -69,7 +69,7 @@ fn substr(args: &Arguments) -> Outcome {
 
 fn replace(args: &Arguments, text: &Text, old: &str, new: &Text) -> Outcome {
     let (mut out, mut copied) = (TextBuilder::default(), 0);
-    let cost = Value::from(new.clone()).size().weight;
+    let cost = Value::from(new.clone()).weight();
     for (at, _) in text.match_indices(old) {
         args.spend(cost)?;
         out.push_slice(text, copied..at);
@@ -102,7 +102,7 @@ fn join(args: &Arguments) -> Outcome {
     }
     let (mut out, mut is_first) = (TextBuilder::default(), true);
     for (list, position) in lists.iter().zip(1..) {
-        args.spend(list.items().len().saturating_mul(args.values[0].size().weight))?;
+        args.spend(list.items().len().saturating_mul(args.values[0].weight()))?;
         for (index, item) in list.items().iter().enumerate() {
             let Some(text) = item.as_text() else {
                 let of = if lists.len() > 1 { format!(" of list {position}") } else { String::new() };

@@ -134,7 +134,7 @@ impl Reader<'_> {
 
     fn alias(&self, anchor: &str, mark: Mark) -> Outcome {
         match self.anchors.get(anchor) {
-            Some(Some(value)) => self.args.spend(value.size().weight).map(|()| value.clone()),
+            Some(Some(value)) => self.args.spend(value.weight()).map(|()| value.clone()),
             Some(None) => {
                 Err(at(mark, &format!("cannot refer to anchor {} from inside its own definition", quote(anchor))))
             }

@@ -110,11 +110,11 @@ impl Number {
         self.is_whole().then(|| &self.0.mantissa << self.0.exponent.unsigned_abs())
     }
 
-    pub fn is_whole(&self) -> bool {
+    pub(crate) fn is_whole(&self) -> bool {
         !self.0.infinite && self.0.exponent >= 0
     }
 
-    pub fn is_infinite(&self) -> bool {
+    pub(crate) fn is_infinite(&self) -> bool {
         self.0.infinite
     }
 
@@ -163,12 +163,8 @@ impl Number {
         }
         let exponent = a.exponent.min(b.exponent);
         let (sign, sum) = (self.scaled_to(exponent) + other.scaled_to(exponent)).into_parts();
-        Some(Self::rounded(
-            sign == Sign::Minus || a.negative && b.negative,
-            sum,
-            exponent,
-            a.precision.max(b.precision),
-        ))
+        let negative = sign == Sign::Minus || a.negative && b.negative;
+        Some(Self::rounded(negative, sum, exponent, a.precision.max(b.precision)))
     }
 
     pub(crate) fn multiply(&self, other: &Self) -> Option<Self> {

@@ -84,26 +84,17 @@ impl<'a> Reader<'a> {
                 return Err(self.missing_colon());
             }
             pairs.push((key, self.value(depth)?));
-            match self.peek() {
-                Some(b'}') => {}
-                Some(b',') => self.comma(b'}', "object", "property in an object")?,
-                Some(b']') => {
-                    return Err(
-                        self.refuse("Mismatched braces", "A JSON object must be closed with a brace, not a bracket.")
-                    );
+            let (summary, detail) = match self.peek() {
+                Some(b'}') => continue,
+                Some(b',') => {
+                    self.comma(b'}', "object", "property in an object")?;
+                    continue;
                 }
-                Some(_) => {
-                    return Err(self
-                        .refuse(MISSING_COMMA, "A comma must appear between each property definition in an object."));
-                }
-                None => {
-                    return Err(Error::syntax(
-                        &open,
-                        "Unclosed object",
-                        "No closing brace was found for this JSON object.",
-                    ));
-                }
-            }
+                Some(b']') => ("Mismatched braces", "A JSON object must be closed with a brace, not a bracket."),
+                Some(_) => (MISSING_COMMA, "A comma must appear between each property definition in an object."),
+                None => return Err(unclosed(&open, "brace", "object")),
+            };
+            return Err(self.refuse(summary, detail));
         }
         Ok(Node::Object(pairs))
     }
@@ -128,30 +119,18 @@ impl<'a> Reader<'a> {
         self.at += 1;
         while !self.skip(b']') {
             items.push(self.value(depth)?);
-            match self.peek() {
-                Some(b']') => {}
-                Some(b',') => self.comma(b']', "array", "value in an array")?,
-                Some(b':') => {
-                    return Err(
-                        self.refuse("Invalid array value", "A colon is not used to introduce values in a JSON array.")
-                    );
+            let (summary, detail) = match self.peek() {
+                Some(b']') => continue,
+                Some(b',') => {
+                    self.comma(b']', "array", "value in an array")?;
+                    continue;
                 }
-                Some(b'}') => {
-                    return Err(
-                        self.refuse("Mismatched brackets", "A JSON array must be closed with a bracket, not a brace.")
-                    );
-                }
-                Some(_) => {
-                    return Err(self.refuse(MISSING_COMMA, "A comma must appear between each value in an array."));
-                }
-                None => {
-                    return Err(Error::syntax(
-                        &open,
-                        "Unclosed object",
-                        "No closing bracket was found for this JSON array.",
-                    ));
-                }
-            }
+                Some(b':') => ("Invalid array value", "A colon is not used to introduce values in a JSON array."),
+                Some(b'}') => ("Mismatched brackets", "A JSON array must be closed with a bracket, not a brace."),
+                Some(_) => (MISSING_COMMA, "A comma must appear between each value in an array."),
+                None => return Err(unclosed(&open, "bracket", "array")),
+            };
+            return Err(self.refuse(summary, detail));
         }
         Ok(Node::Tuple(items))
     }
@@ -175,14 +154,10 @@ impl<'a> Reader<'a> {
     fn number(&mut self) -> Result<Node> {
         let span = self.run(|c| c.is_ascii_digit() || matches!(c, '-' | '+' | '.' | 'e' | 'E'));
         if !is_json_number(span.text()) {
-            return Err(Error::syntax(
-                &span,
-                "Invalid JSON number",
-                "There is a syntax error in the given JSON number.",
-            ));
+            let detail = "There is a syntax error in the given JSON number.";
+            return Err(Error::syntax(&span, "Invalid JSON number", detail));
         }
-        let number =
-            Number::parse(span.text()).ok_or_else(|| Error::limit(&span, "This number is too large or too small."))?;
+        let number = Number::parse(span.text()).ok_or_else(|| Error::number_out_of_range(&span))?;
         Ok(Node::Literal(number.into()))
     }
 
@@ -219,6 +194,11 @@ impl<'a> Reader<'a> {
             self.at += length;
         }
     }
+}
+
+/// HCL's summary speaks of an object even where it is an array.
+fn unclosed(open: &Span, closer: &str, container: &str) -> Error {
+    Error::syntax(open, "Unclosed object", &format!("No closing {closer} was found for this JSON {container}."))
 }
 
 /// JSON allows no leading zero or plus, and wants digits on both sides of a point.

@@ -120,10 +120,8 @@ pub(super) fn tokenize(text: &str, start: Start, locate: &dyn Fn(Range<usize>) -
     }
     while lexer.at < text.len() {
         if lexer.tokens.len() > TOKENS {
-            return Err(Error::limit(
-                &locate(lexer.at..lexer.at),
-                &format!("This file has more than {TOKENS} tokens."),
-            ));
+            let detail = format!("This file has more than {TOKENS} tokens.");
+            return Err(Error::limit(&locate(lexer.at..lexer.at), &detail));
         }
         match lexer.open.last() {
             None | Some(Open::Brace | Open::Sequence(_)) => lexer.code(),

@@ -1,9 +1,13 @@
 //! Parsing HCL's native and JSON syntaxes. Parsing stops at the first error.
 
+mod collection;
 mod expression;
 mod json;
 mod lexer;
+mod nesting;
 mod parser;
+mod references;
+mod steps;
 mod structure;
 mod template;
 mod tree;
@@ -12,8 +16,9 @@ pub(crate) use json::parse_json;
 pub use lexer::is_identifier;
 use lexer::{Kind, Start};
 use parser::Parser;
+pub use references::Reference;
+pub use tree::Expr;
 pub(crate) use tree::{Call, For, Loop, Node, Operator, Part, Step, StepKind};
-pub use tree::{Expr, Reference};
 
 use crate::{Body, Error, Quoting, Result, Source, Text};
 

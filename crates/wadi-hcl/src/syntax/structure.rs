@@ -4,7 +4,6 @@ use super::lexer::{Kind, Token};
 use super::parser::Parser;
 use crate::body::first_repeat;
 use crate::error::quote;
-use crate::text::TextBuilder;
 use crate::{Attribute, Block, Body, Content, Error, ErrorKind, Quoting, Result, Span, Text};
 
 const ITEM_REQUIRED: &str = "Argument or block definition required";
@@ -128,7 +127,7 @@ impl Parser {
         let open = self.take();
         let label = match self.take_if(Kind::Text) {
             Some(token) => self.unescape(token, Quoting::Quoted)?,
-            None => TextBuilder::default().finish(),
+            None => Text::default(),
         };
         let close = self.take();
         let span = self.span(close);

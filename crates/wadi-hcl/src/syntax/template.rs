@@ -3,25 +3,12 @@
 use std::ops::Range;
 
 use super::lexer::{Kind, Token};
+use super::nesting::{Item, Row, nest};
 use super::parser::Parser;
-use super::{Expr, Loop, Node, Part};
+use super::{Expr, Node};
 use crate::error::{did_you_mean, quote};
-use crate::limits::DEPTH;
 use crate::text::TextBuilder;
 use crate::{Error, ErrorKind, Origin, Quoting, Result, Span, Text};
-
-/// A template's parts in a row, before `if` and `for` are matched with their ends.
-enum Item {
-    /// Text, and the part of it that trimming has left.
-    Text(Text, Range<usize>),
-    Interpolation(Expr),
-    If(Expr),
-    For(Loop),
-    /// `else`, `endif` or `endfor`.
-    Closer(&'static str),
-}
-
-type Row = Vec<(Item, Span)>;
 
 impl Parser {
     /// The template after `open`, up to a token of kind `end`.
@@ -30,13 +17,8 @@ impl Parser {
         if open.text().starts_with("<<-") {
             dedent(&mut row);
         }
-        let mut nesting = Nesting { items: row.into_iter(), end: &close };
-        match nesting.parts(self.depth())? {
-            (_, Some((closer, span))) => {
-                Err(unexpected(closer, &span, "The control directives within this template are unbalanced."))
-            }
-            (parts, None) => Ok(Expr::new(Node::Template(parts, quoting), open.to(&close))),
-        }
+        let parts = nest(row, &close, self.depth())?;
+        Ok(Expr::new(Node::Template(parts, quoting), open.to(&close)))
     }
 
     fn row(&mut self, open: &Span, end: Kind, quoting: Quoting) -> Result<(Row, Span)> {
@@ -68,17 +50,13 @@ impl Parser {
                     row.push((item, span.to(&self.span(close))));
                 }
                 _ => {
-                    let error = Error::syntax(
-                        &span,
-                        "Unterminated template string",
-                        "No closing marker was found for the string.",
-                    );
-                    let opener = open.source.span(open.start..open.start + open.text().trim_end().len());
-                    return Err(if end == Kind::CloseHeredoc {
-                        error.of_kind(ErrorKind::UnclosedHeredoc { opener })
-                    } else {
-                        error
-                    });
+                    let detail = "No closing marker was found for the string.";
+                    let mut error = Error::syntax(&span, "Unterminated template string", detail);
+                    if end == Kind::CloseHeredoc {
+                        let opener = open.source.span(open.start..open.start + open.text().trim_end().len());
+                        error.kind = ErrorKind::UnclosedHeredoc { opener };
+                    }
+                    return Err(error);
                 }
             }
         }
@@ -166,12 +144,8 @@ impl Parser {
         let after = &self.source[rest.start + 1..rest.end];
         let selector = after.chars().next().unwrap_or_default();
         let refuse = |length: usize, detail: String| {
-            Error::new(
-                ErrorKind::Escape,
-                &self.locate(rest.start..rest.start + length),
-                "Invalid escape sequence",
-                detail,
-            )
+            let span = self.locate(rest.start..rest.start + length);
+            Error::new(ErrorKind::Escape, &span, "Invalid escape sequence", detail)
         };
         let (wanted, in_words) = match selector {
             'n' => return Ok(("\n".to_owned(), 2)),
@@ -187,12 +161,10 @@ impl Parser {
             }
         };
         let digits = after[1..].bytes().take(wanted).take_while(u8::is_ascii_hexdigit).count();
-        let code = u32::from_str_radix(&after[1..=digits], 16).ok().filter(|_| digits == wanted).ok_or_else(|| {
-            refuse(
-                2 + digits,
-                format!("The \\{selector} escape sequence must be followed by {in_words} hexadecimal digits."),
-            )
-        })?;
+        let Some(code) = u32::from_str_radix(&after[1..=digits], 16).ok().filter(|_| digits == wanted) else {
+            let detail = format!("The \\{selector} escape sequence must be followed by {in_words} hexadecimal digits.");
+            return Err(refuse(2 + digits, detail));
+        };
         match char::from_u32(code) {
             Some(character) => Ok((character.to_string(), 2 + digits)),
             None => Err(refuse(2 + digits, format!("Cannot encode character U+{code:04x} in UTF-8."))),
@@ -223,78 +195,5 @@ fn dedent(row: &mut Row) {
         let bytes: usize = text[kept.clone()].chars().take(shared).map(char::len_utf8).sum();
         kept.start += bytes;
         span.start += bytes;
-    }
-}
-
-fn unexpected(closer: &str, span: &Span, detail: &str) -> Error {
-    Error::syntax(span, &format!("Unexpected {closer} directive"), detail)
-}
-
-/// Matches directives with their ends.
-struct Nesting<'a> {
-    items: std::vec::IntoIter<(Item, Span)>,
-    end: &'a Span,
-}
-
-type Closer = Option<(&'static str, Span)>;
-
-impl Nesting<'_> {
-    /// Parts up to a closing directive or the template's end. Neighbouring texts become one.
-    fn parts(&mut self, depth: usize) -> Result<(Vec<Part>, Closer)> {
-        let mut parts = Vec::new();
-        while let Some((item, mut span)) = self.items.next() {
-            parts.push(match item {
-                Item::Closer(closer) => return Ok((parts, Some((closer, span)))),
-                Item::Text(text, kept) => {
-                    let mut joined = TextBuilder::default();
-                    joined.push_slice(&text, kept);
-                    while let [(Item::Text(text, kept), next), ..] = self.items.as_slice() {
-                        joined.push_slice(text, kept.clone());
-                        span.end = next.end;
-                        self.items.next();
-                    }
-                    Part::Text(joined.finish(), span)
-                }
-                Item::Interpolation(expr) => Part::Interpolation(expr, span),
-                Item::If(_) | Item::For(_) if depth >= DEPTH => return Err(Error::too_deep(&span)),
-                Item::If(condition) => self.conditional(condition, span, depth + 1)?,
-                Item::For(header) => self.repetition(header, span, depth + 1)?,
-            });
-        }
-        Ok((parts, None))
-    }
-
-    fn conditional(&mut self, condition: Expr, span: Span, depth: usize) -> Result<Part> {
-        let (yes, closer) = self.parts(depth)?;
-        let (no, closer) = if matches!(closer, Some(("else", _))) { self.parts(depth)? } else { (Vec::new(), closer) };
-        match closer {
-            Some(("endif", _)) => Ok(Part::If { condition, yes, no, span }),
-            Some(("else", at)) => {
-                Err(unexpected("else", &at, &format!("Already in the else clause for the if started at {span}.")))
-            }
-            Some((other, at)) => {
-                Err(unexpected(other, &at, &format!("Expecting an endif directive for the if started at {span}.")))
-            }
-            None => Err(self.unended("if", &span)),
-        }
-    }
-
-    fn repetition(&mut self, header: Loop, span: Span, depth: usize) -> Result<Part> {
-        match self.parts(depth)? {
-            (body, Some(("endfor", _))) => Ok(Part::For { header, body, span }),
-            (_, Some(("else", at))) => {
-                Err(unexpected("else", &at, "An else clause is not expected for a for directive."))
-            }
-            (_, Some((other, at))) => {
-                let detail = format!("Expecting an endfor directive corresponding to the for directive at {span}.");
-                Err(unexpected(other, &at, &detail))
-            }
-            (_, None) => Err(self.unended("for", &span)),
-        }
-    }
-
-    fn unended(&self, keyword: &str, span: &Span) -> Error {
-        let detail = format!("The {keyword} directive at {span} is missing its corresponding end{keyword} directive.");
-        Error::syntax(self.end, "Unexpected end of template", &detail)
     }
 }

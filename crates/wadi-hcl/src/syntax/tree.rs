@@ -115,15 +115,6 @@ impl Operator {
     }
 }
 
-/// A use of a variable, such as `var.port`.
-#[derive(Clone, Debug)]
-pub struct Reference {
-    pub root: String,
-    /// The attribute or constant key that follows the root.
-    pub name: Option<String>,
-    pub span: Span,
-}
-
 impl Step {
     /// Whether the step needs no evaluating, and so belongs to a variable's name.
     pub(crate) fn is_constant(&self) -> bool {
@@ -134,7 +125,7 @@ impl Step {
         }
     }
 
-    fn name(&self) -> Option<&str> {
+    pub(super) fn name(&self) -> Option<&str> {
         match &self.kind {
             StepKind::Attribute(name) => Some(name),
             StepKind::Index(key) => key.as_string(),
@@ -195,7 +186,7 @@ impl Expr {
     }
 
     /// The text of a string that holds no `${…}` or `%{…}`, or of any string in JSON.
-    pub fn as_string(&self) -> Option<&str> {
+    pub(crate) fn as_string(&self) -> Option<&str> {
         match self.node() {
             Node::JsonString(text) => Some(text),
             Node::Template(parts, _) => match &parts[..] {
@@ -208,7 +199,7 @@ impl Expr {
     }
 
     /// A single bare word.
-    pub fn as_keyword(&self) -> Option<&str> {
+    pub(crate) fn as_keyword(&self) -> Option<&str> {
         match self.node() {
             Node::Variable(name) => Some(name),
             Node::Literal(Value::Null(_) | Value::Bool(_)) => Some(self.span().text()),
@@ -224,99 +215,5 @@ impl Expr {
             }
             _ => self.as_keyword().map(|word| vec![word]),
         }
-    }
-
-    /// The variables that the expression uses and does not bind itself.
-    pub fn references(&self) -> Vec<Reference> {
-        let mut search = Search::default();
-        search.expr(self);
-        search.found
-    }
-}
-
-#[derive(Default)]
-struct Search {
-    bound: Vec<Rc<str>>,
-    found: Vec<Reference>,
-}
-
-impl Search {
-    fn variable(&mut self, root: &Rc<str>, span: &Span, steps: &[Step]) {
-        if !self.bound.contains(root) {
-            let last = steps.iter().take_while(|step| step.is_constant()).last();
-            let name = steps.first().and_then(Step::name).map(str::to_owned);
-            let span = span.to(last.map_or(span, |step| &step.span));
-            self.found.push(Reference { root: root.to_string(), name, span });
-        }
-    }
-
-    fn expr(&mut self, expr: &Expr) {
-        match expr.node() {
-            Node::Literal(_) => {}
-            Node::JsonString(text) => expr.json_template(text).iter().for_each(|template| self.expr(template)),
-            Node::Variable(name) => self.variable(name, expr.span(), &[]),
-            Node::Access(root, steps) => {
-                match root.node() {
-                    Node::Variable(name) => self.variable(name, root.span(), steps),
-                    _ => self.expr(root),
-                }
-                self.steps(steps);
-            }
-            Node::Parentheses(inner) | Node::Not(inner) | Node::Negate(inner) => self.expr(inner),
-            Node::Template(parts, _) => self.parts(parts),
-            Node::Tuple(items) => items.iter().for_each(|item| self.expr(item)),
-            Node::Object(pairs) => {
-                for (key, value) in pairs {
-                    if key.as_keyword().is_none() {
-                        self.expr(key);
-                    }
-                    self.expr(value);
-                }
-            }
-            Node::Call(call) => call.arguments.iter().for_each(|argument| self.expr(argument)),
-            Node::For(each) => self.within(&each.header, &|search| {
-                each.key.iter().chain([&each.value]).chain(&each.condition).for_each(|part| search.expr(part));
-            }),
-            Node::Operation(first, rest) => {
-                self.expr(first);
-                rest.iter().for_each(|(_, operand)| self.expr(operand));
-            }
-            Node::Conditional { condition, yes, no } => {
-                [condition, yes, no].into_iter().for_each(|part| self.expr(part))
-            }
-        }
-    }
-
-    fn steps(&mut self, steps: &[Step]) {
-        for step in steps {
-            match &step.kind {
-                StepKind::Attribute(_) => {}
-                StepKind::Index(key) => self.expr(key),
-                StepKind::Splat(steps) => self.steps(steps),
-            }
-        }
-    }
-
-    fn parts(&mut self, parts: &[Part]) {
-        for part in parts {
-            match part {
-                Part::Text(..) => {}
-                Part::Interpolation(expr, _) => self.expr(expr),
-                Part::If { condition, yes, no, .. } => {
-                    self.expr(condition);
-                    self.parts(yes);
-                    self.parts(no);
-                }
-                Part::For { header, body, .. } => self.within(header, &|search| search.parts(body)),
-            }
-        }
-    }
-
-    fn within(&mut self, header: &Loop, body: &dyn Fn(&mut Self)) {
-        self.expr(&header.collection);
-        let outside = self.bound.len();
-        self.bound.extend(header.key.iter().chain([&header.value]).cloned());
-        body(self);
-        self.bound.truncate(outside);
     }
 }

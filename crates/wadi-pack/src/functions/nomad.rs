@@ -14,6 +14,8 @@ use crate::context::NIL_DEREFERENCE;
 
 /// What making the value of one variable or item costs.
 const STEPS_PER_RECORD: u64 = 30;
+/// A search passes this many entries of the store in one step.
+const ENTRIES_PER_STEP: usize = 2;
 
 /// Declares a struct of the API's, and the pointer to it.
 macro_rules! api_struct {
@@ -96,7 +98,8 @@ functions! {
         let position = stores.nomad.position(&namespace, path.lossy().trim_matches([' ', '/']));
         let position = position.ok_or("variable not found")?;
         let variable = &stores.nomad.variables[position];
-        call.spend(variable.items.iter().map(|(name, text)| STEPS_PER_RECORD + (name.len() + text.len()) as u64 / 4).sum())?;
+        let bytes: usize = variable.items.iter().map(|(name, text)| name.len() + text.len()).sum();
+        call.spend(variable.items.len() as u64 * STEPS_PER_RECORD + bytes as u64 / 4)?;
         trace(call, Entry::NomadVariable(position));
         Ok(record(&VARIABLE_POINTER, variable, Some(Value::map(&ITEMS, &variable.items))))
     }
@@ -114,6 +117,7 @@ functions! {
         let asked = stores.nomad.variables.iter().enumerate().filter(is_asked);
         let mut sorted = BTreeMap::new();
         for (position, variable) in asked {
+            call.spend(STEPS_PER_RECORD)?;
             note_read(call, Entry::NomadVariable(position));
             sorted.insert((variable.namespace(), &variable.path), variable);
         }
@@ -143,7 +147,7 @@ functions! {
 fn ask(call: &mut Call<'_>, namespace: &Str) -> Result<(Arc<Stores>, String), Limit> {
     let Surroundings { stores, namespace: usual, .. } = call.state();
     let asked = (stores.clone(), if namespace.is_empty() { usual.clone() } else { namespace.to_string() });
-    call.spend((asked.0.nomad.variables.len() + asked.0.nomad.services.len()) as u64 * STEPS_PER_RECORD)?;
+    call.spend(((asked.0.nomad.variables.len() + asked.0.nomad.services.len()) / ENTRIES_PER_STEP) as u64)?;
     Ok(asked)
 }
 
@@ -155,7 +159,8 @@ fn record(pointer: Ty, variable: &NomadVariable, items: Option<Value>) -> Value 
 }
 
 fn namespaces(call: &mut Call<'_>) -> Result<BTreeMap<String, Value>, CallError> {
-    let (stores, _) = ask(call, &Str::default())?;
+    let stores = call.state::<Surroundings>().stores.clone();
+    call.spend((stores.nomad.variables.len() + stores.nomad.services.len()) as u64 * STEPS_PER_RECORD)?;
     let of_services = stores.nomad.services.iter().map(|service| service.namespace());
     let names = stores.nomad.variables.iter().map(NomadVariable::namespace).chain(of_services);
     let namespace = |name: &str| {

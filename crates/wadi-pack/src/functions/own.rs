@@ -60,7 +60,8 @@ functions! {
     #[example("[[ deps_tree . ]]" => "[.cache]")]
     "deps_tree"(_, pack: CONTEXT) -> strings {
         let mut paths = Vec::new();
-        for (key, dependency) in dependencies(pack).into_iter().filter(|_| pack.as_map().is_some_and(|map| map.len() > 1)) {
+        let has_several_keys = pack.as_map().is_some_and(|map| map.len() > 1);
+        for (key, dependency) in dependencies(pack).into_iter().filter(|_| has_several_keys) {
             list_tree([b".", key.bytes()].concat(), &dependency, &mut paths);
         }
         Ok(Value::strings(paths))

@@ -74,7 +74,12 @@ impl Decoder<'_> {
         if self.depth == wadi_hcl::limits::DEPTH {
             return Err(Limit::Nesting.into());
         }
-        Decoder { budget: self.budget, depth: self.depth + 1 }.value(&mut Stream::new(text), ty)
+        let value = Decoder { budget: self.budget, depth: self.depth + 1 }.value(&mut Stream::new(text), ty)?;
+        // A null or an empty collection holds its type, however large.
+        if !ty.is_primitive() && value.parts().next().is_none() {
+            self.budget.spend(STEPS_PER_PART * ty.weight() as u64)?;
+        }
+        Ok(value)
     }
 
     fn value(&mut self, stream: &mut Stream<'_>, ty: &Type) -> Result<Value, Fault> {
@@ -97,9 +102,10 @@ impl Decoder<'_> {
         {
             return self.collection(stream, ty);
         }
-        Err(opening
-            .map_or_else(|| format!("{ty} is required"), |mark| format!("missing expected {}", mark as char))
-            .into())
+        match opening {
+            Some(mark) => Err(format!("missing expected {}", char::from(mark)).into()),
+            None => Err(format!("{ty} is required").into()),
+        }
     }
 
     /// Reads on from after the opening bracket.

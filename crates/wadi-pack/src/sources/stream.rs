@@ -55,11 +55,8 @@ impl<'t> Stream<'t> {
             return Err(self.unexpected(" after object key:value pair"));
         }
         if self.peek()? != b'"' {
-            return Err(self.unexpected(if self.after_first {
-                " looking for beginning of object key string"
-            } else {
-                ""
-            }));
+            let context = if self.after_first { " looking for beginning of object key string" } else { "" };
+            return Err(self.unexpected(context));
         }
         self.after_first = true;
         Ok(String::from_utf8_lossy(self.value(budget)?.0.bytes()).into_owned())

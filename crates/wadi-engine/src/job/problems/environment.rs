@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use wadi_hcl::{Origin, Text};
+use wadi_hcl::{Origin, Span, Text};
 use wadi_jobspec::{Environment, Task, references};
 use wadi_scenario::EnvOrigin;
 
-use crate::job::places::{Noted, span_of};
+use super::MAX_COMPARED;
+use crate::job::edits::rename;
+use crate::job::places::Noted;
 use crate::problem::words::{code, did_you_mean, nearest};
-use crate::problem::{Code, Repair, problems};
+use crate::problem::{Code, problems};
 use crate::task::Variables;
 
 problems! {
@@ -41,7 +43,7 @@ pub(super) fn unknown_name<'n>(
 ) -> Option<Noted> {
     let span = text.locate(range)?;
     let in_hcl = super::text::meant_in_hcl(name);
-    let meant = in_hcl.as_ref().or_else(|| nearest(name, known).filter(|_| !is_of_node(name)));
+    let meant = in_hcl.as_ref().or_else(|| nearest(name, known.take(MAX_COMPARED)).filter(|_| !is_of_node(name)));
     let cause = match name {
         _ if is_of_node(name) => {
             "The mock node has no such property. If yours does, add it to the scenario's `placement`."
@@ -51,57 +53,50 @@ pub(super) fn unknown_name<'n>(
         }
         _ => "The task has no such variable at this point. What a template sets with `env = true` comes later.",
     };
-    let noted = kind.in_hcl(
-        &span,
-        format!("{} {effect}", code(format!("${{{name}}}"))),
-        format!("{cause}{}", did_you_mean(meant)),
-    );
-    let repair = meant.filter(|_| span.text().contains(name)).map(|meant| {
-        Repair::new(format!("Use {}", code(meant))).replace(span_of(&span), span.text().replacen(name, meant, 1))
-    });
+    let title = format!("{} {effect}", code(format!("${{{name}}}")));
+    let noted = kind.in_hcl(&span, title, format!("{cause}{}", did_you_mean(meant)));
+    let repair = meant.and_then(|meant| rename(&span, name, meant));
     Some(noted.with(|finding| finding.sure(!is_of_node(name))).repair(repair))
 }
 
 pub(in crate::job) fn check(task: &Task, environment: &Environment, secrets: &Variables) -> Vec<Noted> {
     let entries = task.section.pairs("env");
     let siblings: BTreeSet<&str> = entries.iter().map(|(name, ..)| *name).collect();
-    let mut found = Vec::new();
-    for (key, text, _) in &entries {
-        let Some(set) =
-            environment.variables.get(*key).filter(|set| set.origin == EnvOrigin::EnvBlock && set.value.contains("${"))
-        else {
-            continue;
-        };
-        let kept: BTreeSet<&str> = references(&set.value).map(|(_, name)| name).collect();
-        // `$${NAME}` shows that the text is meant, although the client would expand it all the same.
-        let is_meant = |range: &Range<usize>| {
-            text.pieces_in(range.clone()).first().is_none_or(|piece| piece.origin != Origin::KeptName)
-        };
-        for (range, name) in references(text).filter(|(range, name)| kept.contains(name) && !is_meant(range)) {
-            if found.len() == MAX_FINDINGS {
-                return found;
-            } else if siblings.contains(name) && name != *key {
-                let help = "Nomad sets an `env` block's variables in a random order, so this is expanded in some runs and stays as text in \
-                            others. Keep the shared part in a local, and use that in both.";
-                found.extend(
-                    text.locate(range)
-                        .map(|span| ORDER.in_hcl(&span, format!("{} may not be set yet", code(name)), help)),
-                );
-            } else if !name.starts_with("secret.") || !secrets.is_empty() || task.secrets.is_empty() {
-                let is_sure = name.contains('.')
-                    || name.starts_with("NOMAD_") && !SET_ELSEWHERE.iter().any(|prefix| name.starts_with(prefix));
-                let noted = unknown_name(
-                    UNEXPANDED,
-                    text,
-                    range,
-                    name,
-                    "reaches the task as it is",
-                    environment.names().chain(secrets.keys()),
-                );
-                found
-                    .extend(noted.map(|noted| if is_sure { noted } else { noted.with(|finding| finding.sure(false)) }));
-            }
+    let unexpanded = entries.iter().flat_map(|(key, text, _)| {
+        left_unexpanded(key, text, environment).into_iter().map(move |(range, name)| (*key, *text, range, name))
+    });
+    // Secrets that could not be fetched have an error of their own.
+    let secrets_failed = secrets.is_empty() && !task.secrets.is_empty();
+    let findings = unexpanded.filter_map(|(key, text, range, name)| match name {
+        _ if siblings.contains(name) && name != key => Some(set_in_random_order(&text.locate(range)?, name)),
+        _ if name.starts_with("secret.") && secrets_failed => None,
+        _ => {
+            let known = environment.names().chain(secrets.keys());
+            let noted = unknown_name(UNEXPANDED, text, range, name, "reaches the task as it is", known)?;
+            Some(if is_for_nomad(name) { noted } else { noted.with(|finding| finding.sure(false)) })
         }
-    }
-    found
+    });
+    findings.take(MAX_FINDINGS).collect()
+}
+
+/// Each `${name}` in the text of the entry `key` that the task gets as it is.
+fn left_unexpanded<'t>(key: &str, text: &'t Text, environment: &Environment) -> Vec<(Range<usize>, &'t str)> {
+    let set = environment.variables.get(key).filter(|set| set.origin == EnvOrigin::EnvBlock);
+    let kept: BTreeSet<&str> = set.into_iter().flat_map(|set| references(&set.value)).map(|(_, name)| name).collect();
+    // `$${NAME}` shows that the text is meant, although the client would expand it all the same.
+    let is_bare = |range: &Range<usize>| {
+        text.pieces_in(range.clone()).first().is_some_and(|piece| piece.origin == Origin::KeptName)
+    };
+    references(text).filter(|(range, name)| kept.contains(name) && is_bare(range)).collect()
+}
+
+/// Whether a name is surely one for Nomad to expand, and one that a real cluster lacks too.
+fn is_for_nomad(name: &str) -> bool {
+    name.contains('.') || name.starts_with("NOMAD_") && !SET_ELSEWHERE.iter().any(|prefix| name.starts_with(prefix))
+}
+
+fn set_in_random_order(span: &Span, name: &str) -> Noted {
+    let help = "Nomad sets an `env` block's variables in a random order, so this is expanded in some runs and stays as \
+                text in others. Keep the shared part in a local, and use that in both.";
+    ORDER.in_hcl(span, format!("{} may not be set yet", code(name)), help)
 }

@@ -1,5 +1,7 @@
 //! `${…}` and `%{…}` that were written for a shell or another program, but that HCL reads first.
 
+use std::collections::BTreeSet;
+
 use wadi_hcl::{Error, ErrorKind, Span};
 
 use crate::job::places::Noted;
@@ -42,45 +44,50 @@ fn foreign_sequence(error: &Error) -> Option<Span> {
     (may_be_text && !is_meant_as_hcl(whole.text())).then_some(whole)
 }
 
-/// Where `first`, the sequences inside it and the foreign ones that fail once it is mended begin. A script has many.
-fn all_starts(first: &Span) -> Vec<usize> {
-    let original = first.source.text();
-    let (mut starts, mut next) = (Vec::new(), Some(first.clone()));
-    while let Some(found) = next {
-        // Each escape before it has moved this sequence on by a byte.
-        let start =
-            found.start - starts.iter().enumerate().take_while(|(earlier, at)| *at + earlier < found.start).count();
-        if starts.contains(&start) {
-            break;
-        }
-        let nested = found
-            .text()
-            .match_indices("${")
-            .map(|(at, _)| at)
-            .filter(|at| *at > 2 && !found.text()[..*at].ends_with('$'));
-        starts.push(start);
-        starts.extend(nested.filter(|at| !is_meant_as_hcl(&found.text()[*at..])).map(|at| start + at));
-        starts.sort_unstable();
-        starts.dedup();
-        if starts.len() * original.len() > REPARSED_BYTES {
-            break;
-        }
+/// Where a foreign sequence begins, and those inside it.
+fn starts_in(found: &Span) -> impl Iterator<Item = usize> {
+    let text = found.text();
+    let is_foreign = |at: &usize| *at > 2 && !text[..*at].ends_with('$') && !is_meant_as_hcl(&text[*at..]);
+    let nested = text.match_indices("${").map(|(at, _)| at).filter(is_foreign);
+    std::iter::once(0).chain(nested).map(|at| found.start + at)
+}
+
+/// The first sign of the sequence at `start`, which is doubled to escape it.
+fn sign_at(text: &str, start: usize) -> &str {
+    text.get(start..=start).unwrap_or_default()
+}
+
+/// Adds the foreign sequences that fail to parse once those at `starts` are escaped. A script has many.
+fn add_later_starts(original: &str, starts: &mut BTreeSet<usize>) {
+    while starts.len().saturating_mul(original.len()) <= REPARSED_BYTES {
         let mut escaped = original.to_owned();
-        starts.iter().rev().for_each(|start| escaped.insert_str(*start, &original[*start..=*start]));
-        next = wadi_jobspec::parse_syntax("", &escaped).err().as_ref().and_then(foreign_sequence);
+        starts.iter().rev().for_each(|start| escaped.insert_str(*start, sign_at(original, *start)));
+        let Some(found) = wadi_jobspec::parse_syntax("", &escaped).err().as_ref().and_then(foreign_sequence) else {
+            return;
+        };
+        // Each escape before an offset has moved it on by a byte.
+        let unmoved = |offset: usize| offset - starts.iter().zip(0..).take_while(|(at, n)| *at + n < offset).count();
+        let (known, later) = (starts.len(), starts_in(&found).map(unmoved).collect::<Vec<_>>());
+        starts.extend(later);
+        if starts.len() == known {
+            return;
+        }
     }
-    starts
 }
 
 pub(super) fn explain(error: &Error) -> Option<Noted> {
     let whole = foreign_sequence(error)?;
-    let (sign, text) = (&whole.text()[..1], whole.source.text());
-    let starts = all_starts(&whole);
+    let (sign, text) = (sign_at(whole.text(), 0), whole.source.text());
+    let mut starts: BTreeSet<_> = starts_in(&whole).collect();
+    // An error that came after parsing hides no other.
+    if error.is_syntax() && !wadi_jobspec::is_json(text) {
+        add_later_starts(text, &mut starts);
+    }
     let title = match starts.len() {
         1 => format!("Write `{sign}{sign}{{`"),
         count => format!("Escape this and {} more", count - 1),
     };
-    let repair = starts.iter().fold(Repair::new(title), |repair, start| repair.insert(*start, &text[*start..=*start]));
+    let repair = starts.iter().fold(Repair::new(title), |repair, start| repair.insert(*start, sign_at(text, *start)));
     let help = format!(
         "HCL takes every `{sign}{{…}}` in a string or heredoc for its own, before Nomad or the task sees the text. \
          `{sign}{sign}{{` reaches the file as `{sign}{{`. A template read with `file()` needs no escapes."

@@ -4,12 +4,10 @@ use std::collections::BTreeMap;
 
 use wadi_hcl::{Error, ErrorKind, Source, Span, Type, Value};
 use wadi_jobspec::Submission;
-use wadi_scenario::PatchOperation;
-use wadi_stores::pointer::Token;
 
-use super::{foreign, syntax};
-use crate::checks::limits::ENGINE_INCOMPLETE;
-use crate::checks::limits::LIMIT_EXCEEDED;
+use super::{MAX_COMPARED, foreign, namesake, syntax};
+use crate::checks::limits::{ENGINE_INCOMPLETE, LIMIT_EXCEEDED};
+use crate::job::edits::{add_file, rename};
 use crate::job::places::{Noted, span_of};
 use crate::problem::words::{code, did_you_mean, listed, nearest};
 use crate::problem::{Repair, problems};
@@ -107,12 +105,6 @@ pub(super) fn missing_job(submission: &Submission) -> Noted {
     ERROR.in_hcl(&start, "There is no `job` block", "A jobspec needs one: `job \"name\" { … }`.")
 }
 
-/// Puts `new` in the place of `old` within a span.
-fn rename(span: &Span, old: &str, new: &str) -> Option<Repair> {
-    let start = span.start + span.text().find(old)?;
-    Some(Repair::new(format!("Use {}", code(new))).replace(wadi_template::Span::new(start, start + old.len()), new))
-}
-
 fn unknown_argument(span: &Span, is_block: bool, known: &[&str]) -> Noted {
     let name = span.text().trim_matches('"');
     let known = || known.iter().copied().filter(|known| *known != "dynamic");
@@ -144,11 +136,8 @@ fn argument_for_block(name: &Span) -> Noted {
     let rest = name.source.text().get(name.end..).unwrap_or_default();
     let body = rest.trim_start_matches([' ', '\t', '=']);
     let equals = wadi_template::Span::new(name.end, name.end + rest.len() - body.len());
-    let noted = BLOCK_OR_ARGUMENT.in_hcl(
-        name,
-        format!("{} is a block, not an argument", code(name.text())),
-        "A block is written without `=`.",
-    );
+    let title = format!("{} is a block, not an argument", code(name.text()));
+    let noted = BLOCK_OR_ARGUMENT.in_hcl(name, title, "A block is written without `=`.");
     noted.repair(body.starts_with('{').then(|| Repair::new("Remove `=`").replace(equals, " ")))
 }
 
@@ -177,7 +166,7 @@ fn unknown_attribute(span: &Span, name: &str, of: &Value) -> Noted {
         Some("local") => (format!("No local {} is defined", code(name)), "The `locals` blocks define"),
         _ => (format!("This value has no {}", code(name)), "It has"),
     };
-    let meant = nearest(name, known());
+    let meant = nearest(name, known().take(MAX_COMPARED));
     let help = format!("{holder} {}.{}", listed(known()), did_you_mean(meant));
     let declared = (root == Some("var") && !wadi_jobspec::is_json(span.source.text())).then(|| {
         Repair::new("Declare it")
@@ -186,26 +175,19 @@ fn unknown_attribute(span: &Span, name: &str, of: &Value) -> Noted {
     UNKNOWN_NAME.in_hcl(span, title, help).repair(meant.and_then(|meant| rename(span, name, meant))).repair(declared)
 }
 
-fn wrong_type(error: &Error, span: &Span, expected: &Type, actual: &Type) -> Noted {
-    let (wanted, given) = (expected.friendly_name(), actual.friendly_name());
-    let is_interpolated = error
-        .sequence
-        .as_ref()
-        .is_some_and(|opener| span.source.text().get(opener.end..span.start).is_some_and(|gap| gap.trim().is_empty()));
-    let is_quoted = span
-        .source
-        .text()
-        .get(span.start.saturating_sub(1)..=span.end)
-        .is_some_and(|text| text.starts_with('"') && text.ends_with('"'));
-    let (advice, repair) = match (expected, actual) {
+/// What to do about a value of the wrong type, where that is a common slip.
+fn advise(error: &Error, span: &Span, expected: &Type, actual: &Type) -> (&'static str, Option<Repair>) {
+    let source = span.source.text();
+    match (expected, actual) {
         (Type::List(_) | Type::Set(_), Type::String) => {
-            let quoted = wadi_template::Span::new(span.start.saturating_sub(1), span.end + 1);
-            (
-                " A list stands in square brackets, even with one item.",
-                is_quoted.then(|| Repair::new("Put it in a list").wrap(quoted, "[", "]")),
-            )
+            let quoted = span.source.span(span.start.saturating_sub(1)..span.end + 1);
+            let is_quoted = quoted.text().starts_with('"') && quoted.text().ends_with('"');
+            let repair = is_quoted.then(|| Repair::new("Put it in a list").wrap(span_of(&quoted), "[", "]"));
+            (" A list stands in square brackets, even with one item.", repair)
         }
         (Type::String, actual) if !actual.is_primitive() => {
+            let gap = error.sequence.as_ref().and_then(|opener| source.get(opener.end..span.start));
+            let is_interpolated = gap.is_some_and(|gap| gap.trim().is_empty());
             let repair =
                 is_interpolated.then(|| Repair::new("Use `jsonencode`").wrap(span_of(span), "jsonencode(", ")"));
             (" `jsonencode()` and `join()` make text of a collection.", repair)
@@ -215,7 +197,12 @@ fn wrong_type(error: &Error, span: &Span, expected: &Type, actual: &Type) -> Not
         }
         (Type::Bool, _) => (" A bool is `true` or `false`.", None),
         _ => ("", None),
-    };
+    }
+}
+
+fn wrong_type(error: &Error, span: &Span, expected: &Type, actual: &Type) -> Noted {
+    let (wanted, given) = (expected.friendly_name(), actual.friendly_name());
+    let (advice, repair) = advise(error, span, expected, actual);
     let title = if wanted == given {
         error.summary.clone()
     } else {
@@ -227,23 +214,20 @@ fn wrong_type(error: &Error, span: &Span, expected: &Type, actual: &Type) -> Not
 
 /// `call` is the function's name and opening parenthesis.
 fn missing_file(call: &Span, path: &str, files: &Files) -> Noted {
-    let line = call.source.text().get(call.end..).unwrap_or_default().lines().next().unwrap_or_default();
-    let argument = call.source.span(call.end..call.end + line.len());
+    let argument = call.source.span(call.end..call.end + call.after().rest_of_line().len());
     let title = format!("There is no file {}", code(path));
     if let Some(relative) = path.strip_prefix("${path.module}/") {
         let help = "`path.module` is Terraform's, and Nomad keeps it as text. Paths count from the folder in which `nomad job run` is called.";
         return MISSING_FILE.in_hcl(call, title, help).repair(rename(&argument, path, relative));
     }
-    let base = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
-    let meant = files.keys().find(|name| base(name) == base(path)).or_else(|| nearest(path, files.keys()));
+    let meant = namesake(path, files).or_else(|| nearest(path, files.keys().take(MAX_COMPARED)));
     let help = format!(
         "`file()` reads what lies beside the jobspec, which here is {}.{}",
         listed(files.keys()),
         did_you_mean(meant)
     );
-    let created = PatchOperation::Add { path: format!("/files/{}", Token(path)), value: "\n".into() };
     let noted = MISSING_FILE.in_hcl(call, title, help).repair(meant.and_then(|meant| rename(&argument, path, meant)));
-    noted.repair(Repair::new(format!("Add the file {}", code(path))).patch([created]))
+    noted.repair(add_file(path, "\n"))
 }
 
 /// HCL1 wrote types in quotes, and without an element type.
@@ -253,5 +237,5 @@ fn unquoted_type(span: &Span) -> Option<Repair> {
         primitive @ ("string" | "number" | "bool") => primitive.to_owned(),
         _ => return None,
     };
-    rename(span, span.text(), &ty)
+    Some(Repair::using(span_of(span), ty))
 }

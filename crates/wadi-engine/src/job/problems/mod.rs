@@ -11,9 +11,19 @@ mod syntax;
 pub(super) mod text;
 pub(crate) mod variables;
 
+use std::collections::BTreeMap;
+
 use wadi_jobspec::{Problem, ProblemKind, Submission, Variable};
 
 use super::places::Noted;
+
+/// A name or a path is compared with this many others, in the search for the one that was meant.
+const MAX_COMPARED: usize = 1_000;
+
+/// A file that has the same name as the one at `path`, in whichever folder.
+fn namesake<'f>(path: &str, files: &'f BTreeMap<String, String>) -> Option<&'f String> {
+    files.keys().take(MAX_COMPARED).find(|other| other.rsplit('/').next() == path.rsplit('/').next())
+}
 
 /// Why Nomad rejects the jobspec.
 pub(super) fn explain(problem: &Problem, submission: &Submission, declared: &[Variable]) -> Vec<Noted> {
@@ -35,7 +45,7 @@ fn cause(problem: &Problem, submission: &Submission, declared: &[Variable]) -> N
         ProblemKind::Variable { name, flaw } => {
             variables::explain(name, flaw, problem.span.as_ref(), submission, declared)
         }
-        ProblemKind::MissingVarFile(index) => variables::missing_file(*index, submission),
+        ProblemKind::MissingVarFile(index) => variables::missing_file(*index, submission.var_files, submission.files),
         ProblemKind::LocalCycle { name } => variables::cycle(name, problem.span.as_ref()),
     }
 }

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 
 use wadi_hcl::Value;
-use wadi_jobspec::{Environment, Section, Task, TaskFile, references};
-use wadi_scenario::PatchOperation;
-use wadi_stores::pointer::Token;
+use wadi_jobspec::{Environment, Mounts, Section, Task, TaskFile, references};
 use wadi_template::strconv::quote;
 
 use super::environment::unknown_name;
+use super::namesake;
 use crate::checks::limits::MOCK_MISSING;
 use crate::job::edits;
 use crate::job::places::{Noted, span_of};
-use crate::job::task_run::Template;
+use crate::job::task_run::Refusal;
+use crate::job::templates::Template;
 use crate::problem::words::code;
 use crate::problem::{Repair, problems};
 use crate::task::{Outcome, Variables};
@@ -39,14 +39,15 @@ problems! {
 
 pub(super) const WITHIN_REACH: &str = "A template reaches only its task's own folder, such as `local/` and `secrets/`, and the shared `${NOMAD_ALLOC_DIR}`.";
 
-fn failed(message: &str, noted: Noted) -> Box<(Outcome, Noted)> {
-    Box::new((Outcome::Failed(format!("template: {message}")), noted))
+/// In a destination, this many `$` are looked at.
+const MAX_SIGNS: usize = 20;
+
+fn failed(message: &str, noted: Noted) -> Refusal {
+    noted.ends_task(Outcome::Failed(format!("template: {message}")))
 }
 
 /// The key of the template's output, unless the client refuses the block.
-pub(in crate::job) fn check_reach(
-    Template { section, destination, source }: &Template,
-) -> Result<String, Box<(Outcome, Noted)>> {
+pub(in crate::job) fn check_reach(Template { section, destination, source }: &Template) -> Result<String, Refusal> {
     let escapes = |name: &str, file: &TaskFile| {
         let help = format!("It comes out as {} on the host. {WITHIN_REACH}", code(tail(&file.host)));
         let noted = ESCAPES.in_hcl(section.span_of(name), format!("This {name} lies outside the task's folders"), help);
@@ -57,11 +58,8 @@ pub(in crate::job) fn check_reach(
     }
     let key = destination.key.clone().ok_or_else(|| escapes("destination", destination))?;
     if source.is_some() && section.string("data").is_some_and(|data| !data.is_empty()) {
-        let noted = SOURCE.in_hcl(
-            section.span_of("source"),
-            "This template has both `data` and `source`",
-            "The server accepts that, but the client does not.",
-        );
+        let help = "The server accepts that, but the client does not.";
+        let noted = SOURCE.in_hcl(section.span_of("source"), "This template has both `data` and `source`", help);
         let removal = section
             .argument("source")
             .map(|source| Repair::new("Remove `source`").replace(span_of(&source.attribute.span()), ""));
@@ -79,31 +77,22 @@ fn tail(path: &str) -> String {
     }
 }
 
-/// `may_arrive` says whether an artifact or another task could have brought the file.
-pub(in crate::job) fn missing_source(
-    section: &Section,
-    source: &TaskFile,
-    may_arrive: bool,
-    files: &Variables,
-) -> (Outcome, Noted) {
+/// A source that an artifact or another task could bring, but that the scenario has no file `name` for.
+pub(in crate::job) fn unmocked_source(section: &Section, source: &TaskFile, name: &str) -> Refusal {
+    let help = format!(
+        "An artifact or another task may bring it, and Wadi runs neither. A file {} in the scenario stands in for it.",
+        code(name)
+    );
+    let title = format!("Wadi does not know what {} holds", code(&*source.written));
+    let noted = MOCK_MISSING.in_hcl(section.span_of("source"), title, help).repair(edits::add_file(name, ""));
+    noted.ends_task(Outcome::Unknown(format!("Wadi cannot tell: the scenario lacks the file {name}")))
+}
+
+/// A source that nothing could bring. `files` are those beside the jobspec.
+pub(in crate::job) fn missing_source(section: &Section, source: &TaskFile, files: &Variables) -> Refusal {
     let span = section.span_of("source");
-    if let Some(name) = source.mock_name().filter(|_| may_arrive) {
-        let help = format!(
-            "An artifact or another task may bring it, and Wadi runs neither. A file {} in the scenario stands in for it.",
-            code(name)
-        );
-        let created = PatchOperation::Add { path: format!("/files/{}", Token(name)), value: "".into() };
-        let noted =
-            MOCK_MISSING.in_hcl(span, format!("Wadi does not know what {} holds", code(&*source.written)), help);
-        let outcome = Outcome::Unknown(format!("Wadi cannot tell: the scenario lacks the file {name}"));
-        return (outcome, noted.repair(Repair::new(format!("Add the file {}", code(name))).patch([created])));
-    }
-    let base = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
-    let beside = source
-        .in_task
-        .as_ref()
-        .filter(|path| files.contains_key(*path))
-        .or_else(|| files.keys().find(|name| base(name) == base(&source.host)));
+    let beside = source.in_task.as_ref().filter(|path| files.contains_key(*path));
+    let beside = beside.or_else(|| namesake(&source.host, files));
     let repair = beside.zip(section.argument("source")).map(|(name, argument)| {
         let call = format!("file({})", Value::from(name.as_str()));
         let repair = Repair::new(format!("Use {}", code(format!("data = {call}"))));
@@ -115,79 +104,64 @@ pub(in crate::job) fn missing_source(
         SOURCE.in_hcl(span, format!("There is no {} on the client", code(&*source.written)), help).repair(repair);
     let why =
         format!("failed to open source file {}: open {}: no such file or directory", quote(&source.seen), source.seen);
-    *failed(&format!("failed to read template: exit status 1: {why}"), noted)
+    failed(&format!("failed to read template: exit status 1: {why}"), noted)
 }
 
 fn has_special_bits(template: &Section) -> bool {
     template.string("perms").is_some_and(|perms| perms.trim_start_matches('0').len() > 3)
 }
 
-/// Destinations that cannot all be written. Some end the task.
-pub(in crate::job) fn clashes<'t>(templates: &'t [Template<'t>]) -> Vec<(Option<Outcome>, Noted, &'t Template<'t>)> {
-    let mut by_path = BTreeMap::new();
-    for template in templates.iter().rev() {
-        by_path.insert(template.destination.host.as_str(), template);
+/// The first of a task's templates to write each path on the host.
+pub(in crate::job) struct Destinations<'t>(BTreeMap<&'t str, &'t Template<'t>>);
+
+impl<'t> Destinations<'t> {
+    pub(in crate::job) fn of(templates: &'t [Template<'t>]) -> Self {
+        let mut by_path = BTreeMap::new();
+        by_path.extend(templates.iter().rev().map(|template| (template.destination.host.as_str(), template)));
+        Self(by_path)
     }
-    let mut found = Vec::new();
-    for template in templates.iter().filter(|template| template.destination.key.is_some()) {
-        let (file, span) = (&template.destination, template.section.span_of("destination"));
-        let unwritable = || {
-            let path = quote(&file.seen);
-            let why = "template render subprocess failed: exit status 1";
-            Some(Outcome::Failed(format!("Template failed: error rendering \"(dynamic)\" => {path}: {why}")))
+
+    /// Why the client cannot write a template's file.
+    pub(in crate::job) fn unwritable(&self, Template { section, destination, .. }: &Template) -> Option<Refusal> {
+        let span = section.span_of("destination");
+        let noted = if destination.is_folder() {
+            UNWRITABLE.in_hcl(span, "This destination is a folder", "It needs a file's name at its end.")
+        } else if has_special_bits(section) {
+            let help =
+                "The server accepts setuid, setgid and sticky bits, but the client writes only modes up to `0777`.";
+            UNWRITABLE.in_hcl(section.span_of("perms"), "The client cannot write a file with this mode", help)
+        } else {
+            let above = destination.folders_above().find_map(|folder| self.0.get(folder));
+            let above = above.filter(|above| !above.destination.is_folder())?;
+            let help = "One path cannot be both a file and a folder.";
+            with_other(UNWRITABLE.in_hcl(span, "This destination lies below another template's file", help), above)
         };
-        let above = file
-            .host
-            .match_indices('/')
-            .find_map(|(end, _)| by_path.get(&file.host[..end]))
-            .filter(|above| !above.destination.is_folder());
-        let (outcome, noted, other) = match (above, by_path.get(file.host.as_str())) {
-            _ if file.is_folder() => (
-                unwritable(),
-                UNWRITABLE.in_hcl(span, "This destination is a folder", "It needs a file's name at its end."),
-                None,
-            ),
-            _ if has_special_bits(template.section) => {
-                let help =
-                    "The server accepts setuid, setgid and sticky bits, but the client writes only modes up to `0777`.";
-                (
-                    unwritable(),
-                    UNWRITABLE.in_hcl(
-                        template.section.span_of("perms"),
-                        "The client cannot write a file with this mode",
-                        help,
-                    ),
-                    None,
-                )
-            }
-            (Some(above), _) => {
-                let help = "One path cannot be both a file and a folder.";
-                (
-                    unwritable(),
-                    UNWRITABLE.in_hcl(span, "This destination lies below another template's file", help),
-                    Some(above),
-                )
-            }
-            (None, Some(first)) if !std::ptr::eq(*first, template) => {
-                let help = "The server compares destinations as they are written, so it accepts the job. One file then overwrites the other.";
-                (None, UNWRITABLE.in_hcl(span, format!("Two templates write {}", code(&file.seen)), help), Some(first))
-            }
-            _ => continue,
-        };
-        let other = other.map(|other| span_of(other.section.span_of("destination")));
-        found.push((
-            outcome,
-            other
-                .into_iter()
-                .fold(noted, |noted, other| noted.with(|finding| finding.related("The other template", other))),
-            template,
-        ));
+        let (path, why) = (quote(&destination.seen), "template render subprocess failed: exit status 1");
+        let message = format!("Template failed: error rendering \"(dynamic)\" => {path}: {why}");
+        Some(noted.ends_task(Outcome::Failed(message)))
     }
-    found
+
+    /// A warning where an earlier template writes the same file.
+    pub(in crate::job) fn overwritten(&self, Template { section, destination, .. }: &Template) -> Option<Noted> {
+        let first = self.0.get(destination.host.as_str()).filter(|first| !std::ptr::eq(first.section, *section))?;
+        let title = format!("Two templates write {}", code(&destination.seen));
+        let help = "The server compares destinations as they are written, so it accepts the job. One file then \
+                    overwrites the other.";
+        Some(with_other(UNWRITABLE.in_hcl(section.span_of("destination"), title, help), first))
+    }
 }
 
-pub(in crate::job) fn check_destination(task: &Task, template: &Template, environment: &Environment) -> Option<Noted> {
-    unexpanded(&template.destination, environment).or_else(|| unseen(task, template))
+fn with_other(noted: Noted, other: &Template) -> Noted {
+    noted.with(|finding| finding.related("The other template", span_of(other.section.span_of("destination"))))
+}
+
+pub(in crate::job) fn check_destination(
+    task: &Task,
+    mounts: &Mounts,
+    template: &Template,
+    environment: &Environment,
+) -> Option<Noted> {
+    unexpanded(&template.destination, environment).or_else(|| unseen(task, mounts, template))
 }
 
 fn unexpanded(destination: &TaskFile, environment: &Environment) -> Option<Noted> {
@@ -196,7 +170,7 @@ fn unexpanded(destination: &TaskFile, environment: &Environment) -> Option<Noted
         return unknown_name(UNEXPANDED, written, range, name, "stays in the path as it is", environment.names());
     }
     // `$NAME` and `${ NAME }` look like what Nomad expands.
-    written.match_indices('$').find_map(|(start, _)| {
+    written.match_indices('$').take(MAX_SIGNS).find_map(|(start, _)| {
         let rest = &written[start + 1..];
         let inside = rest.trim_start_matches(['{', ' ']);
         let name = inside
@@ -208,16 +182,15 @@ fn unexpanded(destination: &TaskFile, environment: &Environment) -> Option<Noted
         let is_expanded = references(&written[start..=start + length]).next().is_some();
         let help = format!("Nomad expands a name only in the form {}, with braces and without spaces.", code(&proper));
         let noted = UNEXPANDED.in_hcl(&span, format!("{} stays in the path as it is", code(span.text())), help);
-        (!is_expanded)
-            .then(|| noted.repair(Repair::new(format!("Use {}", code(&proper))).replace(span_of(&span), proper)))
+        (!is_expanded).then(|| noted.repair(Repair::using(span_of(&span), proper)))
     })
 }
 
-fn unseen(task: &Task, Template { section, destination, .. }: &Template) -> Option<Noted> {
-    let (config, span) = (task.section.child("config"), section.span_of("destination"));
+fn unseen(task: &Task, mounts: &Mounts, Template { section, destination, .. }: &Template) -> Option<Noted> {
+    let span = section.span_of("destination");
     let path = destination.in_task.as_deref().filter(|_| !destination.visible && !destination.is_folder())?;
     // Nomad itself reads an env file, on the host.
-    if section.flag("env") == Some(true) || config.is_some_and(|config| destination.is_named_in(config)) {
+    if section.flag("env") == Some(true) || mounts.cover(destination) {
         return None;
     }
     let moved = |title: String, to: &str| {
@@ -235,7 +208,7 @@ fn unseen(task: &Task, Template { section, destination, .. }: &Template) -> Opti
          `secrets/` and `../alloc/` of that. Write the file there, and mount it if the program wants it elsewhere.",
         task.driver
     );
-    let mounted = config.filter(|_| destination.written.starts_with('/')).and_then(|config| {
+    let mounted = task.section.child("config").filter(|_| destination.written.starts_with('/')).and_then(|config| {
         let repair = moved(format!("Write it to `local/` and mount it at {}", code(&*destination.written)), &local);
         let volume = Value::from(format!("{local}:/{path}")).to_string();
         match config.argument("volumes").map(|volumes| &volumes.attribute.expr) {

@@ -1,6 +1,6 @@
 //! `secret` blocks.
 
-use wadi_jobspec::{Section, Task, references};
+use wadi_jobspec::Section;
 use wadi_scenario::PatchOperation;
 use wadi_stores::pointer::Token;
 
@@ -8,7 +8,7 @@ use crate::checks::limits::MOCK_MISSING;
 use crate::job::places::Noted;
 use crate::problem::words::code;
 use crate::problem::{Repair, problems};
-use crate::task::env_file::{Assignment, EnvError};
+use crate::task::env_file::EnvError;
 
 problems! {
     /// Nomad reads a `secret` block's items as the lines of an env file, without quoting them. A `#` cuts a value short, and a
@@ -35,22 +35,14 @@ pub(in crate::job) fn unreadable(secret: &Section, file: &[u8], error: &EnvError
     let prefix = format!("\nsecret.{}.", secret.label());
     let item = before.rsplit_once(&prefix).and_then(|(_, line)| line.split('=').next()).unwrap_or_default();
     let help = format!("{AS_ENV_FILE} One item that does not parse ends the task, even if nothing uses it. {INSTEAD}");
-    SECRET_VALUE.in_hcl(
-        secret.span_of("path"),
-        format!("Nomad cannot read the item {} of this secret", code(item)),
-        help,
-    )
+    let title = format!("Nomad cannot read the item {} of this secret", code(item));
+    SECRET_VALUE.in_hcl(secret.span_of("path"), title, help)
 }
 
 /// A value that the task uses and that lost its end to a `#`.
-pub(in crate::job) fn altered(secret: &Section, assignment: &Assignment, task: &Task) -> Option<Noted> {
-    assignment.comment?;
-    task.section.pairs("env").iter().any(|(_, text, _)| references(text).any(|(_, name)| name == assignment.key)).then(
-        || {
-            let help = format!("{AS_ENV_FILE} There a `#` starts a comment. {INSTEAD}");
-            SECRET_VALUE.in_hcl(secret.span_of("path"), format!("{} is cut at its `#`", code(&assignment.key)), help)
-        },
-    )
+pub(in crate::job) fn cut_short(secret: &Section, name: &str) -> Noted {
+    let help = format!("{AS_ENV_FILE} There a `#` starts a comment. {INSTEAD}");
+    SECRET_VALUE.in_hcl(secret.span_of("path"), format!("{} is cut at its `#`", code(name)), help)
 }
 
 pub(in crate::job) fn plugin_unmocked(secret: &Section, name: &str) -> Noted {
@@ -62,10 +54,7 @@ pub(in crate::job) fn plugin_unmocked(secret: &Section, name: &str) -> Noted {
         path: format!("/env/{}", Token(name)),
         value: name.rsplit('.').next().unwrap_or_default().into(),
     };
-    let noted = MOCK_MISSING.in_hcl(
-        secret.span_of("provider"),
-        format!("Wadi does not know the value of {}", code(name)),
-        help,
-    );
+    let title = format!("Wadi does not know the value of {}", code(name));
+    let noted = MOCK_MISSING.in_hcl(secret.span_of("provider"), title, help);
     noted.repair(Repair::new("Add a value to `env`").patch([entry]))
 }

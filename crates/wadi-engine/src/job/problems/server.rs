@@ -44,14 +44,9 @@ pub(super) fn explain(problem: &Problem, rule: &Rule) -> Noted {
             first_use(INVALID_TEMPLATE.in_hcl(span, "Two templates have this destination", help), first)
         }
         Rule::OneOf(allowed) => {
-            let is_of_template = allowed.contains(&"script");
-            let noted = says(
-                if is_of_template { INVALID_TEMPLATE } else { INVALID_JOB },
-                &format!("The choices are {}.", listed(*allowed)),
-            );
-            noted.repair(
-                span.and_then(|span| nearest(span.text().trim_matches('"'), *allowed)).and_then(|meant| replace(meant)),
-            )
+            let kind = if allowed.contains(&"script") { INVALID_TEMPLATE } else { INVALID_JOB };
+            let meant = span.and_then(|span| nearest(span.text().trim_matches('"'), *allowed));
+            says(kind, &format!("The choices are {}.", listed(*allowed))).repair(meant.and_then(|meant| replace(meant)))
         }
         Rule::SignalWithEnv => {
             let help = "A running process keeps the environment that it started with, so new values need a restart.";

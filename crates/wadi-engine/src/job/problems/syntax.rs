@@ -20,10 +20,6 @@ problems! {
     SYNTAX = "hcl-syntax", job_task("      user = \"nobody\",");
 }
 
-fn rest_of_line(span: &Span) -> &str {
-    span.source.text().get(span.start..).unwrap_or_default().lines().next().unwrap_or_default()
-}
-
 pub(super) fn explain(error: &Error, span: &Span) -> Option<Noted> {
     Some(match &error.kind {
         ErrorKind::UnclosedHeredoc { opener } => unclosed_heredoc(opener),
@@ -46,11 +42,9 @@ pub(super) fn explain(error: &Error, span: &Span) -> Option<Noted> {
         ErrorKind::Separator => {
             let noted =
                 SYNTAX.in_hcl(span, format!("HCL puts no {} between arguments", code(span.text())), &error.detail);
-            let is_last = matches!(rest_of_line(span)[1..].trim_start().bytes().next(), None | Some(b'#' | b'/'));
-            noted.repair(
-                Repair::new(if is_last { "Remove it" } else { "Start a new line" })
-                    .replace(span_of(span), if is_last { "" } else { "\n" }),
-            )
+            let is_last = matches!(span.after().rest_of_line().trim_start().bytes().next(), None | Some(b'#' | b'/'));
+            let (title, replacement) = if is_last { ("Remove it", "") } else { ("Start a new line", "\n") };
+            noted.repair(Repair::new(title).replace(span_of(span), replacement))
         }
         ErrorKind::QuotedName => {
             let help = "Only the keys of a map take quotes. For names with dots, write the block as a map: `env = { \"a.b\" = \"c\" }`.";
@@ -135,7 +129,7 @@ fn close_by_indentation(open: &Span) -> Option<Repair> {
 
 fn requote(open: &Span) -> Option<Repair> {
     let closers: &[char] = if open.text() == "'" { &['\''] } else { &['`', '“', '”', '"'] };
-    let rest = rest_of_line(open).get(open.text().len()..)?;
+    let rest = open.rest_of_line().get(open.text().len()..)?;
     let (length, closer) = rest.char_indices().find(|(_, next)| closers.contains(next))?;
     let whole = wadi_template::Span::new(open.start, open.end + length + closer.len_utf8());
     let inside = Quoting::Quoted.escape(&rest[..length]).replace("$${", "${");
@@ -143,10 +137,9 @@ fn requote(open: &Span) -> Option<Repair> {
 }
 
 fn unquote_name(open: &Span) -> Option<Repair> {
-    let name = rest_of_line(open).split('"').nth(1).filter(|name| is_identifier(name))?;
-    Some(
-        Repair::new("Remove the quotes").replace(wadi_template::Span::new(open.start, open.end + name.len() + 1), name),
-    )
+    let name = open.rest_of_line().split('"').nth(1).filter(|name| is_identifier(name))?;
+    let quoted = wadi_template::Span::new(open.start, open.end + name.len() + 1);
+    Some(Repair::new("Remove the quotes").replace(quoted, name))
 }
 
 /// Turns the block that was opened last before `name` into a map.
@@ -160,7 +153,7 @@ fn block_to_map(name: &Span) -> Option<Repair> {
 
 /// `<<EOT` opens a heredoc only if the line ends at once, and a shell's quotes around the marker are not allowed.
 fn trim_heredoc_opener(span: &Span) -> Option<Repair> {
-    let line = rest_of_line(span);
+    let line = span.rest_of_line();
     let marker = line.strip_prefix("<<")?.trim_start_matches('-').trim().trim_matches('"');
     let opener = format!("{}{marker}", if line.starts_with("<<-") { "<<-" } else { "<<" });
     is_identifier(marker).then(|| {

@@ -1,9 +1,10 @@
 //! What HCL does to a template's text without any error.
 
-use wadi_hcl::{Origin, Piece, Text};
+use wadi_hcl::{Origin, Piece, Span, Text};
 
-use crate::job::places::{Noted, span_of};
-use crate::problem::words::code;
+use crate::job::edits::rename;
+use crate::job::places::Noted;
+use crate::problem::words::{code, did_you_mean};
 use crate::problem::{Repair, problems};
 
 problems! {
@@ -41,40 +42,35 @@ fn check_piece(piece: &Piece, value: &str) -> Option<Noted> {
         Origin::Computed if !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_digit()) => {
             let help =
                 "HCL evaluates it before the task sees the text. `$${` keeps it for the program that reads the file.";
-            Some(
-                NUMBER_EVALUATED
-                    .in_hcl(span, format!("{} becomes {}", code(typed), code(value)), help)
-                    .repair(escape()),
-            )
+            let title = format!("{} becomes {}", code(typed), code(value));
+            Some(NUMBER_EVALUATED.in_hcl(span, title, help).repair(escape()))
         }
         Origin::KeptName if value.matches('}').count() > 1 => {
             let help = "Nomad puts an unknown name back as text, and miscounts when a brace follows. With `$${` it has nothing to put back.";
             Some(BRACE_DOUBLED.in_hcl(span, format!("{} gets an extra `}}`", code(typed)), help).repair(escape()))
         }
-        Origin::KeptName => {
-            let meant = meant_in_hcl(name);
-            let help = match &meant {
-                Some(meant) => format!(
-                    "HCL does not know this name, and Nomad keeps such names as text. Did you mean {}?",
-                    code(meant)
-                ),
-                None if name.starts_with("each.") => {
-                    "`each` is Terraform's. A `dynamic` block's iterator has the block's name, as in \
-                                                      `template.value`, unless `iterator` gives it another."
-                        .to_owned()
-                }
-                None if name.starts_with("secret.") => {
-                    "Nomad expands secrets in `env`, but not in a template's text. Set a variable \
-                                                        there, and read it here with `env`."
-                        .to_owned()
-                }
-                None => return None,
-            };
-            let repair = meant.map(|meant| {
-                Repair::new(format!("Use {}", code(&meant))).replace(span_of(span), format!("${{{meant}}}"))
-            });
-            Some(NAME_KEPT.in_hcl(span, format!("{} reaches the file as it is", code(typed)), help).repair(repair))
-        }
+        Origin::KeptName => name_kept(span, name),
+        _ => None,
+    }
+}
+
+/// A name that reaches the file as text, if that is hardly what was meant.
+fn name_kept(span: &Span, name: &str) -> Option<Noted> {
+    let noted = |help: &str| NAME_KEPT.in_hcl(span, format!("{} reaches the file as it is", code(span.text())), help);
+    if let Some(meant) = meant_in_hcl(name) {
+        let hint = did_you_mean(Some(&meant));
+        let help = format!("HCL does not know this name, and Nomad keeps such names as text.{hint}");
+        return Some(noted(&help).repair(rename(span, name, &meant)));
+    }
+    match name.split_once('.')?.0 {
+        "each" => Some(noted(
+            "`each` is Terraform's. A `dynamic` block's iterator has the block's name, as in `template.value`, unless \
+             `iterator` gives it another.",
+        )),
+        "secret" => Some(noted(
+            "Nomad expands secrets in `env`, but not in a template's text. Set a variable there, and read it here with \
+             `env`.",
+        )),
         _ => None,
     }
 }

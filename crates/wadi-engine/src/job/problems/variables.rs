@@ -1,11 +1,15 @@
 //! A jobspec's variables and locals.
 
+use std::collections::BTreeMap;
+
 use wadi_hcl::{Span, Type, Value};
 use wadi_jobspec::{SetBy, Submission, Variable, VariableFlaw};
 use wadi_scenario::PatchOperation;
 use wadi_stores::pointer::Token;
 
-use crate::job::places::{Noted, span_of};
+use super::MAX_COMPARED;
+use crate::job::edits::rename;
+use crate::job::places::Noted;
 use crate::problem::words::{code, did_you_mean, listed, nearest};
 use crate::problem::{Repair, problems};
 
@@ -54,7 +58,13 @@ pub(crate) fn placeholder(name: &str, ty: &Type) -> String {
     }
 }
 
-pub(crate) fn explain(
+pub(crate) fn unset(name: &str, ty: Option<&Type>, span: Option<&Span>, help: &str) -> Noted {
+    let text = ty.filter(|ty| **ty != Type::String).map_or_else(|| name.to_owned(), |ty| placeholder(name, ty));
+    let noted = UNSET.in_hcl(span, format!("The variable {} has no value", code(name)), help);
+    noted.repair(Repair::new(format!("Set it to {}", code(&text))).patch([set(name, &text)]))
+}
+
+pub(super) fn explain(
     name: &str,
     flaw: &VariableFlaw,
     span: Option<&Span>,
@@ -64,13 +74,8 @@ pub(crate) fn explain(
     let given = submission.vars.get(name);
     let noted = match flaw {
         VariableFlaw::Unset(ty) => {
-            let text = ty
-                .as_ref()
-                .filter(|ty| **ty != Type::String)
-                .map_or_else(|| name.to_owned(), |ty| placeholder(name, ty));
             let help = "It has no default, so it needs a value from `-var` or a var file, even if nothing uses it.";
-            let noted = UNSET.in_hcl(span, format!("The variable {} has no value", code(name)), help);
-            return noted.repair(Repair::new(format!("Set it to {}", code(&text))).patch([set(name, &text)]));
+            return unset(name, ty.as_ref(), span, help);
         }
         VariableFlaw::Undeclared => undeclared(name, span, given, declared),
         VariableFlaw::WrongType { expected, actual, why } => {
@@ -79,66 +84,55 @@ pub(crate) fn explain(
             let noted = VALUE.in_hcl(span, format!("The value of {} does not fit its type", code(name)), help);
             noted.with(|finding| finding.types(&expected.friendly_name(), &actual.friendly_name()))
         }
-        VariableFlaw::NotAnExpression(expected) => {
-            let example = code(placeholder("a", expected));
-            let help = format!(
-                "For a variable of type {}, `-var` takes an HCL expression such as {example}.",
-                code(expected.to_string())
-            );
-            let items =
-                given.filter(|_| matches!(expected, Type::List(_) | Type::Set(_) | Type::Tuple(_))).map(|text| {
-                    Value::tuple(text.trim_matches(['[', ']']).split(',').map(|item| item.trim().into()).collect())
-                        .to_string()
-                });
-            let noted = VALUE.in_hcl(span, format!("The value of {} is not valid HCL", code(name)), help);
-            noted.repair(items.map(|list| Repair::new(format!("Use {}", code(&list))).patch([set(name, &list)])))
-        }
+        VariableFlaw::NotAnExpression(expected) => not_an_expression(name, expected, span, given),
         VariableFlaw::Refused { advice } => {
             VALUE.in_hcl(span, format!("The value of {} fails its validation", code(name)), advice)
         }
     };
-    let is_from_vars = given.is_some()
-        && declared
-            .iter()
-            .find(|variable| variable.name == name)
-            .is_none_or(|variable| variable.set_by() == Some(&SetBy::Flag) || span == Some(&variable.span));
-    noted.with(|finding| finding.pointer(is_from_vars.then(|| pointer(name))))
+    let has_flags_value = |variable: &Variable| variable.set_by() == Some(&SetBy::Flag) || span == Some(&variable.span);
+    let is_from_vars =
+        given.is_some() && declared.iter().find(|variable| variable.name == name).is_none_or(has_flags_value);
+    noted.pointer(is_from_vars.then(|| pointer(name)))
+}
+
+fn not_an_expression(name: &str, expected: &Type, span: Option<&Span>, given: Option<&String>) -> Noted {
+    let (ty, example) = (code(expected.to_string()), code(placeholder("a", expected)));
+    let help = format!("For a variable of type {ty}, `-var` takes an HCL expression such as {example}.");
+    let as_list = |text: &String| {
+        let items = text.trim_matches(['[', ']']).split(',').map(|item| item.trim().into());
+        let list = Value::tuple(items.collect()).to_string();
+        Repair::new(format!("Use {}", code(&list))).patch([set(name, &list)])
+    };
+    let repair = given.filter(|_| matches!(expected, Type::List(_) | Type::Set(_) | Type::Tuple(_))).map(as_list);
+    VALUE.in_hcl(span, format!("The value of {} is not valid HCL", code(name)), help).repair(repair)
 }
 
 fn undeclared(name: &str, span: Option<&Span>, given: Option<&String>, declared: &[Variable]) -> Noted {
     let names = || declared.iter().map(|variable| &variable.name);
-    let meant = nearest(name, names());
+    let meant = nearest(name, names().take(MAX_COMPARED));
     let help = format!(
         "Nomad refuses a value that has no `variable` block. This jobspec declares {}.{}",
         listed(names()),
         did_you_mean(meant)
     );
     let noted = UNDECLARED.in_hcl(span, format!("{} is set, but not declared", code(name)), help);
-    let renamed = meant.map(|meant| (meant, Repair::new(format!("Use {}", code(meant)))));
     let removal = || PatchOperation::Remove { path: pointer(name) };
     match (span, given) {
-        (Some(span), _) => {
-            noted.repair(renamed.map(|(meant, repair)| repair.replace(span_of(span), span.text().replace(name, meant))))
-        }
+        (Some(span), _) => noted.repair(meant.and_then(|meant| rename(span, name, meant))),
         (None, Some(text)) => noted
-            .repair(renamed.map(|(meant, repair)| repair.patch([removal(), set(meant, text)])))
+            .repair(meant.map(|meant| Repair::new(format!("Use {}", code(meant))).patch([removal(), set(meant, text)])))
             .repair(Repair::new("Remove the value").patch([removal()])),
         (None, None) => noted,
     }
 }
 
-pub(crate) fn missing_file(index: usize, submission: &Submission) -> Noted {
-    let (name, pointer) = (submission.var_files.get(index).map_or("", String::as_str), format!("/var_files/{index}"));
-    let help = format!(
-        "The scenario's files are {}.{}",
-        listed(submission.files.keys()),
-        did_you_mean(nearest(name, submission.files.keys()))
-    );
+/// The entry of `var_files` at `index` names none of `files`.
+pub(crate) fn missing_file(index: usize, var_files: &[String], files: &BTreeMap<String, String>) -> Noted {
+    let (name, pointer) = (var_files.get(index).map_or("", String::as_str), format!("/var_files/{index}"));
+    let meant = nearest(name, files.keys().take(MAX_COMPARED));
+    let help = format!("The scenario's files are {}.{}", listed(files.keys()), did_you_mean(meant));
     let removal = Repair::new("Remove it from `var_files`").patch([PatchOperation::Remove { path: pointer.clone() }]);
-    MISSING_VAR_FILE
-        .in_hcl(None, format!("There is no var file {}", code(name)), help)
-        .with(|finding| finding.pointer(pointer))
-        .repair(removal)
+    MISSING_VAR_FILE.in_hcl(None, format!("There is no var file {}", code(name)), help).pointer(pointer).repair(removal)
 }
 
 pub(super) fn cycle(name: &str, span: Option<&Span>) -> Noted {

@@ -78,7 +78,7 @@ impl<'a> Call<'a> {
     /// Puts another string in the place of a literal first argument.
     fn renamed(&self, text: &str) -> Option<Repair> {
         let (site, _) = self.inputs.first().filter(|(site, _)| site.operand.is_literal())?;
-        Some(Repair::new(format!("Use {}", code(quote(text)))).replace(site.span(), quote(text)))
+        Some(Repair::using(site.span(), quote(text)))
     }
 
     /// A `var` or `meta`, or one of their `must_` forms, that finds nothing.
@@ -166,7 +166,7 @@ impl<'a> Call<'a> {
         let help = "It quotes each element of a list variable as text, whatever it is. `toJson` writes any value as \
                     HCL reads it.";
         let name = self.head.operand.span;
-        Some(STRING_LIST.at(name, title, help).repair(Repair::new("Use `toJson`").replace(name, "toJson")))
+        Some(STRING_LIST.at(name, title, help).repair(Repair::using(name, "toJson")))
     }
 
     fn working_folder(&self) -> Option<Finding> {
@@ -218,7 +218,7 @@ impl<'a> Call<'a> {
 
 /// The failure of one of these calls, or an error that comes of a lookup's empty string.
 pub(super) fn explain<'a>(case: Case<'a>, scene: Scene<'a>, error: &ExecError) -> Option<Finding> {
-    let site = scene.outline.site_of(error.span).or_else(|| scene.outline.command_at(error.span))?;
+    let site = scene.outline.blamed(error.span)?;
     let is_blank = |value: &Value| value.as_str().is_some_and(|text| text.is_empty());
     let has_blank = match &error.fault {
         Fault::Call { arguments, error: CallError::Failed(reason), .. } => {

@@ -73,14 +73,14 @@ fn not_the_pack<'a>(scene: Scene<'a>, site: Site<'a>) -> Finding {
     let in_block = matches!(site.operand.term, Term::Dot) && scene.outline.dot_setters(site.body).next().is_some();
     let (help, repair) = if in_block {
         let help = "Inside `range` and `with`, the dot is the new value. `$` stays what the template was given.";
-        (help, Some(Repair::new("Use `$`").replace(site.operand.term_span(), "$")))
+        (help, Some(Repair::using(site.operand.term_span(), "$")))
     } else if scene.outline.bodies[site.body].in_definition {
         let help =
             "Inside a `define`, the dot and `$` are what the `template` action passes, as in `template \"name\" .`.";
         (help, pass_the_pack(scene, site))
     } else {
         let help = "The last argument says whose variables are meant: `.` for this pack, or `.alias` for a dependency.";
-        (help, Some(Repair::new("Use `$`").replace(span, "$")))
+        (help, Some(Repair::using(span, "$")))
     };
     CONTEXT_NEEDED.at(span, title, help).types(CONTEXTABLE.name, value.type_name()).repair(repair)
 }
@@ -142,9 +142,9 @@ fn not_in_context(case: Case<'_>, lookup: &Lookup<'_>) -> Option<Finding> {
         did_you_mean(meant)
     );
     let span = field.map(|index| site.operand.fields[index].span);
-    let repair = span.zip(meant.filter(|meant| is_identifier(meant))).map(|(span, meant)| {
-        Repair::new(format!("Use {}", code(format!(".{meant}")))).replace(span, format!(".{meant}"))
-    });
+    let repair = span
+        .zip(meant.filter(|meant| is_identifier(meant)))
+        .map(|(span, meant)| Repair::using(span, format!(".{meant}")));
     let title = format!("The pack has no dependency {}", code(name));
     Some(UNKNOWN_DEPENDENCY.at(span.unwrap_or(site.span()), title, help).repair(repair))
 }

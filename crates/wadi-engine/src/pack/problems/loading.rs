@@ -49,7 +49,7 @@ pub(super) fn missing_file(case: Case<'_>, path: &str) -> Noted {
     };
     INCOMPLETE
         .in_hcl(None, format!("The pack has no {}", code(path)), help)
-        .with(|finding| finding.pointer("/files".to_owned()))
+        .pointer("/files".to_owned())
         .repair(text.map(|text| editing(format!("Create {}", code(path)), path, 0..0, text)))
 }
 
@@ -57,12 +57,8 @@ pub(super) fn missing_block(case: Case<'_>, file: &str, name: &str) -> Noted {
     let start = case.scenario.files.get(file).map_or(0, |text| text.len() - text.trim_start_matches('\u{feff}').len());
     let help = "It needs an `app` block with `url`, and a `pack` block with `name` and `version`.";
     let block = if name == "app" { APP_BLOCK } else { PACK_BLOCK };
-    INCOMPLETE.in_hcl(&top_of(file), format!("{} has no {} block", code(file), code(name)), help).repair(editing(
-        "Add the block",
-        file,
-        start..start,
-        block,
-    ))
+    let noted = INCOMPLETE.in_hcl(&top_of(file), format!("{} has no {} block", code(file), code(name)), help);
+    noted.repair(editing("Add the block", file, start..start, block))
 }
 
 pub(super) fn missing_dependency(case: Case<'_>, folder: &str, label: &Span) -> Noted {
@@ -92,18 +88,16 @@ pub(in crate::pack) fn nothing_rendered(case: Case<'_>, outcome: &Outcome) -> wa
         None => {
             let help = "It renders the files in `templates/` that end in `.tpl`, except those whose name begins with `_`. \
                         A jobspec ends in `.nomad.tpl`.";
-            NOTHING_RENDERED.in_hcl(None, "The pack has no template", help).with(|it| it.pointer("/files".to_owned()))
+            NOTHING_RENDERED.in_hcl(None, "The pack has no template", help).pointer("/files".to_owned())
         }
     };
     noted.locate(case.locator)
 }
 
 pub(super) fn unrendered_jobspecs(case: Case<'_>) -> impl Iterator<Item = Noted> {
+    let folders: Vec<_> = case.resolved.packs.iter().map(|pack| pack.path("templates/")).collect();
     let in_templates = move |path: &&String| {
-        case.resolved
-            .packs
-            .iter()
-            .any(|pack| path.strip_prefix(&pack.path("templates/")).is_some_and(|name| !name.starts_with('_')))
+        folders.iter().filter_map(|folder| path.strip_prefix(folder)).any(|name| !name.starts_with('_'))
     };
     let look_alikes =
         case.scenario.files.keys().filter(|path| JOBSPEC_LIKE.iter().any(|ending| path.ends_with(ending)));

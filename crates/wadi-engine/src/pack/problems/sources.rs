@@ -41,7 +41,7 @@ impl<'a> Url<'a> {
     }
 
     fn problem(self, kind: Code, title: impl Into<String>, help: impl Into<String>) -> Noted {
-        kind.in_hcl(None, title, help).with(|finding| finding.pointer(format!("/var_sources/{}", self.index)))
+        kind.in_hcl(None, title, help).pointer(format!("/var_sources/{}", self.index))
     }
 
     fn replaced(self, url: &str) -> Repair {
@@ -156,22 +156,20 @@ impl<'a> Url<'a> {
         let is_pack = |key: &str| self.case.resolved.packs.iter().any(|pack| pack.key == key);
         let (first, last) = name.split_once('/').or_else(|| name.split_once('.')).unwrap_or_default();
         if let Some(meant) = named(last).filter(|_| is_pack(first)) {
-            return Some((
-                meant,
-                "A source knows no prefixes: a plain name sets that variable in every pack that declares it.",
-            ));
+            let help = "A source knows no prefixes: a plain name sets that variable in every pack that declares it.";
+            Some((meant, help))
+        } else if let Some(meant) = named(first) {
+            Some((meant, "Nested names do not build a map. Store the whole value as JSON."))
+        } else {
+            Some((*nearest(name, unset)?, "The name has to be exactly the variable's, in the same case."))
         }
-        let nested =
-            named(first).map(|meant| (meant, "Nested names do not build a map. Store the whole value as JSON."));
-        nested
-            .or_else(|| Some((*nearest(name, unset)?, "The name has to be exactly the variable's, in the same case.")))
     }
 
     fn unused_key(self, name: &str, entry: &Entry, meant: &str, help: &str) -> Noted {
         let title = format!("{} in {} does not set {}", code(name), code(self.text()), code(meant));
         let variable = self.case.resolved.variables().find(|(_, variable)| variable.name == meant);
         let header = variable.map(|(_, variable)| &variable.header);
-        KEY_UNUSED.in_hcl(header, title, help).with(|finding| finding.pointer(entry.pointer()))
+        KEY_UNUSED.in_hcl(header, title, help).pointer(entry.pointer())
     }
 }
 
@@ -190,12 +188,10 @@ pub(super) fn bad_url(case: Case<'_>, index: usize, fault: &UrlFault) -> Noted {
     let (cause, store) = match fault {
         UrlFault::Syntax => ("is not a URL", None),
         UrlFault::Scheme(given) => {
-            let alike =
-                nearest(given, STORES.map(scheme)).and_then(|it| STORES.into_iter().find(|store| scheme(*store) == it));
-            (
-                "names no store",
-                alike.or_else(|| STORES.into_iter().find(|store| url.paths(*store).contains(after_scheme))),
-            )
+            let alike = nearest(given, STORES.map(scheme));
+            let alike = STORES.into_iter().find(|store| Some(scheme(*store)) == alike);
+            let holder = || STORES.into_iter().find(|store| url.paths(*store).contains(after_scheme));
+            ("names no store", alike.or_else(holder))
         }
         UrlFault::Path(Source { store: Store::Vault, .. }) => ("lacks a mount or a path", Some(Store::Vault)),
         UrlFault::Path(source) => ("has no path", Some(source.store)),

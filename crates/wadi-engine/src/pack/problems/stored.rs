@@ -5,6 +5,7 @@ use wadi_pack::{Offer, Origin, Refusal, Variable};
 use wadi_stores::Entry;
 use wadi_stores::pointer::Token;
 
+use super::guesses::{as_json, as_meant, constant, mentions_any, natural_type};
 use super::variables::CRASH;
 use super::{Case, setting, type_or_header};
 use crate::job::edits::add_lines;
@@ -54,7 +55,7 @@ impl<'a> Stored<'a> {
 
     /// A problem at the declared type that also points to the store entry.
     fn problem(&self, kind: Code, title: String, help: impl Into<String>) -> Noted {
-        kind.in_hcl(type_or_header(self.variable), title, help).with(|finding| finding.pointer(self.entry.pointer()))
+        kind.in_hcl(type_or_header(self.variable), title, help).pointer(self.entry.pointer())
     }
 
     fn declare(&self, ty: &Type) -> Option<Repair> {
@@ -103,9 +104,7 @@ impl<'a> Stored<'a> {
         };
         let held = if self.text.is_empty() { found.clone() } else { code(&self.text) };
         let title = format!("{name} is declared as {declared}, but {} holds {}", self.label(), held);
-        let example = wadi_hcl::parse_expression(&Source::new("", placeholder("a", ty))).ok();
-        let example =
-            example.and_then(|expr| as_json(&expr.evaluate(&wadi_hcl::Scope::new()).ok()?)).unwrap_or_default();
+        let example = constant(&placeholder("a", ty)).and_then(|value| as_json(&value)).unwrap_or_default();
         let help = format!(
             "A store hands over a string, which nomad-pack reads as JSON of the declared type, such as {}. Here: {why}. \
              Only a `string` variable takes the text as it is.",
@@ -201,53 +200,4 @@ fn find_absent<'t>(ty: &'t Type, value: &Value, absent: &mut Vec<&'t str>) {
         }
         _ => {}
     }
-}
-
-fn mentions_any(ty: &Type) -> bool {
-    *ty == Type::Any || ty.children().into_iter().any(mentions_any)
-}
-
-/// The type that a person would declare for a value: a list or a map where all its parts are alike.
-fn natural_type(value: &Value) -> Type {
-    let common = |types: &[Type]| match types {
-        [] => Some(Type::Any),
-        [first, rest @ ..] => rest.iter().all(|other| other == first).then(|| first.clone()),
-    };
-    match (value, value.entries()) {
-        (_, Some(entries)) => {
-            let types: Vec<_> = entries.values().map(natural_type).collect();
-            common(&types).map_or_else(|| Type::object(entries.keys().cloned().zip(types)), Type::map)
-        }
-        (Value::Sequence(sequence), _) => {
-            let types: Vec<_> = sequence.items.iter().map(natural_type).collect();
-            common(&types).map_or_else(|| Type::Tuple(types.into()), Type::list)
-        }
-        _ => value.type_of(),
-    }
-}
-
-/// The value of a type that a text was plainly meant as: HCL, words between commas, or a spelling of true or false.
-pub(super) fn as_meant(text: &str, ty: &Type) -> Option<Value> {
-    let text = text.trim();
-    let as_hcl = |text: &str| {
-        let value = wadi_hcl::parse_expression(&Source::new("", text)).ok()?.evaluate(&wadi_hcl::Scope::new()).ok()?;
-        ty.fill_defaults(&value).convert(ty).ok()
-    };
-    as_hcl(text).or_else(|| as_hcl(&text.replace('\'', "\""))).or_else(|| match ty {
-        Type::Bool => match text.to_ascii_lowercase().as_str() {
-            "true" | "yes" | "on" | "1" => Some(true.into()),
-            "false" | "no" | "off" | "0" => Some(false.into()),
-            _ => None,
-        },
-        Type::List(_) | Type::Set(_) if !text.contains(['"', '{']) => {
-            let words = text.trim_matches(['[', ']']).split(',').map(str::trim).filter(|word| !word.is_empty());
-            Value::tuple(words.map(Value::from).collect()).convert(ty).ok()
-        }
-        Type::Any => Some(text.into()),
-        _ => None,
-    })
-}
-
-pub(super) fn as_json(value: &Value) -> Option<String> {
-    wadi_hcl::encode_json(value).ok()
 }

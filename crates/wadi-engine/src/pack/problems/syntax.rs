@@ -25,13 +25,15 @@ problems! {
 
 pub(super) fn explain(case: Case<'_>, subject: Subject<'_>, error: &ParseError) -> Finding {
     let tag = loose::tag_at(subject.text(), DELIMITERS, error.opening.start);
-    let meant = (error.mistake == Mistake::UndefinedFunction).then(|| meant_function(case, subject.of(error.span)));
-    match meant {
-        _ if matches!(error.mistake, Mistake::Limit(_)) => reworded(crate::checks::syntax::explain(subject, error)),
-        _ if is_literal(subject, tag) => literal_brackets(subject, tag),
-        Some(meant) => unknown_function(subject, error.span, tag, meant),
-        None => reworded(crate::checks::syntax::explain(subject, error)),
+    match error.mistake {
+        Mistake::Limit(_) => {}
+        _ if is_literal(subject, tag) => return literal_brackets(subject, tag),
+        Mistake::UndefinedFunction => {
+            return unknown_function(subject, error.span, tag, meant_function(case, subject.of(error.span)));
+        }
+        _ => {}
     }
+    reworded(crate::checks::syntax::explain(subject, error))
 }
 
 /// Whether a tag reads as a shell's test, a TOML table, a regular expression's class or nested HCL lists.
@@ -100,7 +102,7 @@ fn unknown_function(subject: Subject<'_>, span: Span, tag: Tag, meant: Option<St
          .`.{}",
         did_you_mean(meant.as_ref())
     );
-    let repair = meant.map(|meant| Repair::new(format!("Use {}", code(&meant))).replace(span, meant));
+    let repair = meant.map(|meant| Repair::using(span, meant));
     UNKNOWN_FUNCTION.at(span, format!("There is no function {}", code(name)), help).repair(repair)
 }
 

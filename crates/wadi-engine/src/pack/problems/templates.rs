@@ -26,7 +26,7 @@ problems! {
     OUTPUTS_FAIL = "outputs-template-fails", with_file(pack("a"), "outputs.tpl", "[[ .my.port ]]");
 }
 
-/// Looking for warnings stops after this many visits of a node, and a pack has no more warnings than the second.
+/// Looking for warnings stops after this many visits of a node, or at `MAX_WARNINGS`.
 const MAX_VISITS: usize = 5_000_000;
 const MAX_WARNINGS: usize = 5 * MAX_PER_CHECK;
 

@@ -1,11 +1,10 @@
 //! A pack's declarations, and values from var files, flags and the environment.
 
 use wadi_hcl::{Library, Span, Type, Value};
-use wadi_jobspec::{Submission, VariableFlaw};
 use wadi_pack::{ENV_PREFIX, Ignored, Origin, Refusal, Variable, VariableId};
 use wadi_scenario::PatchOperation;
 
-use super::{Case, MAX_COMPARED, pointer_of, setting, stored, type_or_header};
+use super::{Case, MAX_COMPARED, guesses, pointer_of, setting, stored, type_or_header};
 use crate::job::places::{Noted, span_of};
 use crate::job::problems::hcl::{self, UNKNOWN_FUNCTION};
 use crate::job::problems::variables::{self as of_job, UNDECLARED, VALUE};
@@ -28,21 +27,15 @@ problems! {
         pack_storing("type = list(object({ port = optional(number, 443) }))", "[{}]");
 
     /// Of two `variable` blocks with one name, the later counts.
-    REDECLARED = "variable-declared-twice", pack_declaring("variable \"a\" { default = 1 }\nvariable \"a\" { default \
-                = 2 }");
+    REDECLARED = "variable-declared-twice",
+        pack_declaring("variable \"a\" { default = 1 }\nvariable \"a\" { default = 2 }");
 
     /// nomad-pack panics at a null in a list of objects or maps, and at a stored collection whose elements differ in
     /// type.
     pub(super) CRASH = "pack-crashes-on-value", pack_storing("type = list(map(string))", "[{}, null]");
 }
 
-impl<'a> Case<'a> {
-    /// What a pack has in common with a job on its way in.
-    pub(super) fn submission(self) -> Submission<'a> {
-        let wadi_scenario::Scenario { files, vars, var_files, .. } = self.scenario;
-        Submission { name: "", text: "", files, vars, var_files }
-    }
-
+impl Case<'_> {
     /// The variable that a flag's name was meant for.
     fn meant(self, name: &str) -> Option<String> {
         let resolved = self.resolved;
@@ -63,7 +56,7 @@ pub(super) fn in_hcl(case: Case<'_>, error: &wadi_hcl::Error) -> Noted {
     let is_var_file = case.scenario.var_files.iter().any(|path| path == span.source.name());
     if is_var_file && span.source.text().starts_with('\u{feff}') {
         let (mark, help) =
-            (span.source.span(0..0).to(&span.source.span(0..3)), "nomad-pack reads it as part of the first name.");
+            (span.source.span(0..'\u{feff}'.len_utf8()), "nomad-pack reads it as part of the first name.");
         let removal = Repair::new("Remove it").replace(span_of(&mark), "");
         return FILE_FORMAT.in_hcl(&mark, "The var file begins with a byte order mark", help).repair(removal);
     }
@@ -76,14 +69,14 @@ pub(super) fn in_hcl(case: Case<'_>, error: &wadi_hcl::Error) -> Noted {
     );
     UNKNOWN_FUNCTION
         .in_hcl(span, format!("A validation has no function {}", code(span.text())), help)
-        .repair(meant.map(|meant| Repair::new(format!("Use {}", code(meant))).replace(span_of(span), meant)))
+        .repair(meant.map(|meant| Repair::using(span_of(span), meant)))
         .repair(without_can(span))
 }
 
 /// Rewrites `can(regex(…))`, which is how Terraform tests a pattern.
 fn without_can(name: &Span) -> Option<Repair> {
     const OPENING: &str = "can(regex(";
-    let line = name.source.text().get(name.start..)?.lines().next()?.trim_end();
+    let line = name.rest_of_line().trim_end();
     let arguments = line.strip_prefix(OPENING)?.strip_suffix("))")?;
     let whole = wadi_template::Span::new(name.start, name.start + line.len());
     Some(Repair::new("Use `regexall`").replace(whole, format!("length(regexall({arguments})) > 0")))
@@ -93,7 +86,7 @@ pub(super) fn file_format(case: Case<'_>, index: usize) -> Noted {
     let title = format!("nomad-pack cannot tell the format of {}", code(&case.scenario.var_files[index]));
     FILE_FORMAT
         .in_hcl(None, title, "Rename the file so that it ends in `.hcl` or `.json`.")
-        .with(|finding| finding.pointer(format!("/var_files/{index}")))
+        .pointer(format!("/var_files/{index}"))
 }
 
 pub(super) fn refused(case: Case<'_>, id: VariableId, offer: usize) -> Noted {
@@ -106,7 +99,7 @@ pub(super) fn refused(case: Case<'_>, id: VariableId, offer: usize) -> Noted {
                 Origin::Default(span) => (span, "default"),
                 _ => (type_or_header(variable), "value"),
             };
-            let optional = if *ty == ty.concrete() || subject == "default" {
+            let optional = if *ty == ty.concrete() || matches!(origin, Origin::Default(_)) {
                 ""
             } else {
                 " In a flag or an environment variable, an `optional()` attribute has to be written too, if only as \
@@ -129,9 +122,9 @@ pub(super) fn refused(case: Case<'_>, id: VariableId, offer: usize) -> Noted {
         (pointer_of(&offer.origin), String::from_utf8_lossy(offer.text.as_deref().unwrap_or_default()));
     let rewritten = pointer
         .clone()
-        .zip(stored::as_meant(&text, ty))
+        .zip(guesses::as_meant(&text, ty))
         .map(|(path, value)| setting(format!("Use {}", code(value.to_string())), path, &value.to_string()));
-    noted.with(|finding| finding.pointer(pointer)).repair(rewritten)
+    noted.pointer(pointer).repair(rewritten)
 }
 
 pub(super) fn undeclared(case: Case<'_>, name: &str, origin: &Origin) -> Noted {
@@ -153,7 +146,7 @@ pub(super) fn undeclared(case: Case<'_>, name: &str, origin: &Origin) -> Noted {
         Some(setting(format!("Use {}", code(&meant)), pointer_of(&other)?, text).patch(removal.clone()))
     });
     let removed = removal.map(|removal| Repair::new("Remove the value").patch([removal]));
-    noted.with(|finding| finding.pointer(pointer)).repair(renamed).repair(removed)
+    noted.pointer(pointer).repair(renamed).repair(removed)
 }
 
 fn rename(key: &Span, name: &str) -> Repair {
@@ -179,7 +172,7 @@ fn with_winner(case: Case<'_>, noted: Noted, variable: &Variable) -> Noted {
         Some(Origin::Default(span) | Origin::File { value: span, .. }) => {
             case.related(noted, "The value is set here", span)
         }
-        origin => noted.with(|finding| finding.pointer(origin.and_then(pointer_of))),
+        origin => noted.pointer(origin.and_then(pointer_of)),
     }
 }
 
@@ -192,20 +185,15 @@ pub(super) fn invalid(case: Case<'_>, id: VariableId, condition: &Span, message:
 
 pub(super) fn required(case: Case<'_>, id: VariableId) -> Noted {
     let (variable, name) = (case.resolved.variable(id), case.resolved.flag_name(id));
-    let flaw = VariableFlaw::Unset(variable.declared_type().map(Type::concrete));
-    let mut noted = of_job::explain(&name, &flaw, Some(&variable.header), &case.submission(), &[]);
-    noted.finding.diagnostic.help = match variable.winner() {
-        Some(_) => {
-            "Its value is `null`, which nomad-pack counts as none, even as a default. Use an empty value such as \
-                    `\"\"`, `[]` or `{}` for one that is optional."
-        }
-        None => {
-            "It has no default, so it needs a value from a source, a var file, the environment or `--var`, even if \
-                 nothing uses it."
-        }
-    }
-    .into();
-    with_winner(case, noted, variable)
+    let help = if variable.winner().is_some() {
+        "Its value is `null`, which nomad-pack counts as none, even as a default. Use an empty value such as `\"\"`, `[]` \
+         or `{}` for one that is optional."
+    } else {
+        "It has no default, so it needs a value from a source, a var file, the environment or `--var`, even if nothing \
+         uses it."
+    };
+    let ty = variable.declared_type().map(Type::concrete);
+    with_winner(case, of_job::unset(&name, ty.as_ref(), Some(&variable.header), help), variable)
 }
 
 pub(super) fn null_among_objects(case: Case<'_>, id: VariableId) -> Noted {
@@ -271,9 +259,9 @@ fn type_ignored(span: &Span, name: &str, ty: &Type, value: &Value, converted: Re
         code(value.to_string()),
         code(ty.to_string())
     );
-    let repair = converted.ok().or_else(|| stored::as_meant(value.as_text()?, ty)).and_then(|meant| {
-        let text = if span.source.name().ends_with(".json") { stored::as_json(&meant)? } else { meant.to_string() };
-        Some(Repair::new(format!("Use {}", code(&text))).replace(span_of(span), text))
+    let repair = converted.ok().or_else(|| guesses::as_meant(value.as_text()?, ty)).and_then(|meant| {
+        let text = if span.source.name().ends_with(".json") { guesses::as_json(&meant)? } else { meant.to_string() };
+        Some(Repair::using(span_of(span), text))
     });
     let types = |finding: crate::problem::Finding| finding.types(&ty.to_string(), &value.type_of().to_string());
     TYPE_IGNORED.in_hcl(span, title, help).with(types).repair(repair)
