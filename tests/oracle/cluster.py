@@ -86,6 +86,28 @@ def until(probe: Callable[[], Any], seconds: float = 90) -> Any:
     raise TimeoutError(f"gave up waiting; last error: {last}")
 
 
+def catalog_entry(service: Json) -> Json:
+    """A scenario's Consul service, with its node and one check."""
+    service_id, status = service.get("id", service["name"]), service.get("status", "passing")
+    check = {"CheckID": f"service:{service_id}", "Name": "check", "ServiceID": service_id, "Status": status}
+    if status == "maintenance":
+        check |= {"CheckID": f"_service_maintenance:{service_id}", "Status": "critical"}
+    return {
+        "Node": service.get("node", "node1"),
+        "Address": service.get("node_address", "192.0.2.1"),
+        "NodeMeta": service.get("node_meta", {}),
+        "Service": {
+            "ID": service_id,
+            "Service": service["name"],
+            "Address": service.get("address", ""),
+            "Port": service["port"],
+            "Tags": service.get("tags", []),
+            "Meta": service.get("meta", {}),
+        },
+        "Check": check,
+    }
+
+
 class Cluster:
     def __init__(self, programs: Path, home: Path, user: int) -> None:
         self.programs, self.home, self.user = programs, home, user
@@ -103,7 +125,7 @@ class Cluster:
         self.serve(
             "nomad", "agent", "-dev", "-config=nomad.hcl", f"-data-dir={self.home}/data", f"-alloc-dir={self.allocs}"
         )
-        until(lambda: call("nomad", "GET", "nodes")[:1] and call("nomad", "GET", "nodes")[0]["Status"] == "ready")
+        until(lambda: any(node["Status"] == "ready" for node in call("nomad", "GET", "nodes")))
         self.trust_nomad_in_vault()
         return self
 
@@ -133,15 +155,11 @@ class Cluster:
 
     def trust_nomad_in_vault(self) -> None:
         call("vault", "DELETE", "sys/mounts/secret")
-        call(
-            "vault",
-            "PUT",
-            "sys/policies/acl/all",
-            {"policy": 'path "*" { capabilities = ["create", "read", "update", "list"] }'},
-        )
+        policy = 'path "*" { capabilities = ["create", "read", "update", "list"] }'
+        call("vault", "PUT", "sys/policies/acl/all", {"policy": policy})
         call("vault", "POST", "sys/auth/jwt-nomad", {"type": "jwt"})
         keys = {"jwks_url": "http://127.0.0.1:4646/.well-known/jwks.json", "default_role": "tasks"}
-        until(lambda: [call("vault", "POST", "auth/jwt-nomad/config", keys)])
+        until(lambda: call("vault", "POST", "auth/jwt-nomad/config", keys) or True)  # success is an empty reply
         role = {
             "role_type": "jwt",
             "bound_audiences": ["vault.io"],
@@ -165,31 +183,9 @@ class Cluster:
             raw = value.encode() if isinstance(value, str) else base64.b64decode(value["base64"])
             call("consul", "PUT", f"kv/{quote(key)}", raw)
         for service in consul.get("services", []):
-            node, ident = service.get("node", "node1"), service.get("id", service["name"])
-            status = service.get("status", "passing")
-            check = {"CheckID": f"service:{ident}", "Name": "check", "ServiceID": ident, "Status": status}
-            if status == "maintenance":
-                check |= {"CheckID": f"_service_maintenance:{ident}", "Status": "critical"}
-            self.undo.append(("consul", "PUT", "catalog/deregister", {"Node": node}))
-            call(
-                "consul",
-                "PUT",
-                "catalog/register",
-                {
-                    "Node": node,
-                    "Address": service.get("node_address", "192.0.2.1"),
-                    "NodeMeta": service.get("node_meta", {}),
-                    "Service": {
-                        "ID": ident,
-                        "Service": service["name"],
-                        "Address": service.get("address", ""),
-                        "Port": service["port"],
-                        "Tags": service.get("tags", []),
-                        "Meta": service.get("meta", {}),
-                    },
-                    "Check": check,
-                },
-            )
+            entry = catalog_entry(service)
+            self.undo.append(("consul", "PUT", "catalog/deregister", {"Node": entry["Node"]}))
+            call("consul", "PUT", "catalog/register", entry)
 
     def load_vault(self, vault: Json) -> None:
         for mount, engine in vault.get("mounts", {}).items():
