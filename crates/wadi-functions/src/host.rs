@@ -36,7 +36,7 @@ impl Host {
     }
 
     /// The next bytes of the stream that the seed fixes.
-    pub fn random_bytes(&mut self) -> impl Iterator<Item = u8> {
+    pub(crate) fn random_bytes(&mut self) -> impl Iterator<Item = u8> {
         std::iter::repeat_with(|| {
             self.draws += 1;
             Sha256::digest((u128::from(self.seed) << 64 | u128::from(self.draws)).to_be_bytes())

@@ -16,6 +16,7 @@ macro_rules! heavy {
     }};
 }
 
+mod cost;
 pub mod crypto;
 mod formats;
 mod go;

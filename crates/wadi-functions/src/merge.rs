@@ -2,7 +2,9 @@
 
 use wadi_template::{Budget, CallError, CallResult, Kind, Map, Ty, Value, limits};
 
-const STEPS_PER_ENTRY: u64 = 25;
+use crate::cost;
+
+const STEPS_PER_ENTRY: u64 = 15;
 
 /// Changes `target` and gives it back. Without `overwrite`, only its missing and empty entries are filled.
 pub(crate) fn merge(target: &Map, sources: &[Value], overwrite: bool, budget: &mut Budget) -> CallResult {
@@ -24,6 +26,7 @@ fn merge_into(target: &Map, source: &Map, overwrite: bool, budget: &mut Budget, 
     };
     budget.spend(source.len() as u64 * STEPS_PER_ENTRY)?;
     for (key, new) in source.entries() {
+        budget.spend(2 * cost::of_lookup(target, key.bytes()))?;
         check_fit("MapIndex", their_keys, our_keys)?;
         let old = target.get(key.clone()).unwrap_or_default();
         let both_maps = old.as_map().zip(new.as_map()).filter(|(old, _)| !old.is_nil());

@@ -6,8 +6,10 @@ pub mod toml;
 pub mod yaml;
 
 use bstr::ByteVec;
-use wadi_template::types::JSON_NUMBER;
+use wadi_template::types::{JSON_NUMBER, UINT8};
 use wadi_template::{Budget, CallError, Field, Limit, Object, Str, Value, limits, strconv};
+
+use crate::time::DURATION;
 
 /// Where a text stops being of its format, and why.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -71,6 +73,17 @@ impl<'b> Output<'b> {
         self.bytes.resize(self.bytes.len() + count, b' ');
     }
 
+    /// Pays for putting a value's own text into the output. Its parts are paid for as they are visited.
+    #[inline]
+    fn pay_for(&mut self, value: &Value) -> Result<(), Limit> {
+        self.budget.spend(match value {
+            Value::String(text, _) if text.is_ascii() => (text.len() / limits::BYTES_PER_STEP) as u64,
+            Value::String(text, _) => 2 * text.len() as u64,
+            Value::Float(_) | Value::Struct(_) => 40,
+            _ => 0,
+        })
+    }
+
     /// Pays for visiting a value at `depth`, and gives the depth of its parts.
     #[inline]
     fn visit(&mut self, depth: usize) -> Result<usize, Limit> {
@@ -95,6 +108,11 @@ fn marshaled_text(value: &Value) -> Option<Str> {
     value.ty()?.text.filter(|_| !value.is_nil()).map(|method| method(value))
 }
 
+/// The text that YAML and TOML write for a value that has one of its own.
+fn own_text(value: &Value) -> Option<Str> {
+    marshaled_text(value).or_else(|| value.is(&DURATION).then(|| value.stringer())?)
+}
+
 /// A `json.Number` as the integer or float that YAML and TOML write for it.
 fn decoded_number(value: &Value) -> Option<Value> {
     let text = value.is(&JSON_NUMBER).then(|| value.bytes())?;
@@ -103,6 +121,6 @@ fn decoded_number(value: &Value) -> Option<Value> {
 
 /// The bytes of a `[]byte`.
 pub(crate) fn byte_slice(value: &Value) -> Option<Vec<u8>> {
-    let list = value.as_list().filter(|list| list.ty().element() == Some(&wadi_template::types::UINT8))?;
+    let list = value.as_list().filter(|list| list.ty().element() == Some(&UINT8))?;
     Some(list.iter().map(|item| if let Value::Uint(byte, _) = item { *byte as u8 } else { 0 }).collect())
 }

@@ -1,10 +1,11 @@
 //! go-spew's two views of a value, for debugging: an indented dump, and a line with types.
 
 use wadi_template::format::{self, Directive, Flags, Operand, Piece, Pieces};
-use wadi_template::types::ANY;
+use wadi_template::types::{ANY, ANY_MAP};
 use wadi_template::{Budget, Limit, Str, Ty, Value, limits, strconv};
 
 use super::Output;
+use crate::cost;
 
 /// The settings of `spew.ConfigState` that change what is written here. Keys are always sorted.
 #[derive(Clone)]
@@ -25,7 +26,7 @@ impl Default for Config {
 
 /// `spew.Sdump`.
 pub fn dump(values: &[Value], config: &Config, budget: &mut Budget) -> Result<Vec<u8>, Limit> {
-    let mut walk = Walk { out: Output::new(budget), config, flags: Flags::default(), open_pointers: Vec::new() };
+    let mut walk = Walk::new(config, budget);
     for value in values {
         walk.dump(value, 0, true)?;
         walk.out.put("\n");
@@ -35,8 +36,9 @@ pub fn dump(values: &[Value], config: &Config, budget: &mut Budget) -> Result<Ve
 
 /// `spew.Sprintf`, which differs from `fmt.Sprintf` in what `%v` prints.
 pub fn sprintf(template: &[u8], values: &[Value], config: &Config, budget: &mut Budget) -> Result<Vec<u8>, Limit> {
-    let mut walk = Walk { out: Output::new(budget), config, flags: Flags::default(), open_pointers: Vec::new() };
+    let mut walk = Walk::new(config, budget);
     for piece in Pieces::new(template, values) {
+        walk.out.budget.spend(20)?;
         match piece {
             Piece::Text(text) => walk.out.put(text),
             Piece::Complaint(text) => walk.out.put(text),
@@ -100,7 +102,18 @@ fn type_name(value: &Value) -> &'static str {
     value.ty().unwrap_or(&ANY).name
 }
 
-impl Walk<'_> {
+impl<'b> Walk<'b> {
+    fn new(config: &'b Config, budget: &'b mut Budget) -> Self {
+        Self { out: Output::new(budget), config, flags: Flags::default(), open_pointers: Vec::new() }
+    }
+
+    /// Pays for writing a value with its type, and gives the depth of its parts.
+    fn visit(&mut self, value: &Value, depth: usize) -> Result<usize, Limit> {
+        self.out.budget.spend(30 + value.bytes().len() as u64 / 2 + cost::of_characters(value.bytes()))?;
+        self.out.pay_for(value)?;
+        self.out.visit(depth)
+    }
+
     /// Writes what has no parts, without asking its methods.
     fn leaf(&mut self, value: &Value) -> Result<(), Limit> {
         let plain = match value {
@@ -148,20 +161,9 @@ impl Walk<'_> {
     }
 
     fn dump(&mut self, value: &Value, depth: usize, typed: bool) -> Result<(), Limit> {
-        let inner = self.out.visit(depth)?;
+        let inner = self.visit(value, depth)?;
         if let Value::Pointer(target, ty) = value {
-            self.out.put(format!("({ty})"));
-            if let Some(target) = target {
-                if self.config.shows_addresses {
-                    self.address(value)?;
-                }
-                self.out.put("(");
-                self.follow(ty, "<already shown>", |this| this.dump(target, depth, false))?;
-            } else {
-                self.out.put("(<nil>");
-            }
-            self.out.put(")");
-            return Ok(());
+            return self.dump_pointer(value, target.as_deref(), ty, depth);
         }
         if typed {
             self.out.put(format!("({}) ", type_name(value)));
@@ -195,9 +197,24 @@ impl Walk<'_> {
         Ok(())
     }
 
+    fn dump_pointer(&mut self, pointer: &Value, target: Option<&Value>, ty: Ty, depth: usize) -> Result<(), Limit> {
+        self.out.put(format!("({ty})"));
+        let Some(target) = target else {
+            self.out.put("(<nil>)");
+            return Ok(());
+        };
+        if self.config.shows_addresses {
+            self.address(pointer)?;
+        }
+        self.out.put("(");
+        self.follow(ty, "<already shown>", |this| this.dump(target, depth, false))?;
+        self.out.put(")");
+        Ok(())
+    }
+
     /// With `%#v`, a value shows its type unless its collection's type already tells it.
     fn line(&mut self, value: &Value, depth: usize, typed: bool) -> Result<(), Limit> {
-        let depth = self.out.visit(depth)?;
+        let depth = self.visit(value, depth)?;
         let typed = typed && self.flags.sharp;
         if typed {
             self.out.put(format!("({})", type_name(value)));
@@ -227,7 +244,7 @@ impl Walk<'_> {
             self.out.put(if index > 0 { " " } else { "" });
             match label {
                 Label::Key(key) => {
-                    self.line(key, depth, ty == &wadi_template::types::ANY_MAP)?;
+                    self.line(key, depth, ty == &ANY_MAP)?;
                     self.out.put(":");
                 }
                 Label::Field(name) if self.flags.plus || self.flags.sharp => self.out.put(format!("{name}:")),

@@ -4,9 +4,9 @@ use bstr::ByteVec;
 use wadi_template::types::STRING;
 use wadi_template::{Budget, CallError, Kind, Str, Value, limits, strconv};
 
-use super::{Output, SyntaxError, decoded_number, exported_fields, marshaled_text, push_unicode_escape};
+use super::{Output, SyntaxError, decoded_number, exported_fields, own_text, push_unicode_escape};
 use crate::go::TYPE_OF_NIL;
-use crate::time::{DURATION, TIME};
+use crate::time::TIME;
 
 pub fn check(text: &str) -> Result<(), SyntaxError> {
     toml::de::DeTable::parse(text).map(drop).map_err(|error| SyntaxError {
@@ -166,8 +166,9 @@ impl Writer<'_> {
 
     fn inline(&mut self, value: &Value, depth: usize) -> Written {
         let depth = self.out.visit(depth)?;
-        let own_text = marshaled_text(value).or_else(|| value.stringer().filter(|_| value.is(&DURATION)));
-        match (&own_text, decoded_number(value).as_ref().unwrap_or(value)) {
+        self.out.pay_for(value)?;
+
+        match (&own_text(value), decoded_number(value).as_ref().unwrap_or(value)) {
             (Some(text), _) if value.is(&TIME) => self.out.put(text),
             (Some(text), _) | (None, Value::String(text, _)) => write_string(&mut self.out.bytes, text),
             (_, Value::Bool(truth)) => self.out.put(truth.to_string()),

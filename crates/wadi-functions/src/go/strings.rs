@@ -1,9 +1,13 @@
 //! Go's `strings` package, over text that need not be UTF-8.
 
 use bstr::{ByteSlice, ByteVec};
-use wadi_template::{Budget, Limit, limits, strconv};
+use wadi_template::{Budget, CallResult, Limit, limits, strconv};
 
 use super::unicode;
+use crate::cost;
+
+/// What it takes to cut out or copy one part of a text.
+const STEPS_PER_PART: u64 = 2;
 
 pub(crate) fn runes(text: &[u8]) -> impl Iterator<Item = char> {
     strconv::runes(text).map(|(c, _)| c)
@@ -17,6 +21,12 @@ pub(crate) fn map(text: &[u8], change: impl FnMut(char) -> char) -> Vec<u8> {
 pub(crate) fn map_after(text: &[u8], change: impl Fn(char, char) -> char) -> Vec<u8> {
     let mut before = ' ';
     map(text, |c| change(std::mem::replace(&mut before, c), c))
+}
+
+/// Changes the case of a text for a template, which pays for that.
+pub(crate) fn recased(text: &[u8], change: fn(&[u8]) -> Vec<u8>, budget: &mut Budget) -> CallResult {
+    budget.spend(cost::of_characters(text))?;
+    Ok(change(text).into())
 }
 
 pub fn to_upper(text: &[u8]) -> Vec<u8> {
@@ -42,11 +52,18 @@ pub(crate) fn trim<'t>(text: &'t [u8], cutset: &[u8], budget: &mut Budget) -> Re
     budget.spend(4 * cutset.len() as u64)?;
     let mut cut: Vec<char> = runes(cutset).collect();
     cut.sort_unstable();
-    Ok(text.trim_with(|c| cut.binary_search(&c).is_ok()))
+    let kept = text.trim_with(|c| cut.binary_search(&c).is_ok());
+    budget.spend(2 * (text.len() - kept.len()) as u64)?;
+    Ok(kept)
 }
 
 /// `strings.SplitN`: at most `limit` parts. An empty separator parts the characters.
-pub fn split_n<'t>(mut text: &'t [u8], separator: &[u8], limit: usize) -> Result<Vec<&'t [u8]>, Limit> {
+pub(crate) fn split_n<'t>(
+    mut text: &'t [u8],
+    separator: &[u8],
+    limit: usize,
+    budget: &mut Budget,
+) -> Result<Vec<&'t [u8]>, Limit> {
     let limit = limit.min(limits::MAX_ITEMS + 1);
     let parts: Vec<_> = if separator.is_empty() {
         let widths = strconv::runes(text).map(|(_, bytes)| bytes.len()).zip(1..=limit);
@@ -54,17 +71,22 @@ pub fn split_n<'t>(mut text: &'t [u8], separator: &[u8], limit: usize) -> Result
     } else {
         text.splitn_str(limit, separator).collect()
     };
-    limits::reserve_items(parts.len())?;
+    budget.spend(cost::of_needle(separator) + STEPS_PER_PART * limits::reserve_items(parts.len())? as u64)?;
     Ok(parts)
 }
 
-pub fn split<'t>(text: &'t [u8], separator: &[u8]) -> Result<Vec<&'t [u8]>, Limit> {
-    split_n(text, separator, usize::MAX)
+pub(crate) fn split<'t>(text: &'t [u8], separator: &[u8], budget: &mut Budget) -> Result<Vec<&'t [u8]>, Limit> {
+    split_n(text, separator, usize::MAX, budget)
 }
 
-pub fn join<'p>(parts: impl IntoIterator<Item = &'p [u8]>, separator: &[u8]) -> Result<Vec<u8>, Limit> {
+pub(crate) fn join<'p>(
+    parts: impl IntoIterator<Item = &'p [u8]>,
+    separator: &[u8],
+    budget: &mut Budget,
+) -> Result<Vec<u8>, Limit> {
     let mut out = Vec::with_capacity(32);
     for (index, part) in parts.into_iter().enumerate() {
+        budget.spend(STEPS_PER_PART)?;
         append(&mut out, if index > 0 { separator } else { b"" })?;
         append(&mut out, part)?;
     }
@@ -72,16 +94,21 @@ pub fn join<'p>(parts: impl IntoIterator<Item = &'p [u8]>, separator: &[u8]) -> 
 }
 
 /// `strings.ReplaceAll`. An empty `old` matches around every character.
-pub fn replace(text: &[u8], old: &[u8], new: &[u8]) -> Result<Vec<u8>, Limit> {
+pub(crate) fn replace(text: &[u8], old: &[u8], new: &[u8], budget: &mut Budget) -> Result<Vec<u8>, Limit> {
+    budget.spend(cost::of_needle(old))?;
     match old {
-        [] => join([&b""[..]].into_iter().chain(strconv::runes(text).map(|(_, bytes)| bytes)).chain([&b""[..]]), new),
+        [] => join(
+            [&b""[..]].into_iter().chain(strconv::runes(text).map(|(_, bytes)| bytes)).chain([&b""[..]]),
+            new,
+            budget,
+        ),
         // Setting up a substring search costs more than scanning a short text for one byte.
-        [single] => join(text.split(|byte| byte == single), new),
-        _ => join(text.split_str(old), new),
+        [single] => join(text.split(|byte| byte == single), new, budget),
+        _ => join(text.split_str(old), new, budget),
     }
 }
 
-pub fn repeat(text: &[u8], count: u64) -> Result<Vec<u8>, Limit> {
+pub(crate) fn repeat(text: &[u8], count: u64) -> Result<Vec<u8>, Limit> {
     let length = limits::reserve_text(count.saturating_mul(text.len() as u64))?;
     Ok(text.repeat(length / text.len().max(1)))
 }

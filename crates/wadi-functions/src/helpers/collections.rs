@@ -5,9 +5,9 @@ use wadi_template::types::{DICT, INT64_CHAN};
 use wadi_template::{Budget, Call, CallError, Map, Value, format, functions, limits, strconv};
 
 use super::encoding::parse_int;
-use crate::go::TYPE_OF_NIL;
-use crate::in_context;
+use crate::go::{NIL_MAP, TYPE_OF_NIL};
 use crate::merge::merge;
+use crate::{cost, in_context};
 
 functions! {
     pub(super) static FUNCTIONS;
@@ -86,7 +86,7 @@ pub fn explode_into(tree: &Map, path: &[u8], value: Value, budget: &mut Budget) 
     // An error names what was left of the path one level up.
     let (mut level, mut rest, mut shown) = (tree.clone(), path, path);
     while let Some((name, below)) = rest.split_once_str("/") {
-        budget.spend(20)?;
+        budget.spend(20 + name.len() as u64 + cost::of_lookup(&level, name))?;
         limits::check_memory()?;
         let child = level.get(name).unwrap_or_else(|| {
             let child = Value::from(Map::new(&DICT));
@@ -99,10 +99,10 @@ pub fn explode_into(tree: &Map, path: &[u8], value: Value, budget: &mut Budget) 
         };
         (level, shown, rest) = (map.clone(), rest, below);
     }
-    budget.spend(20)?;
+    budget.spend(20 + rest.len() as u64 / 4 + cost::of_lookup(&level, rest))?;
     match rest {
         b"" => {}
-        _ if level.is_nil() => return Err(crate::go::NIL_MAP.into()),
+        _ if level.is_nil() => return Err(NIL_MAP.into()),
         name => level.insert(name.into(), value),
     }
     Ok(())
@@ -111,11 +111,12 @@ pub fn explode_into(tree: &Map, path: &[u8], value: Value, budget: &mut Budget) 
 fn holds(within: &Value, wanted: &Value, budget: &mut Budget) -> Result<bool, CallError> {
     let has_type_of = |text: &Value| wanted.ty().map(|ty| text.is(ty)).ok_or(TYPE_OF_NIL);
     let Value::List(items) = within else {
-        budget.spend((within.bytes().len() / limits::BYTES_PER_STEP) as u64)?;
+        budget.spend((within.bytes().len() / limits::BYTES_PER_STEP) as u64 + cost::of_needle(wanted.bytes()))?;
         return Ok(within.as_str().is_some() && has_type_of(within)? && within.bytes().contains_str(wanted.bytes()));
     };
-    budget.spend(items.len() as u64 * (1 + wanted.bytes().len() as u64 / 256))?;
     for item in items.iter() {
+        let may_be_equal = item.bytes().len() == wanted.bytes().len();
+        budget.spend(if may_be_equal { cost::of_comparing(item.bytes()) } else { 1 })?;
         let equal = match item {
             Value::Int(number, _) => wanted.as_int() == Some(*number),
             Value::Float(number) => wanted.as_float() == Some(*number),
@@ -132,6 +133,7 @@ fn holds(within: &Value, wanted: &Value, budget: &mut Budget) -> Result<bool, Ca
 /// Whether some item is present, or absent.
 fn some_item(call: &mut Call<'_>, items: &[Value], within: &Value, present: bool) -> Result<bool, CallError> {
     for item in items {
+        call.spend(4)?;
         if holds(within, item, call.budget())? == present {
             return Ok(true);
         }

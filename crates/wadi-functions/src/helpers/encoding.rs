@@ -2,7 +2,7 @@
 
 use data_encoding::{BASE64, BASE64URL};
 use wadi_template::types::{DICT, UINT64};
-use wadi_template::{Call, CallResult, Map, Value, functions, strconv};
+use wadi_template::{Call, CallError, CallResult, Map, Value, functions, strconv};
 
 use crate::crypto::{hex, hex_digest, hmac_sha256};
 use crate::formats::spew;
@@ -16,7 +16,8 @@ functions! {
 
     /// Decodes base64, which must have its padding.
     #[example(r#"{{ "d2FkaQ==" | base64Decode }}"# => "wadi")]
-    "base64Decode"(_, text: string) -> string {
+    "base64Decode"(call, text: string) -> string {
+        call.spend(text.len() as u64 / 2)?;
         Ok(encoding::base64_decode(text).map_err(in_context("base64Decode"))?.into())
     }
 
@@ -28,7 +29,8 @@ functions! {
 
     /// Decodes base64 in the alphabet for URLs, which must have its padding.
     #[example(r#"{{ "Pz8_" | base64URLDecode }}"# => "???")]
-    "base64URLDecode"(_, text: string) -> string {
+    "base64URLDecode"(call, text: string) -> string {
+        call.spend(text.len() as u64 / 2)?;
         Ok(encoding::base64_url_decode(text).map_err(in_context("base64URLDecode"))?.into())
     }
 
@@ -41,7 +43,7 @@ functions! {
     /// The HMAC-SHA256 of a message, in hexadecimal. What is piped in is the key.
     #[example(r#"{{ "two" | hmacSHA256Hex "one" }}"# => "9057e0f2d416606bb2581c64ee626619690b16f4f7e1e16bea4b91aa1dadda08")]
     "hmacSHA256Hex"(call, message: string, key: string) -> string {
-        call.spend(300 + message.len() as u64)?;
+        call.spend(300 + (message.len() + key.len()) as u64)?;
         Ok(hex(&hmac_sha256(key, message)).into())
     }
 
@@ -164,7 +166,7 @@ fn or_zero(text: &[u8]) -> &[u8] {
     if text.is_empty() { b"0" } else { text }
 }
 
-pub(super) fn parse_int(text: &[u8]) -> Result<i64, wadi_template::CallError> {
+pub(super) fn parse_int(text: &[u8]) -> Result<i64, CallError> {
     strconv::parse_int(or_zero(text), 10).map_err(in_context("parseInt"))
 }
 

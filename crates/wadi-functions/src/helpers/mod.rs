@@ -3,6 +3,7 @@
 mod collections;
 mod encoding;
 mod math;
+mod network;
 mod scratch;
 mod sockaddr;
 mod text;

@@ -3,8 +3,11 @@
 use std::cell::OnceCell;
 
 use wadi_template::types::{DICT, INT32, LIST, UINT32};
-use wadi_template::{Call, CallResult, Field, Kind, Map, Object, Str, Ty, Type, Value, functions, strconv};
+use wadi_template::{
+    Call, CallError, CallResult, Field, Kind, Limit, Map, Object, Str, Ty, Type, Value, functions, strconv,
+};
 
+use crate::cost;
 use crate::go::NIL_MAP;
 
 /// Declares a struct type from its fields' names and types.
@@ -60,28 +63,31 @@ functions! {
     static METHODS;
 
     /// The value of a key, or nil.
-    "Get"(call, key: string) -> any { Ok(values(call).get(key).unwrap_or_default()) }
+    "Get"(call, key: string) -> any { Ok(values(call, key)?.get(key).unwrap_or_default()) }
     /// Whether a key is set.
-    "Key"(call, key: string) -> bool { Ok(values(call).get(key).is_some().into()) }
+    "Key"(call, key: string) -> bool { Ok(values(call, key)?.get(key).is_some().into()) }
     /// Sets an entry of the map under a key.
-    "MapSet"(call, key: string, entry: string, value: any) -> string { set(&inner_map(call, key)?, entry, value, true) }
+    "MapSet"(call, key: string, entry: string, value: any) -> string { set(&inner_map(call, key, entry)?, entry, value, true) }
     /// Sets an entry of the map under a key, unless it is set.
-    "MapSetX"(call, key: string, entry: string, value: any) -> string { set(&inner_map(call, key)?, entry, value, false) }
+    "MapSetX"(call, key: string, entry: string, value: any) -> string { set(&inner_map(call, key, entry)?, entry, value, false) }
     /// The values of the map under a key, in the order of their keys.
     "MapValues"(call, key: string) -> list {
-        Ok(match values(call).get(key) {
+        Ok(match values(call, key)?.get(key) {
             Some(Value::Map(map)) if map.ty() == &DICT => Value::list(&LIST, map.entries().into_iter().map(|entry| entry.1)),
             _ => Value::zero(&LIST),
         })
     }
     /// Sets a key.
-    "Set"(call, key: string, value: any) -> string { set(&values(call), key, value, true) }
+    "Set"(call, key: string, value: any) -> string { set(&values(call, key)?, key, value, true) }
     /// Sets a key, unless it is set.
-    "SetX"(call, key: string, value: any) -> string { set(&values(call), key, value, false) }
+    "SetX"(call, key: string, value: any) -> string { set(&values(call, key)?, key, value, false) }
 }
 
-fn values(call: &Call<'_>) -> Map {
-    call.receiver().as_object().map_or_else(|| Map::nil(&DICT), |Scratch(values)| values.clone())
+/// The pad's own map, with the search for a key in it paid for.
+fn values(call: &mut Call<'_>, key: &Str) -> Result<Map, Limit> {
+    let values = call.receiver().as_object().map_or_else(|| Map::nil(&DICT), |Scratch(values)| values.clone());
+    call.spend(cost::of_lookup(&values, key))?;
+    Ok(values)
 }
 
 fn set(map: &Map, key: &Str, value: &Value, overwrite: bool) -> CallResult {
@@ -93,11 +99,15 @@ fn set(map: &Map, key: &Str, value: &Value, overwrite: bool) -> CallResult {
     Ok("".into())
 }
 
-fn inner_map(call: &Call<'_>, key: &Str) -> Result<Map, wadi_template::CallError> {
-    let values = values(call);
+/// The map under a key, made if need be, with the search for an entry in it paid for.
+fn inner_map(call: &mut Call<'_>, key: &Str, entry: &Str) -> Result<Map, CallError> {
+    let values = values(call, key)?;
     set(&values, key, &Map::new(&DICT).into(), false)?;
     match values.get(key) {
-        Some(Value::Map(map)) if map.ty() == &DICT => Ok(map),
+        Some(Value::Map(map)) if map.ty() == &DICT => {
+            call.spend(20 + cost::of_lookup(&map, entry))?;
+            Ok(map)
+        }
         _ => Err(format!("{} is not a map", strconv::quote(key)).into()),
     }
 }

@@ -2,24 +2,18 @@
 //!
 //! That address stands for the client's: it is up, on the default route, and on whichever interface is asked for.
 
-use std::net::IpAddr;
-
 use wadi_template::types::{STRING, UINT64};
 use wadi_template::{
     Call, CallError, CallResult, Delimiters, Fault, Field, Kind, MissingKey, Options, States, Str, Templates, Type,
     Value, functions, strconv,
 };
 
+use super::network::{Network, SITE_LOCAL, SPECIAL};
 use crate::Host;
 use crate::go::strings;
 use crate::regexp::Regex;
 
 const POINTER: &str = "/sockaddr";
-/// RFC 1918.
-const SITE_LOCAL: &str = "10.0.0.0/8|172.16.0.0/12|192.168.0.0/16";
-/// RFC 6890, as far as such an address can be a client's.
-const SPECIAL: &str = "10.0.0.0/8|172.16.0.0/12|192.168.0.0/16|100.64.0.0/10|198.18.0.0/15|fc00::/7|\
-    192.0.2.0/24|198.51.100.0/24|203.0.113.0/24|2001:db8::/32|127.0.0.0/8|::1";
 
 static ADDRESS: Type = Type::new("sockaddr.IfAddr", Kind::Struct(&[Field::new("SockAddr", &STRING)]));
 static ADDRESSES: Type = Type::new("sockaddr.IfAddrs", Kind::Slice(&ADDRESS));
@@ -31,7 +25,8 @@ functions! {
     #[example(r#"bind = {{ sockaddr "GetPrivateIP" }}"# => "bind = 10.0.0.5")]
     "sockaddr"(call; words: ...string) -> string {
         crate::rarely_needed()?;
-        let source = format!("{{{{ {} }}}}", Str::from(strings::join(words.iter().map(Value::bytes), b" ")?));
+        let pipeline = Str::from(strings::join(words.iter().map(Value::bytes), b" ", call.budget())?);
+        let source = format!("{{{{ {pipeline} }}}}");
         let (name, quoted) = ("sockaddr.Parse", strconv::quote(&source));
         call.spend(20 * source.len() as u64)?;
         let mut templates = Templates::default();
@@ -109,64 +104,10 @@ functions! {
     "unique"(_, _attribute: string, addresses: ADDRESSES) -> ADDRESSES { Ok(addresses.clone()) }
 }
 
-/// An address with the length of its prefix.
-#[derive(Clone, Copy)]
-struct Network {
-    address: IpAddr,
-    prefix: u32,
-}
-
-impl Network {
-    fn parse(text: &str) -> Option<Self> {
-        let (address, prefix) = text.split_once('/').map_or((text, None), |(address, prefix)| (address, Some(prefix)));
-        let address: IpAddr = address.parse().ok()?;
-        let width = if address.is_ipv4() { 32 } else { 128 };
-        Some(Self {
-            address,
-            prefix: prefix.map_or(Some(width), |prefix| prefix.parse().ok().filter(|prefix| *prefix <= width))?,
-        })
-    }
-
-    fn of_host(call: &mut Call<'_>) -> Result<Self, CallError> {
-        let network = call.state::<Host>().address.as_deref().and_then(|text| Self::parse(text.trim()));
-        network.ok_or_else(|| unknown("the client's address, such as 10.0.0.5/24"))
-    }
-
-    /// The address with the bits after its prefix all cleared, or all set.
-    fn edge(self, high: bool) -> IpAddr {
-        let fill = |bits: u128, width: u32| {
-            let host = u128::MAX.checked_shr(128 - width + self.prefix).unwrap_or(0);
-            if high { bits | host } else { bits & !host }
-        };
-        match self.address {
-            IpAddr::V4(address) => IpAddr::V4((fill(address.to_bits().into(), 32) as u32).into()),
-            IpAddr::V6(address) => IpAddr::V6(fill(address.to_bits(), 128).into()),
-        }
-    }
-
-    /// Whether it lies in one of the networks that `|` separates.
-    fn is_in(self, networks: &str) -> bool {
-        networks
-            .split('|')
-            .filter_map(Self::parse)
-            .any(|outer| outer.edge(false) <= self.edge(false) && self.edge(true) <= outer.edge(true))
-    }
-
-    fn is_private(self) -> bool {
-        self.is_in(SPECIAL) && !self.address.is_loopback()
-    }
-
-    fn is_public(self) -> bool {
-        !self.is_in(SPECIAL)
-    }
-
-    fn text(self) -> String {
-        if self.edge(false) == self.edge(true) {
-            self.address.to_string()
-        } else {
-            format!("{}/{}", self.address, self.prefix)
-        }
-    }
+fn host_network(call: &mut Call<'_>) -> Result<Network, CallError> {
+    call.spend(300)?;
+    let network = call.state::<Host>().address.as_deref().and_then(|text| Network::parse(text.trim()));
+    network.ok_or_else(|| unknown("the client's address, such as 10.0.0.5/24"))
 }
 
 fn unknown(what: &str) -> CallError {
@@ -174,12 +115,12 @@ fn unknown(what: &str) -> CallError {
 }
 
 fn matching(call: &mut Call<'_>, test: fn(Network) -> bool) -> CallResult {
-    let found = Some(Network::of_host(call)?).filter(|network| test(*network));
+    let found = Some(host_network(call)?).filter(|network| test(*network));
     Ok(Value::list(&ADDRESSES, found.map(|network| Value::record(&ADDRESS, vec![network.text().into()]))))
 }
 
 fn address_if(call: &mut Call<'_>, test: fn(Network) -> bool) -> CallResult {
-    let network = Network::of_host(call)?;
+    let network = host_network(call)?;
     Ok(if test(network) { network.address.to_string() } else { String::new() }.into())
 }
 
@@ -188,7 +129,7 @@ fn kept(addresses: &Value, keep: bool) -> Value {
 }
 
 fn attribute(call: &mut Call<'_>, name: &Str) -> CallResult {
-    let network = Network::of_host(call)?;
+    let network = host_network(call)?;
     let text = match name.lossy().to_lowercase().as_str() {
         "address" | "host" => network.address.to_string(),
         "string" => network.text(),
@@ -211,7 +152,8 @@ fn attribute(call: &mut Call<'_>, name: &Str) -> CallResult {
 
 /// Whether a selector matches the address. One about its interface has no answer, and lets it pass.
 fn selects(call: &mut Call<'_>, selector: &Str, wanted: &Str, verb: &str) -> Result<Option<bool>, CallError> {
-    let (network, choices) = (Network::of_host(call)?, wanted.lossy().to_lowercase());
+    call.spend(5 * (selector.len() + wanted.len()) as u64)?;
+    let (network, choices) = (host_network(call)?, wanted.lossy().to_lowercase());
     let any_of = |known: &[&str]| choices.split('|').any(|choice| known.contains(&choice));
     Ok(Some(match selector.lossy().to_lowercase().as_str() {
         "name" => return Ok(None),

@@ -2,22 +2,24 @@
 
 use bstr::{ByteSlice, ByteVec};
 use wadi_template::types::STRING_MAP;
-use wadi_template::{Value, functions};
+use wadi_template::{Budget, Limit, Value, functions, strconv};
 
 use crate::go::strings::{self, append};
 use crate::go::unicode;
 use crate::regexp::Regex;
-use crate::{Host, time};
+use crate::{Host, cost, time};
 
 functions! {
     pub(super) static FUNCTIONS;
 
     /// Puts spaces before each line that is not empty.
     #[example(r#"{{ "a: 1\nb: 2" | indent 2 }}"# => "  a: 1\n  b: 2")]
-    "indent"(_, spaces: int, text: string) -> string {
+    "indent"(call, spaces: int, text: string) -> string {
         let padding = strings::repeat(b" ", spaces.try_into().or(Err("indent value must be a positive integer"))?)?;
+        call.spend(spaces.unsigned_abs() / 16)?;
         let mut out = Vec::new();
         for line in text.lines_with_terminator() {
+            call.spend(4)?;
             append(&mut out, if line == b"\n" { b"" } else { &padding })?;
             out.push_str(line);
         }
@@ -26,8 +28,8 @@ functions! {
 
     /// Joins a list of strings. For a list of other values, use `sprig_join`.
     #[example(r#"{{ "a b c" | split " " | join "," }}"# => "a,b,c")]
-    "join"(_, separator: string, parts: strings) -> string {
-        Ok(strings::join(parts.iter().map(Value::bytes), separator)?.into())
+    "join"(call, separator: string, parts: strings) -> string {
+        Ok(strings::join(parts.iter().map(Value::bytes), separator, call.budget())?.into())
     }
 
     /// Whether a regular expression matches any part of the text.
@@ -44,21 +46,21 @@ functions! {
 
     /// Replaces every occurrence of one text with another.
     #[example(r#"{{ "a.b.c" | replaceAll "." "_" }}"# => "a_b_c")]
-    "replaceAll"(_, old: string, new: string, text: string) -> string {
-        Ok(strings::replace(text, old, new)?.into())
+    "replaceAll"(call, old: string, new: string, text: string) -> string {
+        Ok(strings::replace(text, old, new, call.budget())?.into())
     }
 
     /// Trims white space from the text's ends, then splits it. An empty text gives an empty list.
     #[example(r#"{{ range "a,b\n" | split "," }}[{{ . }}]{{ end }}"# => "[a][b]")]
-    "split"(_, separator: string, text: string) -> strings {
-        Ok(Value::strings(split(text, separator)?))
+    "split"(call, separator: string, text: string) -> strings {
+        Ok(Value::strings(split(text, separator, call.budget())?))
     }
 
     /// Splits a text into entries, and each entry into a key and a value.
     #[example(r#"{{ ("a=1,b=2" | splitToMap "," "=").b }}"# => "2")]
     "splitToMap"(call, between: string, within: string, text: string) -> STRING_MAP {
-        let entries = split(text, between)?;
-        call.spend(entries.len() as u64 * 15)?;
+        let entries = split(text, between, call.budget())?;
+        call.spend(entries.len() as u64 * (20 + cost::of_needle(within)))?;
         Ok(Value::map(&STRING_MAP, entries.iter().filter_map(|entry| entry.split_once_str(within))))
     }
 
@@ -76,21 +78,21 @@ functions! {
 
     /// The text in lower case.
     #[example(r#"{{ "EU-West" | toLower }}"# => "eu-west")]
-    "toLower"(_, text: string) -> string {
-        Ok(strings::to_lower(text).into())
+    "toLower"(call, text: string) -> string {
+        strings::recased(text, strings::to_lower, call.budget())
     }
 
     /// Gives each word a capital first letter.
     #[example(r#"{{ "order intake" | toTitle }}"# => "Order Intake")]
     "toTitle"(call, text: string) -> string {
         call.spend(text.len() as u64)?;
-        Ok(title_words(text).into())
+        strings::recased(text, title_words, call.budget())
     }
 
     /// The text in upper case.
     #[example(r#"{{ "eu-west" | toUpper }}"# => "EU-WEST")]
-    "toUpper"(_, text: string) -> string {
-        Ok(strings::to_upper(text).into())
+    "toUpper"(call, text: string) -> string {
+        strings::recased(text, strings::to_upper, call.budget())
     }
 
     /// Removes the given characters from both ends. For white space, use `trimSpace`.
@@ -118,10 +120,10 @@ functions! {
     }
 }
 
-fn split<'t>(text: &'t [u8], separator: &[u8]) -> Result<Vec<&'t [u8]>, wadi_template::Limit> {
+fn split<'t>(text: &'t [u8], separator: &[u8], budget: &mut Budget) -> Result<Vec<&'t [u8]>, Limit> {
     match strings::trim_space(text) {
         b"" => Ok(Vec::new()),
-        trimmed => strings::split(trimmed, separator),
+        trimmed => strings::split(trimmed, separator, budget),
     }
 }
 
@@ -134,7 +136,7 @@ fn title_words(text: &[u8]) -> Vec<u8> {
             || matches!(c, '_' | '\u{ad}' | '\u{300}'..='\u{36f}' | '\u{200c}' | '\u{200d}')
     };
     let (mut out, mut capitalized, mut before) = (Vec::new(), false, ' ');
-    for (c, bytes) in wadi_template::strconv::runes(text) {
+    for (c, bytes) in strconv::runes(text) {
         let is_cased = c.is_lowercase() || c.is_uppercase() || unicode::is_title(c);
         if capitalized || !is_cased {
             out.push_str(bytes);

@@ -51,20 +51,27 @@ fn version_of(value: &Value) -> Result<&Version, CallError> {
     value.as_object().ok_or(NIL_POINTER.into())
 }
 
-fn part(call: &Call<'_>, index: usize) -> CallResult {
-    Ok(version_of(call.receiver())?.field(index))
+/// The receiver, paid for by its length.
+fn this<'a>(call: &mut Call<'a>) -> Result<&'a Version, CallError> {
+    let version = version_of(call.receiver())?;
+    call.spend(version.original.len() as u64)?;
+    Ok(version)
+}
+
+fn part(call: &mut Call<'_>, index: usize) -> CallResult {
+    Ok(this(call)?.field(index))
 }
 
 /// A copy of the receiver after `change`. It keeps a leading `v`.
-fn changed(call: &Call<'_>, change: impl FnOnce(&mut Version)) -> CallResult {
-    let mut version = version_of(call.receiver())?.clone();
+fn changed(call: &mut Call<'_>, change: impl FnOnce(&mut Version)) -> CallResult {
+    let mut version = this(call)?.clone();
     change(&mut version);
     version.original = format!("{}{version}", if version.original.starts_with('v') { "v" } else { "" });
     Ok(Value::object(version))
 }
 
 /// The next release. That of a prerelease's patch number is the prerelease's own.
-fn next(call: &Call<'_>, place: usize) -> CallResult {
+fn next(call: &mut Call<'_>, place: usize) -> CallResult {
     changed(call, |version| {
         version.numbers[place] =
             version.numbers[place].wrapping_add((place < 2 || version.prerelease.is_empty()).into());
@@ -74,8 +81,10 @@ fn next(call: &Call<'_>, place: usize) -> CallResult {
     })
 }
 
-fn order(call: &Call<'_>, other: &Value) -> Result<Ordering, CallError> {
-    Ok(version_of(call.receiver())?.compare(version_of(other)?))
+fn order(call: &mut Call<'_>, other: &Value) -> Result<Ordering, CallError> {
+    let (ours, theirs) = (this(call)?, version_of(other)?);
+    call.spend(theirs.original.len() as u64)?;
+    Ok(ours.compare(theirs))
 }
 
 functions! {

@@ -55,7 +55,7 @@ pub(super) fn printed(value: &Value, budget: &mut Budget) -> Result<Str, Limit> 
     }
     let mut text = Vec::new();
     format::write_value(&mut text, value)?;
-    budget.spend(4 + text.len() as u64)?;
+    budget.spend(4 + 4 * text.len() as u64)?;
     limits::check_memory()?;
     Ok(text.into())
 }

@@ -1,7 +1,7 @@
 //! Sprig's functions for times and durations. The local zone is UTC.
 
 use wadi_template::types::{INT, INT32, INT64, STRING};
-use wadi_template::{Call, CallError, CallResult, Value, functions};
+use wadi_template::{Call, CallError, CallResult, Limit, Value, functions};
 
 use super::numbers::parse_saturating;
 use crate::Host;
@@ -16,22 +16,22 @@ functions! {
     /// How long ago a time was, to the second.
     #[example(r#"{{ sprig_toDate "2006-01-02" "2025-12-31" | sprig_ago }}"# => "24h0m0s")]
     "ago"(call, time: any) -> string {
-        Ok(format_duration(round_duration(now(call).since(&time_of(call, time)), SECOND)).into())
+        let elapsed = now(call).since(&time_of(call, time));
+        duration_text(call, round_duration(elapsed, SECOND))
     }
 
     /// Seconds as a duration. They must be a text or an `int64`: a plain `int` counts as 0.
     #[example(r#"{{ "5400" | sprig_duration }}"# => "1h30m0s")]
-    "duration"(_, seconds: any) -> string {
+    "duration"(call, seconds: any) -> string {
         let seconds = if seconds.is(&STRING) { parse_saturating(seconds.bytes()) } else { exact_int64(seconds) };
-        Ok(format_duration(seconds.wrapping_mul(SECOND)).into())
+        duration_text(call, seconds.wrapping_mul(SECOND))
     }
 
     /// A duration, or the time since a time, in its largest unit alone.
     #[example(r#"{{ "2h10m" | sprig_durationRound }}"# => "2h")]
     "durationRound"(call, duration: any) -> string {
-        call.spend(2 * duration.bytes().len() as u64)?;
         let size = match duration {
-            _ if duration.is(&STRING) => parse_duration(duration.bytes()).unwrap_or(0),
+            _ if duration.is(&STRING) => read_duration(call, duration.bytes())?.unwrap_or(0),
             _ if duration.is(&TIME) => now(call).since(&Time::of(duration)),
             _ => exact_int64(duration),
         }
@@ -43,7 +43,7 @@ functions! {
 
     /// Moves a time by a duration such as `-90m`. A bad duration is an error.
     #[example(r#"{{ sprig_toDate "2006" "2031" | sprig_mustDateModify "36h" }}"# => "2031-01-02 12:00:00 +0000 UTC")]
-    "mustDateModify"(_, duration: string, time: TIME) -> TIME { moved(time, parse_duration(duration)?) }
+    "mustDateModify"(call, duration: string, time: TIME) -> TIME { moved(time, read_duration(call, duration)??) }
 
     /// Reads a time by a Go layout. A text that does not fit is an error.
     #[example(r#"{{ (sprig_mustToDate "02/01/2006" "29/02/2028").Weekday }}"# => "Tuesday")]
@@ -51,7 +51,7 @@ functions! {
 
     /// An older name of `mustDateModify`.
     #[example(r#"{{ sprig_toDate "2006" "2031" | sprig_must_date_modify "-90m" }}"# => "2030-12-31 22:30:00 +0000 UTC")]
-    "must_date_modify"(_, duration: string, time: TIME) -> TIME { moved(time, parse_duration(duration)?) }
+    "must_date_modify"(call, duration: string, time: TIME) -> TIME { moved(time, read_duration(call, duration)??) }
 
     /// Reads a time by a Go layout. A text that does not fit gives the year 1.
     #[example(r#"{{ (sprig_toDate "2006-01-02" "2031-07-19").Format "Jan 2" }}"# => "Jul 19")]
@@ -77,7 +77,7 @@ functions! {
 
     /// Moves a time by a duration such as `-90m`. A bad duration leaves it as it is.
     #[example(r#"{{ now | dateModify "36h" | date "Jan 2" }}"# => "Jan 2")]
-    "dateModify"(_, duration: string, time: TIME) -> TIME { moved(time, parse_duration(duration).unwrap_or(0)) }
+    "dateModify"(call, duration: string, time: TIME) -> TIME { moved(time, read_duration(call, duration)?.unwrap_or(0)) }
 
     /// An older name of `dateInZone`.
     #[example(r#"{{ date_in_zone "15:04" now "Asia/Tokyo" }}"# => "09:00")]
@@ -85,7 +85,7 @@ functions! {
 
     /// An older name of `dateModify`.
     #[example(r#"{{ now | date_modify "-1h" | date "2006" }}"# => "2025")]
-    "date_modify"(_, duration: string, time: TIME) -> TIME { moved(time, parse_duration(duration).unwrap_or(0)) }
+    "date_modify"(call, duration: string, time: TIME) -> TIME { moved(time, read_duration(call, duration)?.unwrap_or(0)) }
 
     /// A time's date, as an HTML date field takes it.
     #[example("{{ now | htmlDate }}" => "2026-01-01")]
@@ -102,6 +102,11 @@ functions! {
 
 fn now(call: &mut Call<'_>) -> Time {
     call.state::<Host>().now.clone()
+}
+
+fn duration_text(call: &mut Call<'_>, nanoseconds: i64) -> CallResult {
+    call.spend(40)?;
+    Ok(format_duration(nanoseconds).into())
 }
 
 fn exact_int64(value: &Value) -> i64 {
@@ -121,7 +126,13 @@ fn moved(time: &Value, duration: i64) -> CallResult {
     Ok(Time::of(time).add(duration).into_value())
 }
 
-fn parse(call: &mut Call<'_>, layout: &[u8], text: &[u8]) -> Result<Result<Time, String>, CallError> {
+fn read_duration(call: &mut Call<'_>, text: &[u8]) -> Result<Result<i64, String>, Limit> {
+    call.spend(4 * text.len() as u64)?;
+    Ok(parse_duration(text))
+}
+
+/// The outer error is Wadi's, and the inner one Go's.
+fn parse(call: &mut Call<'_>, layout: &[u8], text: &[u8]) -> Result<Result<Time, String>, Limit> {
     call.spend(10 * (layout.len() + text.len()) as u64)?;
     Ok(Time::parse(layout, text, Location::Local))
 }

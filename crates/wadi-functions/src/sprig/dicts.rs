@@ -4,11 +4,11 @@ use wadi_template::types::{DICT, LIST, STRING, STRINGS};
 use wadi_template::{Map, Ty, Value, functions, limits};
 
 use super::cast::to_text;
+use crate::cost;
 use crate::go::{NIL_MAP, grown};
 use crate::merge::merge;
 
 const STEPS_TO_READ_ENTRY: u64 = 3;
-const STEPS_TO_COPY_ENTRY: u64 = 20;
 
 functions! {
     pub(super) static FUNCTIONS;
@@ -42,13 +42,15 @@ functions! {
 
     /// The value of a key, or an empty text.
     #[example(r#"{{ sprig_get (sprig_dict "log-level" "warn") "log-level" }}"# => "warn")]
-    "get"(_, map: dict, key: string) -> any {
+    "get"(call, map: dict, key: string) -> any {
+        call.spend(cost::of_lookup(map, key))?;
         Ok(map.get(key).unwrap_or_else(|| "".into()))
     }
 
     /// Whether a map has a key.
     #[example(r#"{{ sprig_hasKey (sprig_dict "a" 1) "a" }}"# => "true")]
-    "hasKey"(_, map: dict, key: string) -> bool {
+    "hasKey"(call, map: dict, key: string) -> bool {
+        call.spend(cost::of_lookup(map, key))?;
         Ok(map.get(key).is_some().into())
     }
 
@@ -88,9 +90,11 @@ functions! {
     /// A new map without the given keys.
     #[example(r#"{{ sprig_omit (sprig_dict "a" 1 "b" 2) "b" }}"# => "map[a:1]")]
     "omit"(call, map: dict; keys: ...string) -> dict {
-        call.spend(map.len() as u64 * STEPS_TO_COPY_ENTRY)?;
         let copy = Map::new(&DICT);
-        map.entries().into_iter().for_each(|(key, value)| copy.insert(key, value));
+        for (key, value) in map.entries() {
+            call.spend(STEPS_TO_READ_ENTRY + cost::of_lookup(map, key.bytes()))?;
+            copy.insert(key, value);
+        }
         keys.iter().for_each(|key| _ = copy.remove(key.clone()));
         Ok(copy.into())
     }
@@ -110,7 +114,7 @@ functions! {
     /// Sets a key in a map, and gives the map.
     #[example(r#"{{ $m := sprig_dict }}{{ $_ := sprig_set $m "a" 1 }}{{ $m }}"# => "map[a:1]")]
     "set"(call, map: dict, key: string, value: any) -> dict {
-        call.spend(4 * u64::from(map.len().max(1).ilog2()))?;
+        call.spend(cost::of_lookup(map, key))?;
         if map.is_nil() {
             return Err(NIL_MAP.into());
         }
@@ -120,7 +124,8 @@ functions! {
 
     /// Removes a key from a map, and gives the map.
     #[example(r#"{{ sprig_unset (sprig_dict "a" 1 "b" 2) "a" }}"# => "map[b:2]")]
-    "unset"(_, map: dict, key: string) -> dict {
+    "unset"(call, map: dict, key: string) -> dict {
+        call.spend(cost::of_lookup(map, key))?;
         map.remove(key);
         Ok(map.clone().into())
     }

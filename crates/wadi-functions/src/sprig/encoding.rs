@@ -11,7 +11,7 @@ functions! {
 
     /// Decodes base32. On bad input, the error's text is the result.
     #[example(r#"{{ "O5QWI2I=" | sprig_b32dec }}"# => "wadi")]
-    "b32dec"(_, text: string) -> string { Ok(base32_decode(text).unwrap_or_else(String::into_bytes).into()) }
+    "b32dec"(call, text: string) -> string { decoded_or_error(call, text, base32_decode) }
 
     /// Encodes as base32.
     #[example(r#"{{ "wadi" | sprig_b32enc }}"# => "O5QWI2I=")]
@@ -19,7 +19,7 @@ functions! {
 
     /// Decodes base64. On bad input, the error's text is the result.
     #[example(r#"{{ "d2FkaQ==" | sprig_b64dec }}"# => "wadi")]
-    "b64dec"(_, text: string) -> string { Ok(base64_decode(text).unwrap_or_else(String::into_bytes).into()) }
+    "b64dec"(call, text: string) -> string { decoded_or_error(call, text, base64_decode) }
 
     /// Encodes as base64.
     #[example(r#"{{ "wadi" | sprig_b64enc }}"# => "d2FkaQ==")]
@@ -27,7 +27,10 @@ functions! {
 
     /// Reads JSON. Bad JSON gives nil.
     #[example(r#"{{ (sprig_fromJson `{"port": 80}`).port }}"# => "80")]
-    "fromJson"(call, text: string) -> any { or_else(json::parse(text, call.budget()), Value::Nil) }
+    "fromJson"(call, text: string) -> any {
+        call.spend(40)?;
+        or_else(json::parse(text, call.budget()), Value::Nil)
+    }
 
     /// Reads JSON. Bad JSON is an error.
     #[example(r#"{{ sprig_mustFromJson "[1, 2]" }}"# => "[1 2]")]
@@ -56,6 +59,11 @@ functions! {
     /// A value as JSON, with `<`, `>` and `&` left as they are.
     #[example(r#"{{ "a&b" | sprig_toRawJson }}"# => r#""a&b""#)]
     "toRawJson"(call, value: any) -> string { to_json(call, value, Style::COMPACT.unescaped()) }
+}
+
+fn decoded_or_error(call: &mut Call<'_>, text: &[u8], decode: fn(&[u8]) -> Result<Vec<u8>, String>) -> CallResult {
+    call.spend(text.len() as u64 / 2)?;
+    Ok(decode(text).unwrap_or_else(String::into_bytes).into())
 }
 
 fn to_json(call: &mut Call<'_>, value: &Value, style: Style) -> CallResult {

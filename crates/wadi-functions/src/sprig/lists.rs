@@ -1,10 +1,11 @@
 //! Sprig's functions for lists. Nearly all give a new `[]interface {}`, whatever list they get.
 
-use wadi_template::types::{LIST, STRINGS};
+use wadi_template::types::{ANY_MAP, LIST, STRINGS};
 use wadi_template::{Budget, CallError, CallResult, Kind, Limit, List, Map, Type, Value, functions, limits};
 
 use super::cast::{to_int, to_size, to_strings, to_text};
 use super::values::{deep_equal, kind_of};
+use crate::cost;
 use crate::go::{NEGATIVE_LENGTH, NIL_POINTER, grown, grown_from_nil};
 
 pub(super) static LISTS: Type = Type::new("[][]interface {}", Kind::Slice(&LIST));
@@ -84,7 +85,7 @@ functions! {
         }
         let texts = to_strings(list, call.budget())?;
         let rounds = u64::from(texts.len().max(1).ilog2());
-        call.spend(texts.iter().map(|text| rounds * (2 + text.bytes().len() as u64 / 256)).sum())?;
+        call.spend(texts.iter().map(|text| rounds * cost::of_comparing(text.bytes())).sum())?;
         texts.sort_strings();
         Ok(texts.into())
     }
@@ -178,9 +179,9 @@ pub(super) fn has(item: &Value, list: &Value, budget: &mut Budget) -> CallResult
 }
 
 pub(super) fn uniq(list: &Value, budget: &mut Budget) -> CallResult {
-    let (mut kept, mut compounds, scalars) = (Vec::new(), Vec::new(), Map::new(&wadi_template::types::ANY_MAP));
+    let (mut kept, mut compounds, scalars) = (Vec::new(), Vec::new(), Map::new(&ANY_MAP));
     for item in items(list, "find uniq on")?.iter() {
-        budget.spend(40 + item.bytes().len() as u64 / 16)?;
+        budget.spend(10 + 2 * cost::of_lookup(&scalars, item.bytes()))?;
         if matches!(item, Value::String(..) | Value::Int(..)) {
             if scalars.get(item.clone()).is_some() {
                 continue;

@@ -1,7 +1,7 @@
 //! Sprig's functions for paths and URLs. Wadi models a Linux client, where the `os` forms equal the plain ones.
 
 use wadi_template::types::DICT;
-use wadi_template::{Map, Value, functions};
+use wadi_template::{Call, CallResult, Map, Value, functions};
 
 use super::values::kind_of;
 use crate::go::NIL_POINTER;
@@ -17,11 +17,11 @@ functions! {
 
     /// The shortest form of a path.
     #[example(r#"{{ "local//conf/../app.yml" | sprig_clean }}"# => "local/app.yml")]
-    "clean"(_, path: string) -> string { Ok(path::clean(path).into()) }
+    "clean"(call, path: string) -> string { cleaned(call, path, path::clean) }
 
     /// A path without its last part.
     #[example(r#"{{ "/srv/site/index.html" | sprig_dir }}"# => "/srv/site")]
-    "dir"(_, path: string) -> string { Ok(path::dir(path).into()) }
+    "dir"(call, path: string) -> string { cleaned(call, path, path::dir) }
 
     /// A path's extension, with its dot.
     #[example(r#"{{ "backup.tar.zst" | sprig_ext }}"# => ".zst")]
@@ -37,11 +37,11 @@ functions! {
 
     /// Like `clean`, by the rules of the operating system.
     #[example(r#"{{ "/srv/./logs/" | sprig_osClean }}"# => "/srv/logs")]
-    "osClean"(_, path: string) -> string { Ok(path::clean(path).into()) }
+    "osClean"(call, path: string) -> string { cleaned(call, path, path::clean) }
 
     /// Like `dir`, by the rules of the operating system.
     #[example(r#"{{ "/srv/dump.sql" | sprig_osDir }}"# => "/srv")]
-    "osDir"(_, path: string) -> string { Ok(path::dir(path).into()) }
+    "osDir"(call, path: string) -> string { cleaned(call, path, path::dir) }
 
     /// Like `ext`, by the rules of the operating system.
     #[example(r#"{{ "/srv/dump.sql" | sprig_osExt }}"# => ".sql")]
@@ -58,7 +58,8 @@ functions! {
             ["scheme", "host", "path", "query", "opaque", "fragment", "userinfo"].map(|key| url_part(parts, key));
         let url = Url { scheme: scheme?, host: host?, path: path?, query: query?, opaque: opaque?, fragment: fragment?, user: None };
         let user = user?;
-        call.spend([&url.host, &url.path, &url.fragment, &user].iter().map(|part| 4 * part.len() as u64).sum())?;
+        let escaped: usize = [&url.host, &url.path, &url.fragment, &user].map(Vec::len).iter().sum();
+        call.spend(200 + 8 * escaped as u64)?;
         let carrier = (!user.is_empty()).then(|| Url::parse(&[b"proto://", &user[..], b"@host"].concat())).transpose();
         let carrier = carrier.map_err(|error| format!("unable to parse userinfo in dict: {error}"))?;
         Ok(Url { user: carrier.and_then(|carrier| carrier.user), ..url }.to_bytes().into())
@@ -67,7 +68,7 @@ functions! {
     /// A URL's `scheme`, `userinfo`, `host`, `hostname`, `path`, `query`, `fragment` and `opaque`, as a map.
     #[example(r#"{{ (sprig_urlParse "https://db.example.com:8443/a").hostname }}"# => "db.example.com")]
     "urlParse"(call, url: string) -> dict {
-        call.spend(2 * url.len() as u64)?;
+        call.spend(50 + 8 * url.len() as u64)?;
         let url = Url::parse(url).map_err(|error| format!("unable to parse url: {error}"))?;
         let parts = [
             ("scheme", &url.scheme[..]),
@@ -81,6 +82,11 @@ functions! {
         ];
         Ok(Value::map(&DICT, parts))
     }
+}
+
+fn cleaned(call: &mut Call<'_>, path: &[u8], clean: fn(&[u8]) -> Vec<u8>) -> CallResult {
+    call.spend(10 + path.len() as u64)?;
+    Ok(clean(path).into())
 }
 
 fn url_part(parts: &Map, key: &str) -> Result<Vec<u8>, String> {

@@ -2,6 +2,7 @@
 //!
 //! The examples are written for Nomad. Without the prefixes, they are those for a pack.
 
+mod casing;
 mod cast;
 mod certificates;
 mod crypto;
@@ -9,6 +10,8 @@ mod dates;
 mod decimal;
 mod dicts;
 mod encoding;
+#[cfg(feature = "heavy")]
+mod issuing;
 mod lists;
 mod locations;
 mod must_lists;
@@ -23,6 +26,7 @@ use crate::Group;
 
 pub static GROUPS: &[Group] = &[
     Group { title: "Text", functions: text::FUNCTIONS },
+    Group { title: "Case and words", functions: casing::FUNCTIONS },
     Group { title: "Regular expressions and versions", functions: patterns::FUNCTIONS },
     Group { title: "Numbers", functions: numbers::FUNCTIONS },
     Group { title: "Lists", functions: lists::FUNCTIONS },

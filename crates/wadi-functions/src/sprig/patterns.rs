@@ -72,7 +72,8 @@ functions! {
 
     /// Escapes a text, so that a regular expression matches it literally.
     #[example(r#"{{ "*.example.com" | sprig_regexQuoteMeta }}"# => r"\*\.example\.com")]
-    "regexQuoteMeta"(_, text: string) -> string {
+    "regexQuoteMeta"(call, text: string) -> string {
+        call.spend(text.len() as u64)?;
         let escaped = text.iter().flat_map(|byte| br"\.+*?()|[]{}^$".contains(byte).then_some(b'\\').into_iter().chain([*byte]));
         Ok(escaped.collect::<Vec<_>>().into())
     }
@@ -97,8 +98,9 @@ functions! {
 
     /// Reads a version, which has `.Major`, `.Minor`, `.Patch`, `.Prerelease` and `.Compare`.
     #[example(r#"{{ (sprig_semver "v2.14.3").Minor }}"# => "14")]
-    "semver"(_, version: string) -> VERSION_POINTER {
+    "semver"(call, version: string) -> VERSION_POINTER {
         crate::rarely_needed()?;
+        call.spend(version.len() as u64)?;
         Ok(Value::pointer(&VERSION_POINTER, Value::object(Version::parse(version)?)))
     }
 
@@ -106,7 +108,7 @@ functions! {
     #[example(r#"{{ "1.4.9" | sprig_semverCompare "~1.4" }}"# => "true")]
     "semverCompare"(call, constraint: string, version: string) -> bool {
         crate::rarely_needed()?;
-        call.spend(constraint.len() as u64 * (10 + version.len() as u64 / 64))?;
+        call.spend((1 + constraint.len() as u64) * (10 + version.len() as u64))?;
         Ok(Constraint::parse(constraint)?.allows(&Version::parse(version)?).into())
     }
 }
@@ -128,7 +130,8 @@ fn find_all(regex: Rc<Regex>, text: &[u8], count: i64, call: &mut Call<'_>) -> C
 }
 
 fn replace_literally(regex: Rc<Regex>, text: &[u8], replacement: &[u8], call: &mut Call<'_>) -> CallResult {
-    Ok(regex.replace_all(text, &strings::replace(replacement, b"$", b"$$")?, call.budget())?.into())
+    let escaped = strings::replace(replacement, b"$", b"$$", call.budget())?;
+    Ok(regex.replace_all(text, &escaped, call.budget())?.into())
 }
 
 fn split(regex: Rc<Regex>, pattern: &[u8], text: &[u8], count: i64, call: &mut Call<'_>) -> CallResult {

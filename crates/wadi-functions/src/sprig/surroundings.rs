@@ -38,8 +38,11 @@ functions! {
     /// Looks a host up in DNS. Wadi asks no network, so it answers only for an address.
     #[example(r#"{{ getHostByName "192.0.2.1" }}"# => "192.0.2.1")]
     "getHostByName"(_, name: string) -> string {
+        if name.lossy().parse::<IpAddr>().is_ok() {
+            return Ok(name.into());
+        }
         let what = format!("an address in place of the host name {name:?}, since Wadi looks up none");
-        name.lossy().parse::<IpAddr>().map(|_| name.into()).or(Err(CallError::MockMissing { what, pointer: "/files".into() }))
+        Err(CallError::MockMissing { what, pointer: "/files".into() })
     }
 
     /// So many random letters.

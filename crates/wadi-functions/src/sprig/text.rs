@@ -2,36 +2,15 @@
 
 use bstr::ByteSlice;
 use wadi_template::types::STRING_MAP;
-use wadi_template::{Call, CallError, CallResult, Limit, Str, Value, functions, strconv};
+use wadi_template::{Call, CallError, CallResult, Limit, Value, functions, strconv};
 
 use super::cast::{not_nil, printed, to_limit, to_size, to_strings, to_text};
-use super::words;
-use crate::Host;
+
 use crate::go::strings::{self, append, join};
-use crate::go::unicode::{is_lower, is_title, is_upper, to_lower, to_title, to_upper};
+use crate::{Host, cost};
 
 functions! {
     pub(super) static FUNCTIONS;
-
-    /// Shortens a text to a width, with dots at its end.
-    #[example(r#"{{ "inventory-reconciler" | sprig_abbrev 12 }}"# => "inventory...")]
-    "abbrev"(_, width: int, text: string) -> string {
-        Ok(if width < 4 { text.into() } else { words::abbreviate(text, 0, to_size(width)).into() })
-    }
-
-    /// Shortens a text to a width from an offset on, with dots at both ends.
-    #[example(r#"{{ "alpha-bravo-charlie-delta" | sprig_abbrevboth 6 11 }}"# => "...bravo...")]
-    "abbrevboth"(_, offset: int, width: int, text: string) -> string {
-        let too_narrow = width < if offset > 0 { 7 } else { 4 };
-        Ok(if too_narrow { text.into() } else { words::abbreviate(text, to_size(offset), to_size(width)).into() })
-    }
-
-    /// Joins words, each with a capital first letter.
-    #[example(r#"{{ "max_idle_conns" | sprig_camelcase }}"# => "MaxIdleConns")]
-    "camelcase"(call, text: string) -> string {
-        call.spend(text.len() as u64)?;
-        Ok(words::pascal_case(text).into())
-    }
 
     /// Joins values with spaces, leaving out nil.
     #[example(r#"{{ sprig_cat "port" 80 }}"# => "port 80")]
@@ -41,7 +20,8 @@ functions! {
 
     /// Whether a text has a part.
     #[example(r#"{{ "eu-prod-2" | sprig_contains "prod" }}"# => "true")]
-    "contains"(_, part: string, text: string) -> bool {
+    "contains"(call, part: string, text: string) -> bool {
+        call.spend(cost::of_needle(part))?;
         Ok(text.contains_str(part).into())
     }
 
@@ -65,44 +45,27 @@ functions! {
 
     /// Puts spaces before every line, even an empty one.
     #[example(r#"{{ "a: 1\nb: 2" | sprig_indent 2 }}"# => "  a: 1\n  b: 2")]
-    "indent"(_, spaces: int, text: string) -> string {
-        Ok(indent_on_new_line(spaces, text)?[1..].into())
-    }
-
-    /// The first letter of each word.
-    #[example(r#"{{ "site reliability team" | sprig_initials }}"# => "srt")]
-    "initials"(_, text: string) -> string {
-        let words = text.split(|byte| char::from(*byte).is_whitespace());
-        Ok(words.filter_map(<[u8]>::first).map(|byte| char::from(*byte)).collect::<String>().into())
+    "indent"(call, spaces: int, text: string) -> string {
+        Ok(indent_on_new_line(call, spaces, text)?[1..].into())
     }
 
     /// Joins the items of any list, leaving out nil.
     #[example(r#"{{ sprig_list 80 443 | sprig_join "," }}"# => "80,443")]
     "join"(call, separator: string, list: any) -> string {
-        Ok(join(to_strings(list, call.budget())?.iter().map(Value::bytes), separator)?.into())
-    }
-
-    /// Words in lower case with hyphens between them.
-    #[example(r#"{{ "OrderIntakeAPI" | sprig_kebabcase }}"# => "order-intake-api")]
-    "kebabcase"(call, text: string) -> string {
-        connect(call, text, '-')
-    }
-
-    /// The text in lower case.
-    #[example(r#"{{ "EU-West" | sprig_lower }}"# => "eu-west")]
-    "lower"(_, text: string) -> string {
-        Ok(strings::to_lower(text).into())
+        let texts = to_strings(list, call.budget())?;
+        Ok(join(texts.iter().map(Value::bytes), separator, call.budget())?.into())
     }
 
     /// Starts a new line, and puts spaces before every line.
     #[example(r#"labels:{{ "team: ops" | sprig_nindent 2 }}"# => "labels:\n  team: ops")]
-    "nindent"(_, spaces: int, text: string) -> string {
-        Ok(indent_on_new_line(spaces, text)?.into())
+    "nindent"(call, spaces: int, text: string) -> string {
+        Ok(indent_on_new_line(call, spaces, text)?.into())
     }
 
     /// Removes all white space. It garbles letters outside ASCII if it removes any.
     #[example(r#"{{ "a b\tc" | sprig_nospace }}"# => "abc")]
-    "nospace"(_, text: string) -> string {
+    "nospace"(call, text: string) -> string {
+        call.spend(text.len() as u64 / 2)?;
         let kept: String = text.iter().map(|byte| char::from(*byte)).filter(|c| !c.is_whitespace()).collect();
         Ok(if kept.chars().count() == text.len() { text.into() } else { kept.into() })
     }
@@ -116,7 +79,11 @@ functions! {
     /// Each value in double quotes, with Go's escapes. Nil is left out.
     #[example(r#"{{ "say \"hi\"" | sprig_quote }}"# => r#""say \"hi\"""#)]
     "quote"(call; values: ...any) -> string {
-        each_spaced(values, |value| Ok(strconv::quote(to_text(value, call.budget())?)))
+        each_spaced(values, |value| {
+            let text = to_text(value, call.budget())?;
+            call.spend(text.len() as u64 / 2 + cost::of_characters(&text))?;
+            Ok(strconv::quote(text))
+        })
     }
 
     /// A text several times over.
@@ -127,8 +94,8 @@ functions! {
 
     /// Replaces every occurrence of one text with another.
     #[example(r#"{{ "db.example.com" | sprig_replace "." "_" }}"# => "db_example_com")]
-    "replace"(_, old: string, new: string, text: string) -> string {
-        Ok(strings::replace(text, old, new)?.into())
+    "replace"(call, old: string, new: string, text: string) -> string {
+        Ok(strings::replace(text, old, new, call.budget())?.into())
     }
 
     /// The characters in a random order.
@@ -142,28 +109,22 @@ functions! {
         Ok(String::from_iter(characters).into())
     }
 
-    /// Words in lower case with underscores between them.
-    #[example(r#"{{ "maxIdleConns" | sprig_snakecase }}"# => "max_idle_conns")]
-    "snakecase"(call, text: string) -> string {
-        connect(call, text, '_')
-    }
-
     /// Splits a text into a map with the keys `_0`, `_1` and so on. For a list, use `splitList`.
     #[example(r#"{{ ("db:5432" | sprig_split ":")._1 }}"# => "5432")]
     "split"(call, separator: string, text: string) -> STRING_MAP {
-        numbered(call, strings::split(text, separator)?)
+        numbered(call, text, separator, usize::MAX)
     }
 
     /// Splits a text into a list.
     #[example(r#"{{ "a,b" | sprig_splitList "," }}"# => "[a b]")]
-    "splitList"(_, separator: string, text: string) -> strings {
-        Ok(Value::strings(strings::split(text, separator)?))
+    "splitList"(call, separator: string, text: string) -> strings {
+        Ok(Value::strings(strings::split(text, separator, call.budget())?))
     }
 
     /// Splits a text into a map of at most so many parts, with the keys `_0`, `_1` and so on.
     #[example(r#"{{ ("a=b=c" | sprig_splitn "=" 2)._1 }}"# => "b=c")]
     "splitn"(call, separator: string, count: int, text: string) -> STRING_MAP {
-        numbered(call, strings::split_n(text, separator, to_limit(count))?)
+        numbered(call, text, separator, to_limit(count))
     }
 
     /// Each value in single quotes, with nothing escaped. Nil is left out.
@@ -184,25 +145,6 @@ functions! {
             _ => return Ok(text[to_size(start)..to_size(end)].into()),
         };
         Err(format!("runtime error: slice bounds out of range {bounds}").into())
-    }
-
-    /// Turns upper case into lower case, and the reverse.
-    #[example(r#"{{ "Edge TWO" | sprig_swapcase }}"# => "eDGE two")]
-    "swapcase"(call, text: string) -> string {
-        call.spend(2 * text.len() as u64)?;
-        let swap = |before: char, c| match c {
-            _ if is_upper(c) || is_title(c) => to_lower(c),
-            _ if is_lower(c) && before.is_whitespace() => to_title(c),
-            _ if is_lower(c) => to_upper(c),
-            _ => c,
-        };
-        Ok(strings::map_after(text, swap).into())
-    }
-
-    /// Gives each word a capital first letter.
-    #[example(r#"{{ "order intake" | sprig_title }}"# => "Order Intake")]
-    "title"(_, text: string) -> string {
-        Ok(strings::title(text).into())
     }
 
     /// Removes white space from both ends.
@@ -241,30 +183,6 @@ functions! {
         let kept = count.unsigned_abs().min(text.len() as u64) as usize;
         Ok(if count < 0 { &text[text.len() - kept..] } else { &text[..kept] }.into())
     }
-
-    /// Gives each word a small first letter.
-    #[example(r#"{{ "Order Intake" | sprig_untitle }}"# => "order intake")]
-    "untitle"(_, text: string) -> string {
-        Ok(strings::map_after(text, |before, c| if before.is_whitespace() { to_lower(c) } else { c }).into())
-    }
-
-    /// The text in upper case.
-    #[example(r#"{{ "eu-west" | sprig_upper }}"# => "EU-WEST")]
-    "upper"(_, text: string) -> string {
-        Ok(strings::to_upper(text).into())
-    }
-
-    /// Breaks lines at spaces, so that they fit a width.
-    #[example(r#"{{ "one two three" | sprig_wrap 7 }}"# => "one two\nthree")]
-    "wrap"(call, width: int, text: string) -> string {
-        wrap(call, text, width, b"\n", false)
-    }
-
-    /// Breaks lines with a given text, also inside long words.
-    #[example(r#"{{ "abcdefghij" | sprig_wrapWith 4 "|" }}"# => "abcd|efgh|ij")]
-    "wrapWith"(call, width: int, separator: string, text: string) -> string {
-        wrap(call, text, width, if separator.is_empty() { b"\n" } else { separator }, true)
-    }
 }
 
 fn each_spaced<T: Into<Vec<u8>>>(values: &[Value], mut show: impl FnMut(&Value) -> Result<T, Limit>) -> CallResult {
@@ -281,22 +199,14 @@ fn repeat(text: &[u8], count: i64) -> Result<Vec<u8>, CallError> {
     Ok(strings::repeat(text, count.try_into().or(Err("strings: negative Repeat count"))?)?)
 }
 
-fn indent_on_new_line(spaces: i64, text: &[u8]) -> Result<Vec<u8>, CallError> {
+fn indent_on_new_line(call: &mut Call<'_>, spaces: i64, text: &[u8]) -> Result<Vec<u8>, CallError> {
     let line_start = [b"\n", &repeat(b" ", spaces)?[..]].concat();
-    Ok(join([&b""[..]].into_iter().chain(text.split_str("\n")), &line_start)?)
+    Ok(join([&b""[..]].into_iter().chain(text.split_str("\n")), &line_start, call.budget())?)
 }
 
-fn connect(call: &mut Call<'_>, text: &Str, connector: char) -> CallResult {
-    call.spend(4 * text.len() as u64)?;
-    Ok(words::connect(text, connector).into())
-}
-
-fn numbered(call: &mut Call<'_>, parts: Vec<&[u8]>) -> CallResult {
-    call.spend(parts.len() as u64 * 30)?;
+/// At most `limit` parts of a text, under the keys `_0`, `_1` and so on.
+fn numbered(call: &mut Call<'_>, text: &[u8], separator: &[u8], limit: usize) -> CallResult {
+    let parts = strings::split_n(text, separator, limit, call.budget())?;
+    call.spend(parts.len() as u64 * 40)?;
     Ok(Value::map(&STRING_MAP, parts.into_iter().enumerate().map(|(index, part)| (format!("_{index}"), part))))
-}
-
-fn wrap(call: &mut Call<'_>, text: &[u8], width: i64, separator: &[u8], cut_words: bool) -> CallResult {
-    call.spend(2 * text.len() as u64)?;
-    Ok(join(words::wrap(text, to_size(width.max(1)), cut_words), separator)?.into())
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use wadi_template::{Budget, CallResult, Limit, List, Map, Value, functions, limits};
 
 use super::cast::to_text;
+use crate::cost;
 use crate::go::TYPE_OF_NIL;
 
 functions! {
@@ -129,6 +130,7 @@ fn copy(value: &Value, budget: &mut Budget, depth: usize) -> Result<Value, Limit
         Value::Map(map) => {
             let new = Map::new(map.ty());
             for (key, value) in map.entries() {
+                budget.spend(cost::of_lookup(map, key.bytes()))?;
                 new.insert(key, copy(&value, budget, depth)?);
             }
             new.into()
@@ -140,7 +142,7 @@ fn copy(value: &Value, budget: &mut Budget, depth: usize) -> Result<Value, Limit
 
 /// `reflect.DeepEqual`.
 pub(super) fn deep_equal(left: &Value, right: &Value, budget: &mut Budget, depth: usize) -> Result<bool, Limit> {
-    budget.spend(2 + left.bytes().len() as u64 / 256)?;
+    budget.spend(cost::of_comparing(left.bytes()))?;
     if left.ty() != right.ty() || left.is_nil() != right.is_nil() {
         return Ok(false);
     }
@@ -152,16 +154,12 @@ pub(super) fn deep_equal(left: &Value, right: &Value, budget: &mut Budget, depth
         (Value::Complex(ours), Value::Complex(theirs)) => return Ok(ours == theirs),
         (Value::String(ours, _), Value::String(theirs, _)) => return Ok(ours == theirs),
         (Value::Chan(ours), Value::Chan(theirs)) => return Ok(Rc::ptr_eq(ours, theirs)),
+        (Value::List(ours), Value::List(theirs)) if ours.len() != theirs.len() => return Ok(false),
+        (Value::Map(ours), Value::Map(theirs)) if ours.len() != theirs.len() => return Ok(false),
         (Value::List(ours), Value::List(theirs)) if !ours.is_same(theirs) => {
-            if ours.len() != theirs.len() {
-                return Ok(false);
-            }
             ours.iter().cloned().zip(theirs.iter().cloned()).collect()
         }
         (Value::Map(ours), Value::Map(theirs)) if !ours.is_same(theirs) => {
-            if ours.len() != theirs.len() {
-                return Ok(false);
-            }
             let flat = |map: &Map| map.entries().into_iter().flat_map(<[Value; 2]>::from);
             flat(ours).zip(flat(theirs)).collect()
         }

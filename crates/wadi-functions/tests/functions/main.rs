@@ -5,4 +5,5 @@ mod examples;
 mod extremes;
 mod host;
 mod limits;
+mod prices;
 mod support;

@@ -103,6 +103,7 @@ impl Writer<'_> {
 
     fn value(&mut self, value: &Value, depth: usize) -> Written {
         let depth = self.out.visit(depth)?;
+        self.out.pay_for(value)?;
         if let Some(method) = value.ty().and_then(|ty| ty.json).filter(|_| !matches!(value, Value::Pointer(None, _))) {
             let marshaled = method(value);
             return if marshaled.is(&RAW) { self.raw(value, marshaled.bytes()) } else { self.value(&marshaled, depth) };
@@ -154,6 +155,7 @@ impl Writer<'_> {
 
     fn members(&mut self, members: Vec<(Value, Value)>, depth: usize) -> Written {
         self.enclose(*b"{}", members.iter(), |this, (name, value)| {
+            this.out.pay_for(name)?;
             this.string(name.bytes());
             this.out.put(if this.style.pretty { ": " } else { ":" });
             this.value(value, depth)

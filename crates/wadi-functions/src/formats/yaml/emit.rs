@@ -3,6 +3,7 @@
 use bstr::ByteVec;
 use wadi_template::{Budget, Limit, limits};
 
+use crate::cost;
 use crate::formats::Output;
 
 /// A scalar is folded at its first space past this column.
@@ -136,7 +137,7 @@ impl<'b> Emitter<'b> {
     }
 
     pub fn scalar(&mut self, scalar: &Scalar, on_one_line: bool) -> Result<(), Limit> {
-        self.out.budget.spend(20 + 2 * scalar.text.len() as u64)?;
+        self.out.budget.spend(20 + 2 * scalar.text.len() as u64 + cost::of_characters(scalar.text.as_bytes()))?;
         let indent = self.indent.unwrap_or(0) + 2;
         if scalar.is_binary {
             self.put_spaced("!!binary");

@@ -11,6 +11,7 @@ use super::scalar::{TAG_PREFIX, resolve};
 use crate::encoding::base64_decode;
 use crate::formats::{Fault, SyntaxError, verdict};
 
+const STEPS_PER_TEXT: u64 = 200;
 const STEPS_PER_BYTE: u64 = 6;
 const STEPS_PER_NODE: u64 = 40;
 
@@ -46,7 +47,7 @@ struct Tree<'b> {
 
 impl<'b> Tree<'b> {
     fn new(text: &[u8], budget: &'b mut Budget) -> Result<Self, Fault> {
-        budget.spend(text.len() as u64 * STEPS_PER_BYTE)?;
+        budget.spend(STEPS_PER_TEXT + text.len() as u64 * STEPS_PER_BYTE)?;
         let mut events = Events::new(text);
         events.read()?;
         Ok(Self { events, nodes: Vec::new(), anchors: BTreeMap::new(), budget })
@@ -118,7 +119,7 @@ impl Decoder<'_> {
         let depth = limits::deeper(depth)?;
         match &self.nodes[place] {
             Node::Scalar { text, tag, plain } => {
-                self.budget.spend((text.len() / limits::BYTES_PER_STEP) as u64)?;
+                self.budget.spend(text.len() as u64)?;
                 scalar(text, tag.as_deref(), *plain)
             }
             Node::Alias(name, _) if self.open_aliases.contains(&place) => {

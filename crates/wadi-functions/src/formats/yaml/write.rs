@@ -8,10 +8,10 @@ use wadi_template::{Budget, CallError, Limit, Value, strconv};
 
 use super::emit::{Emitter, Scalar, Style};
 use super::scalar::{is_sexagesimal, resolve};
-use crate::formats::{decoded_number, exported_fields, marshaled_text};
+use crate::formats::{decoded_number, exported_fields, own_text};
 use crate::go::strings::runes;
 use crate::go::unicode::is_letter;
-use crate::time::{DURATION, TIME};
+use crate::time::TIME;
 
 const BINARY_LINE: usize = 70;
 
@@ -29,6 +29,7 @@ enum Node {
 
 fn write_node(emitter: &mut Emitter<'_>, value: &Value, depth: usize) -> Result<(), CallError> {
     let depth = emitter.out.visit(depth)?;
+    emitter.out.pay_for(value)?;
     match node_of(value, emitter.out.budget)? {
         Node::Scalar(scalar) => emitter.scalar(&scalar, false)?,
         Node::Sequence(items) if items.is_empty() => emitter.empty("[]"),
@@ -58,8 +59,8 @@ fn write_node(emitter: &mut Emitter<'_>, value: &Value, depth: usize) -> Result<
 fn node_of(value: &Value, budget: &mut Budget) -> Result<Node, CallError> {
     let plain = |text: String| Node::Scalar(Scalar { text, style: Style::Plain, is_binary: false });
     let value = value.indirect();
-    let own_text = marshaled_text(value).or_else(|| value.stringer().filter(|_| value.is(&DURATION)));
-    Ok(match (&own_text, decoded_number(value).as_ref().unwrap_or(value)) {
+
+    Ok(match (&own_text(value), decoded_number(value).as_ref().unwrap_or(value)) {
         (Some(text), _) if value.is(&TIME) => plain(text.to_string()),
         (Some(text), _) | (None, Value::String(text, _)) => Node::Scalar(string(text)),
         (_, Value::Nil | Value::Pointer(..)) => plain("null".into()),

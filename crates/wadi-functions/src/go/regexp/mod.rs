@@ -22,6 +22,9 @@ const MAX_AUTOMATON: usize = 4 << 20;
 const MAX_PATTERN: usize = 16 << 10;
 const STEPS_PER_STATE: u64 = 50;
 const STEPS_PER_PATTERN_BYTE: u64 = 200;
+const STEPS_PER_FOLDED_BYTE: u64 = 2_000;
+const STEPS_PER_UNICODE_CLASS: u64 = 10_000;
+const STEPS_PER_SEARCH: u64 = 20;
 const CACHED_PATTERNS: usize = 16;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -75,12 +78,12 @@ struct Recent(Vec<(Str, Rc<Regex>)>);
 impl Regex {
     pub fn new(pattern: &[u8], budget: &mut Budget) -> Result<Self, Error> {
         crate::rarely_needed().map_err(|_| Error::EngineIncomplete)?;
+        if pattern.len() > MAX_PATTERN || budget.spend(parsing_cost(pattern)).is_err() {
+            return Err(Error::TooLarge);
+        }
         let pattern = pattern
             .to_str()
             .map_err(|error| Error::syntax("invalid UTF-8", &pattern.split_at(error.valid_up_to()).1.to_str_lossy()))?;
-        if pattern.len() > MAX_PATTERN || budget.spend(pattern.len() as u64 * STEPS_PER_PATTERN_BYTE).is_err() {
-            return Err(Error::TooLarge);
-        }
         let (tree, names) = syntax::parse(pattern)?;
         let config = Config::new().nfa_size_limit(Some(MAX_AUTOMATON));
         let automaton = Compiler::new().configure(config).build_from_hir(&tree).map_err(|_| Error::TooLarge)?;
@@ -113,6 +116,7 @@ impl Regex {
         mut visit: impl FnMut(Range<usize>, &Groups) -> Result<(), Limit>,
     ) -> Result<(), Limit> {
         let haystack = Haystack::new(text)?;
+        budget.spend(STEPS_PER_SEARCH + 4 * haystack.replaced.len() as u64)?;
         let mut search = Search::new(&self.automaton, &haystack.text, budget)?;
         let (mut from, mut last_end, mut found) = (0, None, 0);
         while found < limit {
@@ -129,7 +133,7 @@ impl Regex {
         Ok(())
     }
 
-    pub fn find_all(&self, text: &[u8], limit: usize, budget: &mut Budget) -> Result<Vec<Range<usize>>, Limit> {
+    pub(crate) fn find_all(&self, text: &[u8], limit: usize, budget: &mut Budget) -> Result<Vec<Range<usize>>, Limit> {
         let mut matches = Vec::new();
         self.each_match(text, limit, budget, |whole, _| {
             matches.push(whole);
@@ -185,6 +189,15 @@ impl Regex {
             }
         }
     }
+}
+
+/// Ignoring case and Unicode's classes each take a pass over large tables.
+fn parsing_cost(pattern: &[u8]) -> u64 {
+    let sets_fold = |flags: &[u8]| flags.iter().take_while(|flag| b"imsU".contains(flag)).any(|flag| *flag == b'i');
+    let may_fold = pattern.split_str("(?").skip(1).any(sets_fold);
+    let classes = pattern.array_windows().filter(|pair| matches!(pair, [b'\\', b'p' | b'P'])).count();
+    let per_byte = if may_fold { STEPS_PER_FOLDED_BYTE } else { STEPS_PER_PATTERN_BYTE };
+    (1 + pattern.len() as u64) * per_byte + classes as u64 * STEPS_PER_UNICODE_CLASS
 }
 
 /// The name after a `$`, which is as long as it can be: `$1x` means `${1x}`.

@@ -3,9 +3,9 @@
 use super::layout::quote;
 use crate::go::strings::{decimal, eat, take_while};
 
-pub const SECOND: i64 = 1_000_000_000;
-pub const MINUTE: i64 = 60 * SECOND;
-pub const HOUR: i64 = 60 * MINUTE;
+pub(crate) const SECOND: i64 = 1_000_000_000;
+pub(crate) const MINUTE: i64 = 60 * SECOND;
+pub(crate) const HOUR: i64 = 60 * MINUTE;
 
 pub fn parse_duration(text: &[u8]) -> Result<i64, String> {
     let fault = |problem: &str| format!("time: {problem} {}", quote(text));

@@ -2,7 +2,7 @@
 
 use bstr::ByteVec;
 
-use super::{MONTHS, Time, WEEKDAYS};
+use super::{Civil, MONTHS, Time, WEEKDAYS};
 use crate::go::strings::hex_digits;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,7 +85,10 @@ fn field_at(layout: &[u8]) -> Option<(Field, usize)> {
         let length = 1 + layout.iter().skip(1).take_while(|byte| *byte == digit).count();
         return (!layout.get(length).is_some_and(u8::is_ascii_digit)).then_some((Field::Fraction, length));
     }
-    let (spelling, field) = SPELLINGS.iter().find(|(spelling, _)| layout.starts_with(spelling.as_bytes()))?;
+    let first =
+        layout.first().filter(|first| matches!(first, b'0'..=b'5' | b'J' | b'M' | b'P' | b'p' | b'Z' | b'_' | b'-'))?;
+    let mut candidates = SPELLINGS.iter().filter(|(spelling, _)| spelling.as_bytes().first() == Some(first));
+    let (spelling, field) = candidates.find(|(spelling, _)| layout.starts_with(spelling.as_bytes()))?;
     let starts_a_word = matches!(*spelling, "Jan" | "Mon") && layout.get(3).is_some_and(u8::is_ascii_lowercase);
     (!starts_a_word && !layout.starts_with(b"_2006")).then_some((*field, spelling.len()))
 }
@@ -114,56 +117,77 @@ pub(super) fn quote(text: &[u8]) -> String {
     out + "\""
 }
 
-fn offset_text(offset: i32, spelling: &[u8]) -> String {
-    if offset == 0 && spelling.starts_with(b"Z") {
-        return "Z".into();
-    }
-    let (size, colon) = (offset.unsigned_abs(), if spelling.contains(&b':') { ":" } else { "" });
-    let sign = if offset / 60 < 0 { '-' } else { '+' };
-    let mut text = format!("{sign}{:02}{colon}{:02}{colon}{:02}", size / 3600, size / 60 % 60, size % 60);
-    text.truncate(spelling.len());
-    text
+/// Writes at least `width` digits, with `filler` in the place of leading zeros.
+fn push_number(out: &mut Vec<u8>, number: u64, width: usize, filler: u8) {
+    let digits = number.checked_ilog10().unwrap_or(0) + 1;
+    out.extend(std::iter::repeat_n(filler, width.saturating_sub(digits as usize)));
+    out.extend((0..digits).rev().map(|place| b'0' + (number / 10u64.pow(place) % 10) as u8));
 }
 
-fn fraction_text(nanosecond: u32, spelling: &[u8]) -> String {
-    let mut text = format!("{}{nanosecond:09}", if spelling.starts_with(b",") { ',' } else { '.' });
-    text.truncate(spelling.len());
-    if spelling.ends_with(b"9") { text.trim_end_matches('0').trim_end_matches(['.', ',']).into() } else { text }
+fn push_offset(out: &mut Vec<u8>, offset: i32, spelling: &[u8]) {
+    if offset == 0 && spelling.starts_with(b"Z") {
+        return out.push(b'Z');
+    }
+    let (size, end) = (u64::from(offset.unsigned_abs()), out.len() + spelling.len());
+    out.push(if offset / 60 < 0 { b'-' } else { b'+' });
+    for part in [size / 3600, size / 60 % 60, size % 60] {
+        push_number(out, part, 2, b'0');
+        out.extend(spelling.iter().find(|byte| **byte == b':'));
+    }
+    out.truncate(end);
+}
+
+/// A spelling with nines leaves out zeros at the end, and the point too if nothing follows it.
+fn push_fraction(out: &mut Vec<u8>, nanosecond: u32, spelling: &[u8]) {
+    let start = out.len();
+    out.extend(spelling.first());
+    push_number(out, nanosecond.into(), 9, b'0');
+    out.truncate(start + spelling.len());
+    if spelling.ends_with(b"9") {
+        let last_digit = out[start..].iter().rposition(|byte| matches!(byte, b'1'..=b'9'));
+        out.truncate(last_digit.map_or(start, |last| start + last + 1));
+    }
 }
 
 impl Time {
     pub fn format(&self, mut layout: &[u8]) -> Vec<u8> {
-        let (civil, (zone, offset)) = (self.civil(), self.zone());
-        let mut out = Vec::new();
+        let (civil, mut out) = (self.civil(), Vec::with_capacity(layout.len()));
         loop {
             let chunk = next_chunk(&mut layout);
             out.push_str(chunk.text);
             let Some((field, spelling)) = chunk.field else { return out };
-            let width = spelling.len();
-            out.push_str(match field {
-                Field::Number(unit, padding) => {
-                    let number = match unit {
-                        Unit::Month => civil.month,
-                        Unit::Day => civil.day,
-                        Unit::YearDay => self.year_day(),
-                        Unit::Hour => civil.hour,
-                        Unit::Hour12 => (civil.hour + 11) % 12 + 1,
-                        Unit::Minute => civil.minute,
-                        Unit::Second => civil.second,
-                    };
-                    if padding == Padding::Zeros { format!("{number:0width$}") } else { format!("{number:width$}") }
-                }
-                Field::Year if width == 2 => format!("{:02}", civil.year.abs() % 100),
-                Field::Year => format!("{}{:04}", if civil.year < 0 { "-" } else { "" }, civil.year.abs()),
-                Field::MonthName => name_like(MONTHS[civil.month as usize - 1], spelling).into(),
-                Field::WeekdayName => name_like(WEEKDAYS[self.weekday() as usize], spelling).into(),
-                Field::Meridiem if spelling == b"PM" => if civil.hour < 12 { "AM" } else { "PM" }.into(),
-                Field::Meridiem => if civil.hour < 12 { "am" } else { "pm" }.into(),
-                Field::ZoneName if zone.is_empty() => offset_text(offset, b"-0700"),
-                Field::ZoneName => zone.clone(),
-                Field::Offset => offset_text(offset, spelling),
-                Field::Fraction => fraction_text(self.nanosecond, spelling),
-            });
+            self.push_field(&mut out, &civil, field, spelling);
+        }
+    }
+
+    fn push_field(&self, out: &mut Vec<u8>, civil: &Civil, field: Field, spelling: &[u8]) {
+        let ((zone, offset), width) = (self.zone(), spelling.len());
+        match field {
+            Field::Number(unit, padding) => {
+                let number = match unit {
+                    Unit::Month => civil.month,
+                    Unit::Day => civil.day,
+                    Unit::YearDay => self.year_day(),
+                    Unit::Hour => civil.hour,
+                    Unit::Hour12 => (civil.hour + 11) % 12 + 1,
+                    Unit::Minute => civil.minute,
+                    Unit::Second => civil.second,
+                };
+                push_number(out, number.unsigned_abs(), width, if padding == Padding::Zeros { b'0' } else { b' ' });
+            }
+            Field::Year if width == 2 => push_number(out, civil.year.unsigned_abs() % 100, width, b'0'),
+            Field::Year => {
+                out.extend((civil.year < 0).then_some(b'-'));
+                push_number(out, civil.year.unsigned_abs(), width, b'0');
+            }
+            Field::MonthName => out.push_str(name_like(MONTHS[civil.month as usize - 1], spelling)),
+            Field::WeekdayName => out.push_str(name_like(WEEKDAYS[self.weekday() as usize], spelling)),
+            Field::Meridiem if spelling == b"PM" => out.push_str(if civil.hour < 12 { "AM" } else { "PM" }),
+            Field::Meridiem => out.push_str(if civil.hour < 12 { "am" } else { "pm" }),
+            Field::ZoneName if zone.is_empty() => push_offset(out, offset, b"-0700"),
+            Field::ZoneName => out.push_str(zone),
+            Field::Offset => push_offset(out, offset, spelling),
+            Field::Fraction => push_fraction(out, self.nanosecond, spelling),
         }
     }
 }

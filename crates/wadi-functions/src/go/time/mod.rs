@@ -5,8 +5,8 @@ mod layout;
 mod methods;
 mod parse;
 
-pub(crate) use duration::round_duration;
-pub use duration::{HOUR, MINUTE, SECOND, format_duration, parse_duration};
+pub(crate) use duration::{HOUR, MINUTE, SECOND, round_duration};
+pub use duration::{format_duration, parse_duration};
 pub use methods::{DURATION, TIME};
 
 pub const RFC3339: &[u8] = b"2006-01-02T15:04:05Z07:00";
@@ -111,10 +111,10 @@ impl Time {
     }
 
     /// The zone's abbreviation and its seconds east of UTC.
-    pub fn zone(&self) -> (String, i32) {
+    fn zone(&self) -> (&str, i32) {
         match &self.location {
-            Location::Utc | Location::Local => ("UTC".into(), 0),
-            Location::Fixed(name, offset) => (name.clone(), *offset),
+            Location::Utc | Location::Local => ("UTC", 0),
+            Location::Fixed(name, offset) => (name, *offset),
         }
     }
 
@@ -127,7 +127,7 @@ impl Time {
     }
 
     /// Sunday is 0.
-    pub fn weekday(&self) -> i64 {
+    fn weekday(&self) -> i64 {
         (self.wall_seconds().div_euclid(DAY_SECONDS) + 4).rem_euclid(7)
     }
 

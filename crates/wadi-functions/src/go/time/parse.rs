@@ -6,6 +6,9 @@ use super::layout::{Field, Padding, Unit, name_like, next_chunk, quote};
 use super::{Civil, Location, MONTHS, Time, WEEKDAYS};
 use crate::go::strings::{decimal, eat, take_while};
 
+/// Go takes any number of leading zeros, but the name is copied with each use of the time.
+const MAX_ZONE_DIGITS: usize = 20;
+
 enum Fault {
     Mismatch,
     OutOfRange(&'static str),
@@ -107,9 +110,11 @@ fn offset(rest: &mut &[u8], spelling: &[u8]) -> Result<i32, Fault> {
         if worth < 3600 && spelling.contains(&b':') {
             eat(&mut text, ":");
         }
-        seconds +=
-            Some(digits(&mut text, 2, 2)? as i32).filter(|count| *count <= most).ok_or(Fault::OutOfRange(what))?
-                * worth;
+        let count = digits(&mut text, 2, 2)? as i32;
+        if count > most {
+            return Err(Fault::OutOfRange(what));
+        }
+        seconds += count * worth;
     }
     match sign {
         b'+' => Ok(seconds),
@@ -122,7 +127,7 @@ fn offset(rest: &mut &[u8], spelling: &[u8]) -> Result<i32, Fault> {
 fn zone_name_length(text: &[u8]) -> Option<usize> {
     let signed_hours = |text: &[u8]| {
         let hours = take_while(&mut text.strip_prefix(b"+").or(text.strip_prefix(b"-"))?, u8::is_ascii_digit);
-        (!hours.is_empty() && decimal(hours)? <= 23).then_some(1 + hours.len())
+        ((1..=MAX_ZONE_DIGITS).contains(&hours.len()) && decimal(hours)? <= 23).then_some(1 + hours.len())
     };
     if text.len() < 3 {
         return None;
