@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use wadi_scenario::Mode;
+use wadi_scenario::{Mode, Options};
 
 /// A dry run for Nomad templates, jobspecs and packs, against mock Consul, Vault and Nomad stores.
 #[derive(Parser)]
@@ -157,16 +157,16 @@ pub(crate) struct Settings {
 pub(crate) struct TemplateSettings {
     /// In place of {{
     #[arg(long, value_name = "TEXT")]
-    pub(crate) left_delimiter: Option<String>,
+    left_delimiter: Option<String>,
     /// In place of }}
     #[arg(long, value_name = "TEXT")]
-    pub(crate) right_delimiter: Option<String>,
+    right_delimiter: Option<String>,
     /// Fail where a map lacks a key
     #[arg(long)]
-    pub(crate) error_on_missing_key: bool,
+    error_on_missing_key: bool,
     /// Read the output as environment variables, as env = true does
     #[arg(long)]
-    pub(crate) as_env: bool,
+    as_env: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -175,6 +175,15 @@ pub(crate) enum Kind {
     Job,
     Pack,
     Scenario,
+}
+
+impl TemplateSettings {
+    pub(crate) fn apply_to(&self, options: &mut Options) {
+        self.left_delimiter.iter().for_each(|text| text.clone_into(&mut options.left_delimiter));
+        self.right_delimiter.iter().for_each(|text| text.clone_into(&mut options.right_delimiter));
+        options.error_on_missing_key |= self.error_on_missing_key;
+        options.env |= self.as_env;
+    }
 }
 
 impl Settings {
@@ -203,12 +212,11 @@ pub(crate) fn with_double_dashes(arguments: impl Iterator<Item = OsString>) -> i
     let mut in_options = true;
     arguments.map(move |argument| {
         in_options &= argument != "--";
-        let is_nomads =
-            |text: &&str| matches!(text.split('=').next(), Some("-var" | "-var-file" | "-var-source" | "-json"));
-        argument
-            .to_str()
-            .filter(is_nomads)
-            .filter(|_| in_options)
-            .map_or_else(|| argument.clone(), |text| format!("-{text}").into())
+        let name = argument.to_str().and_then(|text| text.split('=').next());
+        if in_options && matches!(name, Some("-var" | "-var-file" | "-var-source" | "-json")) {
+            OsString::from_iter([OsString::from("-"), argument])
+        } else {
+            argument
+        }
     })
 }

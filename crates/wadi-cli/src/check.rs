@@ -9,8 +9,8 @@ use wadi_scenario::{Mode, Report, Severity, Status};
 
 use crate::arguments::{Check, CheckFormat};
 use crate::input::Input;
-use crate::terminal::say;
-use crate::{Verdict, diagnostics, discover, disk, fix, github, print};
+use crate::terminal::{print, say};
+use crate::{Verdict, diagnostics, discover, disk, fix, github};
 
 /// One input and what came of it.
 struct Checked {
@@ -65,7 +65,8 @@ fn targets(arguments: &Check) -> Vec<(PathBuf, Result<()>)> {
 fn without_parts(found: Vec<PathBuf>, arguments: &Check) -> impl Iterator<Item = PathBuf> {
     let mut parts = BTreeSet::new();
     for path in found.iter().filter(|path| path.is_file()) {
-        if let Some(job) = Input::load(path, &arguments.settings).ok().filter(|input| input.scenario.mode == Mode::Job)
+        if let Ok(job) = Input::load(path, &arguments.settings)
+            && job.scenario.mode == Mode::Job
         {
             parts.extend(job.paths.values().filter(|part| *part != path).filter_map(|part| part.canonicalize().ok()));
         }
@@ -95,7 +96,7 @@ impl Checked {
     /// Rendered files and unredacted messages are left out, since a build's log is often public.
     fn to_json(&self) -> Value {
         let mut diagnostics = json!(diagnostics::all(&self.report).collect::<Vec<_>>());
-        self.prepare(&mut diagnostics);
+        self.make_public(&mut diagnostics);
         let jobs: Value = self.report.jobs.iter().map(|(name, job)| (name.clone(), json!(job.status))).collect();
         json!({
             "path": self.input.label, "passed": self.verdict == Verdict::Passed, "status": self.report.status,
@@ -105,15 +106,15 @@ impl Checked {
     }
 
     /// Gives each place and edit the path of its file on disk, and drops what Nomad would redact.
-    fn prepare(&self, value: &mut Value) {
+    fn make_public(&self, value: &mut Value) {
         match value {
-            Value::Array(items) => items.iter_mut().for_each(|item| self.prepare(item)),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.make_public(item)),
             Value::Object(fields) => {
                 fields.remove("unredacted");
                 for (name, value) in fields {
                     match (name.as_str(), value) {
                         ("file", Value::String(file)) => *file = self.input.label_of(file),
-                        ("related" | "fixes" | "edits", nested) => self.prepare(nested),
+                        ("related" | "fixes" | "edits", nested) => self.make_public(nested),
                         _ => {}
                     }
                 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Patch, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Patch, Renderer, Snippet};
 use wadi_scenario::{Diagnostic, Fix, Place, Report, Severity};
 
 use crate::input::Input;
@@ -46,11 +46,34 @@ struct Sources<'a> {
     texts: BTreeMap<&'a str, String>,
 }
 
+/// A place to underline.
+struct Mark<'a> {
+    place: &'a Place,
+    kind: AnnotationKind,
+    label: Option<String>,
+}
+
 impl Sources<'_> {
+    fn holds(&self, file: &str, span: Range<usize>) -> bool {
+        self.texts.get(file).is_some_and(|text| text.get(span).is_some())
+    }
+
     /// The file's snippet, if the span lies in it.
     fn snippet<T: Clone>(&self, file: &str, span: Range<usize>) -> Option<Snippet<'_, T>> {
-        let text = self.texts.get(file).filter(|text| text.get(span).is_some())?;
-        Some(Snippet::source(text.as_str()).path(self.label(file)))
+        self.holds(file, span).then(|| Snippet::source(self.texts[file].as_str()).path(self.label(file)))
+    }
+
+    /// The lines around marks of one file, or only the first one's position where the text is not at hand.
+    fn marked(&self, marks: &[Mark<'_>]) -> Element<'_> {
+        let first = marks[0].place;
+        let Some(snippet) = self.snippet(&first.file, first.start..first.end) else {
+            return Origin::path(self.label(&first.file)).line(first.line).char_column(first.column).into();
+        };
+        let fitting = marks.iter().filter(|Mark { place, .. }| self.holds(&place.file, place.start..place.end));
+        let annotate = |Mark { place, kind, label }: &Mark<'_>| {
+            kind.span(place.start..place.end).label(label.as_deref().map(printable_line))
+        };
+        snippet.annotations(fitting.map(annotate)).into()
     }
 
     fn label(&self, file: &str) -> String {
@@ -73,9 +96,9 @@ impl Sources<'_> {
         notes.extend(diagnostic.pointer.iter().map(|pointer| format!("in the scenario at {pointer}")));
 
         let types = diagnostic.types.as_ref().map(|types| format!("expected {}, got {}", types.expected, types.actual));
-        let mut marks: Vec<(&Place, _, _)> = Vec::new();
+        let mut marks = Vec::new();
         match &diagnostic.place {
-            Some(place) => marks.push((place, AnnotationKind::Primary, types)),
+            Some(place) => marks.push(Mark { place, kind: AnnotationKind::Primary, label: types }),
             None => {
                 group = group.element(Origin::path(printable_line(&self.input.label)));
                 notes.extend(types);
@@ -83,24 +106,15 @@ impl Sources<'_> {
         }
         for related in &diagnostic.related {
             match (&related.place, &related.pointer) {
-                (Some(place), _) => marks.push((place, AnnotationKind::Context, Some(related.title.clone()))),
+                (Some(place), _) => {
+                    marks.push(Mark { place, kind: AnnotationKind::Context, label: Some(related.title.clone()) })
+                }
                 (None, Some(pointer)) => notes.push(format!("{}: {pointer}", related.title)),
                 (None, None) => notes.push(related.title.clone()),
             }
         }
-        for marks in marks.chunk_by(|left, right| left.0.file == right.0.file) {
-            let (first, ..) = marks[0];
-            let fitting = marks
-                .iter()
-                .filter(|(place, ..)| self.snippet::<Patch<'_>>(&place.file, place.start..place.end).is_some());
-            let annotations = fitting.map(|(place, kind, label)| {
-                kind.span(place.start..place.end).label(label.as_deref().map(printable_line))
-            });
-            group = match self.snippet(&first.file, first.start..first.end) {
-                Some(snippet) => group.element(snippet.annotations(annotations)),
-                None => group.element(Origin::path(self.label(&first.file)).line(first.line).char_column(first.column)),
-            };
-        }
+        let snippets = marks.chunk_by(|left, right| left.place.file == right.place.file);
+        group = group.elements(snippets.map(|marks| self.marked(marks)));
 
         let help =
             Some(&diagnostic.help).filter(|help| !help.is_empty()).map(|help| Level::HELP.message(printable(help)));

@@ -8,6 +8,8 @@ use anyhow::{Context, Result, ensure};
 use cap_std::fs::{Dir, OpenOptions};
 use wadi_scenario::MAX_SCENARIO_BYTES;
 
+use crate::terminal::say;
+
 pub(crate) fn is_standard_input(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
@@ -55,6 +57,7 @@ pub(crate) fn replace(path: &Path, text: &str) -> Result<()> {
 }
 
 /// Writes files into a folder and nowhere else, whatever their names are and whatever links the folder holds.
+/// It names each one on standard error.
 pub(crate) fn write_within(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<()> {
     for (name, _) in files {
         let stays_inside =
@@ -64,8 +67,9 @@ pub(crate) fn write_within(folder: &Path, files: &[(String, Vec<u8>)]) -> Result
     let root = fs::create_dir_all(folder).and_then(|()| Dir::open_ambient_dir(folder, cap_std::ambient_authority()));
     let root = root.with_context(|| format!("cannot open the folder {}", label(folder)))?;
     for (name, bytes) in files {
-        write_new(&root, Path::new(name), bytes)
-            .with_context(|| format!("cannot write {}", label(&folder.join(name))))?;
+        let shown = label(&folder.join(name));
+        write_new(&root, Path::new(name), bytes).with_context(|| format!("cannot write {shown}"))?;
+        say(&format!("wrote {shown}"));
     }
     Ok(())
 }

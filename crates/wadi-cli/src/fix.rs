@@ -1,8 +1,9 @@
 //! `wadi check --fix`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use wadi_scenario::{Diagnostic, PatchOperation, Report, Scenario, Severity};
 
 use crate::input::Input;
@@ -30,7 +31,7 @@ pub(crate) fn apply_and_save(input: &mut Input) -> Result<Vec<String>> {
         titles.push(fixed.title);
         (input.scenario, report) = (fixed.scenario, fixed.report);
     }
-    save(input, |name, text| original.get(name) != Some(text))?;
+    save(input, &original)?;
     Ok(titles)
 }
 
@@ -62,24 +63,25 @@ fn may_lie_in_the_data(diagnostic: &Diagnostic) -> bool {
         || patches.any(|(Add { path, .. } | Replace { path, .. } | Remove { path })| path.starts_with("/stores"))
 }
 
-fn save(input: &Input, is_changed: impl Fn(&String, &String) -> bool) -> Result<()> {
-    let changed = input.scenario.files.iter().filter(|(name, text)| is_changed(name, text));
-    let (on_disk, embedded): (Vec<_>, Vec<_>) = changed.partition(|(name, _)| input.paths.contains_key(*name));
-    let mut writes: Vec<_> = on_disk.into_iter().map(|(name, text)| (Some(&input.paths[name]), text.clone())).collect();
+/// Writes each changed file back where it came from, or nothing if one has no such place.
+fn save(input: &Input, original: &BTreeMap<String, String>) -> Result<()> {
+    let writable = |path: Option<&PathBuf>| {
+        let path = path.filter(|path| !disk::is_standard_input(path)).cloned();
+        path.with_context(|| format!("--fix has no file to write for {}", input.label))
+    };
+    let (mut writes, mut embedded) = (Vec::new(), BTreeMap::new());
+    for (name, text) in input.scenario.files.iter().filter(|(name, text)| original.get(*name) != Some(text)) {
+        match input.paths.get(name) {
+            None => _ = embedded.insert(name.clone(), text.clone()),
+            path => writes.push((writable(path)?, text.clone())),
+        }
+    }
     if !embedded.is_empty() {
         // Read afresh, so that what came from options stays out of the file.
-        let document = input.document.as_ref().filter(|path| !disk::is_standard_input(path));
-        let mut saved = document
-            .map(|path| anyhow::Ok(Scenario::from_json(&disk::read_text(path)?)?))
-            .transpose()?
-            .unwrap_or_default();
-        saved.files.extend(embedded.into_iter().map(|(name, text)| (name.clone(), text.clone())));
+        let document = writable(input.document.as_ref())?;
+        let mut saved = Scenario::from_json(&disk::read_text(&document)?)?;
+        saved.files.extend(embedded);
         writes.push((document, saved.to_pretty_json()));
     }
-    let can_write = writes.iter().all(|(path, _)| path.is_some_and(|path| !disk::is_standard_input(path)));
-    ensure!(can_write, "--fix has no file to write for {}", input.label);
-    writes
-        .iter()
-        .filter_map(|(path, text)| Some(((*path)?, text)))
-        .try_for_each(|(path, text)| disk::replace(path, text))
+    writes.iter().try_for_each(|(path, text)| disk::replace(path, text))
 }

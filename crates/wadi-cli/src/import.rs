@@ -1,6 +1,7 @@
 //! `wadi import`.
 
 use std::path::Path;
+use std::slice::Iter;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
@@ -8,8 +9,8 @@ use wadi_scenario::Scenario;
 use wadi_stores::import::{ChangeKind, Import, Outcome};
 use wadi_stores::{Format, Json};
 
-use crate::terminal::say;
-use crate::{arguments, disk, print};
+use crate::terminal::{print, say};
+use crate::{arguments, disk};
 
 pub(crate) fn run(arguments: &arguments::Import) -> Result<()> {
     let existing = arguments.into.as_deref().filter(|path| path.exists());
@@ -18,20 +19,7 @@ pub(crate) fn run(arguments: &arguments::Import) -> Result<()> {
     let mut outcomes = Vec::new();
     for path in &arguments.files {
         let text = disk::read_text(path)?;
-        let mut import = || {
-            let import = Import::parse(&text)?;
-            let vault_path = match import.needs_vault_path() {
-                true => vault_paths
-                    .next()
-                    .context("a reply of Vault does not name its path; add one such as `--vault-path secret/app`")?,
-                false => "",
-            };
-            anyhow::Ok((
-                import.format(),
-                import.apply(Arc::make_mut(&mut scenario.stores), &mut scenario.env, vault_path)?,
-            ))
-        };
-        outcomes.push((path, import().with_context(|| disk::label(path))?));
+        outcomes.push((path, apply(&text, &mut scenario, &mut vault_paths).with_context(|| disk::label(path))?));
     }
     ensure!(vault_paths.next().is_none(), "there are more --vault-path options than replies of Vault");
     for (path, (format, outcome)) in outcomes {
@@ -49,6 +37,14 @@ pub(crate) fn run(arguments: &arguments::Import) -> Result<()> {
         Some(path) => disk::replace(path, &text),
         None => Ok(print(text)?),
     }
+}
+
+/// Imports one text. A reply of Vault takes the next of the paths.
+fn apply(text: &str, scenario: &mut Scenario, vault_paths: &mut Iter<'_, String>) -> Result<(Format, Outcome)> {
+    const NO_PATH: &str = "a reply of Vault does not name its path; add one such as `--vault-path secret/app`";
+    let import = Import::parse(text)?;
+    let vault_path = if import.needs_vault_path() { vault_paths.next().context(NO_PATH)? } else { "" };
+    Ok((import.format(), import.apply(Arc::make_mut(&mut scenario.stores), &mut scenario.env, vault_path)?))
 }
 
 /// The scenario or stores in a file, and whether it is a scenario.

@@ -123,8 +123,8 @@ impl Input {
     /// Adds the files that are text and whose names are free.
     fn add_texts(&mut self, files: Vec<(String, PathBuf)>) -> Result<()> {
         for (name, path) in files {
-            if let (false, Ok(text)) =
-                (self.scenario.files.contains_key(&name), String::from_utf8(disk::read_bytes(&path)?))
+            if !self.scenario.files.contains_key(&name)
+                && let Ok(text) = String::from_utf8(disk::read_bytes(&path)?)
             {
                 self.add(&name, &path, text)?;
             }
@@ -141,11 +141,7 @@ impl Input {
         }
         self.scenario.env.extend(settings.env.iter().cloned());
         if self.scenario.mode == Mode::Template {
-            let (options, given) = (&mut self.scenario.options, &settings.template);
-            given.left_delimiter.iter().for_each(|text| text.clone_into(&mut options.left_delimiter));
-            given.right_delimiter.iter().for_each(|text| text.clone_into(&mut options.right_delimiter));
-            options.error_on_missing_key |= given.error_on_missing_key;
-            options.env |= given.as_env;
+            settings.template.apply_to(&mut self.scenario.options);
             return Ok(());
         }
         self.scenario.vars.extend(settings.vars.iter().cloned());

@@ -4,19 +4,16 @@ use anyhow::{Result, ensure};
 use wadi_scenario::{MAX_SCENARIO_BYTES, Masking, Scenario, permalink};
 
 use crate::arguments::{Link, Masked};
+use crate::disk;
 use crate::input::Input;
-use crate::terminal::say;
-use crate::{disk, print};
+use crate::terminal::{print, say};
 
 pub(crate) fn run(arguments: &Link) -> Result<()> {
     let input = Input::load_alone(&arguments.input, &arguments.settings)?;
     let masking = masking(&arguments.mask);
     let scenario = input.scenario.masked(masking);
     if let Some(folder) = &arguments.out {
-        let files = unpacked(&scenario);
-        disk::write_within(folder, &files)?;
-        files.iter().for_each(|(name, _)| say(&format!("wrote {}", disk::label(&folder.join(name)))));
-        return Ok(());
+        return disk::write_within(folder, &unpacked(&scenario));
     }
     if input.is_link && arguments.base.is_empty() {
         return Ok(print(scenario.to_pretty_json())?);

@@ -14,13 +14,13 @@ mod render;
 mod side_files;
 mod terminal;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
 use crate::arguments::{Arguments, Command};
+use crate::terminal::print;
 
 /// The engine recurses as deep as a template does, up to its own limits.
 const STACK_BYTES: usize = 256 << 20;
@@ -61,13 +61,4 @@ fn run(command: Command) -> Result<Verdict> {
         }
     }
     Ok(Verdict::Passed)
-}
-
-/// Writes to standard output. A reader that has had enough, such as `head`, is no error.
-fn print(bytes: impl AsRef<[u8]>) -> io::Result<()> {
-    let mut out = io::stdout().lock();
-    match out.write_all(bytes.as_ref()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        other => other,
-    }
 }

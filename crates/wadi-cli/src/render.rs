@@ -6,8 +6,8 @@ use wadi_scenario::{Content, Mode, Report, Status};
 
 use crate::arguments::Render;
 use crate::input::Input;
-use crate::terminal::{printable_line, say};
-use crate::{Verdict, diagnostics, disk, print};
+use crate::terminal::{print, printable_line};
+use crate::{Verdict, diagnostics, disk};
 
 pub(crate) fn run(arguments: &Render) -> Result<Verdict> {
     let input = Input::load_alone(&arguments.input, &arguments.settings)?;
@@ -21,9 +21,7 @@ pub(crate) fn run(arguments: &Render) -> Result<Verdict> {
         diagnostics::print(&input, &report);
     }
     if let Some(folder) = &arguments.out {
-        let files = files(&report)?;
-        disk::write_within(folder, &files)?;
-        files.iter().for_each(|(name, _)| say(&format!("wrote {}", disk::label(&folder.join(name)))));
+        disk::write_within(folder, &files(&report)?)?;
     }
     Ok(if report.status == Status::Rendered { Verdict::Passed } else { Verdict::Failed })
 }

@@ -1,6 +1,6 @@
-//! Keeps users' text from steering a terminal.
+//! Standard output and error, and keeping users' text from steering a terminal.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 /// Control characters, and those that reverse the direction of text.
 fn steers(c: char) -> bool {
@@ -26,6 +26,15 @@ pub(crate) fn printable_source(text: &str) -> String {
         _ => char::REPLACEMENT_CHARACTER,
     };
     text.char_indices().map(stand_in).collect()
+}
+
+/// Writes to standard output. A reader that has had enough, such as `head`, is no error.
+pub(crate) fn print(bytes: impl AsRef<[u8]>) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(bytes.as_ref()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
 }
 
 /// Writes a line that is safe already to standard error, in colour where that is a terminal.
