@@ -4,7 +4,7 @@ use wadi_scenario::assist::{Completion, CompletionKind, Completions};
 use wadi_scenario::{Mode, Scenario};
 use wadi_template::format::preview;
 use wadi_template::syntax::{Keyword, is_name_char};
-use wadi_template::{Delimiters, Span, Value};
+use wadi_template::{Delimiters, Function, Span, Value};
 
 use super::{functions, paths, take_run_at, traced};
 use crate::checks::outline::{Outline, Site};
@@ -49,7 +49,7 @@ fn open_action(before: &str, delimiters: Delimiters<'_>) -> Option<usize> {
     before.rfind(delimiters.left).filter(|&start| !before[start + delimiters.left.len()..].contains(delimiters.right))
 }
 
-/// The name that `before` ends with, and what stands before that name.
+/// What stands before the name that `before` ends with, and the length of that name.
 fn split_name(before: &str) -> (&str, usize) {
     let stem = before.trim_end_matches(is_name_char);
     (stem, before.len() - stem.len())
@@ -141,20 +141,16 @@ fn members(value: &Value) -> Vec<Completion> {
             let field = member(value, &name)?;
             Some(choice(name, CompletionKind::Field, field.type_name(), preview(&field, SHOWN_VALUE)))
         });
-    fields
-        .chain(
-            methods(value)
-                .map(|method| choice(method.name, CompletionKind::Method, method.signature(method.name), method.help)),
-        )
-        .collect()
+    let method =
+        |method: &Function| choice(method.name, CompletionKind::Method, method.signature(method.name), method.help);
+    fields.chain(methods(value).map(method)).collect()
 }
 
 fn variables(run: &Run, outline: &Outline<'_>, site: Site<'_>) -> Option<Vec<Completion>> {
     let text = &run.templates.iter().next()?.source.text;
     let mut choices: Vec<Completion> = Vec::new();
-    for declaration in
-        outline.declarations.iter().rev().filter(|declaration| outline.is_in_sight(declaration, site)).take(MAX_FIELDS)
-    {
+    let in_sight = outline.declarations.iter().rev().filter(|declaration| outline.is_in_sight(declaration, site));
+    for declaration in in_sight.take(MAX_FIELDS) {
         let name = declaration.variable.span.of(text);
         let value = outline.variable_value(declaration, &run.best_informed().record);
         let (ty, shown) = value.map(|value| (value.type_name(), preview(&value, SHOWN_VALUE))).unwrap_or_default();

@@ -1,3 +1,5 @@
+//! Shows the values that a store entry gives a template.
+
 use wadi_reads::types::VAR_ITEM;
 use wadi_scenario::Scenario;
 use wadi_scenario::assist::{EntryView, Sample};

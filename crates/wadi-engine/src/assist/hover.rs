@@ -1,5 +1,7 @@
-use wadi_scenario::Scenario;
+//! What stands under the cursor.
+
 use wadi_scenario::assist::{FunctionInfo, Hover};
+use wadi_scenario::{Mode, Scenario};
 use wadi_template::syntax::is_name_char;
 use wadi_template::{Record, Span};
 
@@ -56,15 +58,13 @@ fn function_by_name(scenario: &Scenario, file: &str, offset: usize) -> Option<(L
         text.len() - after.trim_start_matches(is_name_char).len(),
     );
     let is_open = |left: &str, right: &str| before.rfind(left) > before.rfind(right);
-    let mode = if is_open("{{", "}}") {
-        wadi_scenario::Mode::Template
-    } else {
-        Some(scenario.mode).filter(|_| is_open("[[", "]]"))?
+    let mode = match scenario.mode {
+        _ if is_open("{{", "}}") => Mode::Template,
+        mode if is_open("[[", "]]") => mode,
+        _ => return None,
     };
     let is_word = !text[..span.start].ends_with(['.', '$', '"', '/']);
     let function = functions(mode).into_iter().find(|function| is_word && function.name == span.of(text))?;
-    Some((
-        Location { file: file.into(), span },
-        Hover { place: Default::default(), function: Some(function), stages: Vec::new() },
-    ))
+    let hover = Hover { place: Default::default(), function: Some(function), stages: Vec::new() };
+    Some((Location { file: file.into(), span }, hover))
 }

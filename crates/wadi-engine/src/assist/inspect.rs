@@ -1,3 +1,5 @@
+//! A template's passes, and the origin of its output.
+
 use std::collections::BTreeMap;
 
 use wadi_reads::ReadState;

@@ -1,3 +1,5 @@
+//! Fills the stores with placeholders, so that a pasted template renders.
+
 use std::collections::BTreeSet;
 
 use wadi_scenario::{Fix, PatchOperation, Scenario};
@@ -33,7 +35,10 @@ pub fn create_missing_data(scenario: &Scenario) -> Option<Fix> {
 }
 
 fn adds_data(fix: &Fix) -> bool {
-    let is_data = |operation: &PatchOperation| matches!(operation, PatchOperation::Add { path, .. } if DATA.iter().any(|part| path.starts_with(part)));
+    let is_data = |operation: &PatchOperation| match operation {
+        PatchOperation::Add { path, .. } => DATA.iter().any(|part| path.starts_with(part)),
+        _ => false,
+    };
     fix.edits.is_empty() && !fix.patch.is_empty() && fix.patch.iter().all(is_data)
 }
 

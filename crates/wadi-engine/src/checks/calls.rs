@@ -180,23 +180,24 @@ impl<'a> Failure<'a, '_> {
 
     fn unparsable(&self, reason: &str) -> Option<Finding> {
         let (site, value) = self.argument(0)?;
-        let (text, name) = (value.bytes(), self.head.operand.span);
-        let renamed = |other: &str| Repair::using(name, other);
-        let removed = Span::new(site.span().end, self.span().end);
-        let (cause, repairs) = match self.name {
+        let (cause, repairs) = self.cause_of_unparsable(site, value.bytes());
+        let title = format!("{} cannot read {}", code(self.name), shown(value));
+        let finding = UNPARSABLE.at(self.span(), title, format!("{}. {cause}", quoted_reason(reason)).trim_end());
+        Some(finding.pointer(self.scene.pointer(site)).repairs(repairs))
+    }
+
+    fn cause_of_unparsable(&self, site: Site<'a>, text: &[u8]) -> (&'static str, Vec<Repair>) {
+        let renamed = |other: &str| Repair::using(self.head.operand.span, other);
+        match self.name {
             _ if text.trim_ascii() != text => {
                 ("It has white space at an end.", vec![self.scene.piped(site, "trimSpace")])
             }
             "base64Decode" | "base64URLDecode" => {
                 let other = renamed(if self.name == "base64Decode" { "base64URLDecode" } else { "base64Decode" });
-                let removal = site
-                    .argument
-                    .is_none()
-                    .then(|| Repair::new(format!("Remove {}", code(self.name))).replace(removed, ""));
-                (
-                    "Consul's API wraps values in base64, but a template gets them unwrapped.",
-                    [other].into_iter().chain(removal).collect(),
-                )
+                let stage = Span::new(site.span().end, self.span().end);
+                let removal = Repair::new(format!("Remove {}", code(self.name))).replace(stage, "");
+                let repairs = if site.argument.is_none() { vec![other, removal] } else { vec![other] };
+                ("Consul's API wraps values in base64, but a template gets them unwrapped.", repairs)
             }
             "parseInt" | "parseUint" => {
                 ("It takes only decimal digits, with no point and no unit.", vec![renamed("parseFloat")])
@@ -209,14 +210,7 @@ impl<'a> Failure<'a, '_> {
                 ("JSON needs double quotes around names and text.", vec![renamed("parseYAML")])
             }
             _ => ("", Vec::new()),
-        };
-        let title = format!("{} cannot read {}", code(self.name), shown(value));
-        Some(
-            UNPARSABLE
-                .at(self.span(), title, format!("{}. {cause}", quoted_reason(reason)).trim_end())
-                .pointer(self.scene.pointer(site))
-                .repairs(repairs),
-        )
+        }
     }
 
     fn index(&self) -> Option<Finding> {

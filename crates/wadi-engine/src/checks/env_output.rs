@@ -64,7 +64,7 @@ fn is_in_value(scene: Scene<'_>, write: &Write) -> bool {
 
 pub(super) fn explain(scene: Scene<'_>, error: &EnvError) -> Finding {
     let mut actions = scene.writes_in(error.line).filter_map(|write| Some((write, scene.writer(write)?)));
-    let spills = |write: &Write| is_in_value(scene, write) && scene.written(write).contains(&b'\n');
+    let spills = |write: &Write| scene.written(write).contains(&b'\n') && is_in_value(scene, write);
     if let Some((_, site)) = actions.clone().find(|(write, _)| spills(write)) {
         return newline(scene, site);
     }
@@ -184,25 +184,28 @@ fn typed_hash(scene: Scene<'_>, assignment: &Assignment) -> Option<Finding> {
     Some(VALUE_CUT.at(span, "The value is cut off at this `#`", help).repair(repair))
 }
 
+fn was_typed_at_line_start(scene: Scene<'_>, write: &Write) -> bool {
+    write.node.is_none() && scene.subject.text()[..write.span.start].trim_end_matches([' ', '\t']).ends_with('\n')
+}
+
+fn is_usual_name(name: &[u8]) -> bool {
+    name.first().is_some_and(u8::is_ascii_uppercase)
+        && name.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+}
+
 /// A value that runs on into what was typed as the start of a line.
 fn joined(scene: Scene<'_>, assignment: &Assignment) -> Option<Finding> {
     let name_start = assignment.written.start.checked_sub(assignment.key.len() + 1)?;
     let opener = scene.writes_in(Span::new(name_start, name_start + 1)).next()?;
-    let write = scene
-        .writes_in(assignment.written)
-        .take(MAX_WRITES_PER_LINE)
-        .filter(|write| write.output.start > assignment.written.start)
-        .find(|write| {
-            let name =
-                scene.pass.output[write.output.start..assignment.written.end].split_once_str("=").map(|(name, _)| name);
-            let is_name = name.is_some_and(|name| {
-                name.first().is_some_and(u8::is_ascii_uppercase)
-                    && name.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
-            });
-            let starts_line = write.node.is_none()
-                && scene.subject.text()[..write.span.start].trim_end_matches([' ', '\t']).ends_with('\n');
-            is_name && starts_line || name.is_some() && write.span == opener.span
-        })?;
+    let begins_variable = |write: &&Write| {
+        let rest = &scene.pass.output[write.output.start..assignment.written.end];
+        // The same text opens the next turn of a loop.
+        let repeats_opener = write.span == opener.span;
+        (repeats_opener || was_typed_at_line_start(scene, write))
+            && rest.split_once_str("=").is_some_and(|(name, _)| repeats_opener || is_usual_name(name))
+    };
+    let writes = scene.writes_in(assignment.written).take(MAX_WRITES_PER_LINE);
+    let write = writes.filter(|write| write.output.start > assignment.written.start).find(begins_variable)?;
     let before = scene.subject.text()[..write.span.start].trim_end();
     let marker = before
         .strip_suffix(scene.subject.delimiters().right)

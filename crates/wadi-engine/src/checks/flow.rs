@@ -45,6 +45,15 @@ impl<'t> Outline<'t> {
         }
     }
 
+    /// Whether the site's term is what its template was given: `$`, or the dot outside any `with` and `range`.
+    pub(crate) fn reads_root(&self, site: Site<'_>) -> bool {
+        match site.operand.term {
+            Term::Dot => self.dot_setters(site.body).next().is_none(),
+            Term::Variable(_) => site.declaration.is_none(),
+            _ => false,
+        }
+    }
+
     /// The site, its giver, and so on.
     pub(crate) fn givers(&self, site: Site<'t>) -> impl Iterator<Item = Site<'t>> {
         std::iter::successors(Some(site), |site| self.giver(*site)).take(MAX_GIVERS)

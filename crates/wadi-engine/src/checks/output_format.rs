@@ -64,6 +64,13 @@ pub(super) fn check(scene: Scene<'_>) -> Option<Finding> {
         let removal = (scene.of(span) == ",").then(|| Repair::new("Remove the last comma").replace(span, ""));
         return Some(kind.at(span, title, help).repair(separate_turns(scene, span).or(removal)));
     }
+    let (span, repairs) = blame_value(scene, offset, kind == INVALID_YAML);
+    Some(kind.at(span, title, help).repairs(repairs))
+}
+
+/// The action that most likely misled a parser which stopped at `offset`, and ways to quote it and its neighbours.
+fn blame_value(scene: Scene<'_>, offset: usize, is_yaml: bool) -> (Span, Vec<Repair>) {
+    let output = &scene.pass.output;
     // The parser may stop a line or two after the value that misled it.
     let nearby = Span::new(output[..offset].rfind_iter("\n").nth(2).unwrap_or(0), offset + 1);
     let suspects: Vec<_> =
@@ -72,14 +79,13 @@ pub(super) fn check(scene: Scene<'_>) -> Option<Finding> {
         write.output.contains(&offset) || scene.written(write).iter().any(|byte| b"\"'\\\n:#".contains(byte))
     };
     let culprit = suspects.iter().find(|(write, _)| is_awkward(write));
-    let span = culprit.map_or_else(|| scene.typed(offset), |(_, site)| site.span());
     let repairs = suspects.iter().flat_map(|(write, site)| {
-        let column = scene.pass.output[..write.output.start].rsplit_str("\n").next().unwrap_or_default();
-        let is_block = format == "YAML" && column.trim_ascii().is_empty() && scene.written(write).contains(&b'\n');
-        let indented = is_block.then(|| scene.piped(*site, &format!("sprig_indent {} | trimSpace", column.len())));
+        let margin = output[..write.output.start].rsplit_str("\n").next().unwrap_or_default();
+        let is_block = is_yaml && margin.trim_ascii().is_empty() && scene.written(write).contains(&b'\n');
+        let indented = is_block.then(|| scene.piped(*site, &format!("sprig_indent {} | trimSpace", margin.len())));
         indented.into_iter().chain([scene.quote_as_json(*site)])
     });
-    Some(kind.at(span, title, help).repairs(repairs))
+    (culprit.map_or_else(|| scene.typed(offset), |(_, site)| site.span()), repairs.collect())
 }
 
 /// Writes a loop's comma before each turn but the first, not after each.

@@ -56,49 +56,30 @@ pub(super) fn changed_dot<'a>(scene: Scene<'a>, site: Site<'a>, name: &str) -> O
 
 /// The site reads the dot or `$` where Nomad has put nothing in it.
 pub(super) fn root_data<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding> {
-    let is_root = match site.operand.term {
-        Term::Dot => scene.outline.dot_setters(site.body).next().is_none(),
-        Term::Variable(_) => site.declaration.is_none(),
-        _ => false,
-    };
-    if !is_root || scene.subject.template.in_pack {
+    if !scene.outline.reads_root(site) || scene.subject.template.in_pack {
         return None;
     }
     let (span, named) = (site.operand.span, code(scene.of(site.operand.span)));
     if scene.outline.bodies[site.body].in_definition {
         let help = "Inside a `define`, the dot is what the `template` action passes after the name, as in `template \"name\" .`.";
-        return Some(
-            NO_ROOT_DATA
-                .at(span, format!("{named} is empty, as this template is given no data"), help)
-                .repair(pass_dot(scene)),
-        );
+        let title = format!("{named} is empty, as this template is given no data");
+        return Some(NO_ROOT_DATA.at(span, title, help).repair(pass_dot(scene)));
     }
     let name = site.operand.fields.last().map(|field| field.name()).unwrap_or_default();
     if let Some(finding) = site.operand.fields.first().and_then(|first| changed_dot(scene, site, first.name())) {
         return Some(finding);
     }
-    if !scene.subject.task.env.contains_key(name) && !name.is_empty() && !foreign::uses_nomad(scene.subject) {
-        return Some(foreign::finding(
-            scene.subject,
-            span,
-            format!("{named} is empty, and seems to be meant for another tool"),
-        ));
+    let is_set = scene.subject.task.env.contains_key(name);
+    if !is_set && !name.is_empty() && !foreign::uses_nomad(scene.subject) {
+        let title = format!("{named} is empty, and seems to be meant for another tool");
+        return Some(foreign::finding(scene.subject, span, title));
     }
     let call = format!("env {}", quote(name));
-    let from_env = scene
-        .subject
-        .task
-        .env
-        .contains_key(name)
-        .then(|| Repair::new(format!("Use {}", code(&call))).replace(span, site.in_its_place(&call)));
+    let from_env = is_set.then(|| Repair::new(format!("Use {}", code(&call))).replace(span, site.in_its_place(&call)));
+    let quoted = if name.is_empty() { Vec::new() } else { foreign::repairs(scene.subject, span) };
     let help = "Nomad gives a template no data, so outside `with` and `range` the dot is empty, and `$` always is. Functions such \
                 as `env`, `key` and `nomadVar` fetch values.";
-    Some(
-        NO_ROOT_DATA
-            .at(span, format!("{named} is empty here"), help)
-            .repair(from_env)
-            .repairs(foreign::repairs(scene.subject, span).into_iter().filter(|_| !name.is_empty())),
-    )
+    Some(NO_ROOT_DATA.at(span, format!("{named} is empty here"), help).repair(from_env).repairs(quoted))
 }
 
 /// Gives the dot to each `template` action that passes nothing.

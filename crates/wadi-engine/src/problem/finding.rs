@@ -1,3 +1,5 @@
+//! A problem and its repairs, before they are placed in the person's files.
+
 use wadi_scenario::{Diagnostic, Fix, PatchOperation, Related, Severity, TypeMismatch};
 use wadi_template::Span;
 

@@ -31,6 +31,14 @@ struct Trials<'s> {
 
 /// Takes out every fix that does not end its problem, or that there is no time left to try.
 pub(crate) fn keep_working_fixes(scenario: &Scenario, report: &mut Report) {
+    if !report.diagnostics.is_empty() || !report.jobs.is_empty() {
+        try_fixes(scenario, report);
+    }
+}
+
+/// Kept out of line, so that a browser need not compile it for a clean report.
+#[inline(never)]
+fn try_fixes(scenario: &Scenario, report: &mut Report) {
     let parsing = scenario.files.values().map(|text| text.len() as u64 * STEPS_PER_SOURCE_BYTE).sum();
     let mut trials =
         Trials { scenario, budget: Budget::new(DRY_RUN_STEPS), runs: 0, parsing, before: Tally::of(report) };
@@ -105,18 +113,25 @@ impl Trials<'_> {
             _ => problem.pointer == other.pointer && problem.code == other.code,
         };
         let there: Vec<_> = layer.diagnostics(&report).into_iter().filter(is_there).collect();
-        let (before, after) = (&self.before, Tally::of(&report));
-        let is_same = |other: &&Diagnostic| other.code == problem.code;
-        let breaks = problem.severity != Severity::Error
-            && after.errors[layer as usize] > before.errors[layer as usize]
-            || report.status == Status::Invalid && problem.template.is_some()
-            || after.accepted_jobs < before.accepted_jobs
-            || matches!(layer, Layer::Jobs) && report.jobs.is_empty();
-        match () {
-            () if breaks || there.iter().any(is_same) => Verdict::Failed,
-            () if there.iter().any(|other| other.severity != Severity::Hint) => Verdict::Replaced,
-            () => Verdict::Solved,
+        if self.does_harm(problem, &report, layer) || there.iter().any(|other| other.code == problem.code) {
+            Verdict::Failed
+        } else if there.iter().any(|other| other.severity != Severity::Hint) {
+            Verdict::Replaced
+        } else {
+            Verdict::Solved
         }
+    }
+
+    /// Whether the report after a fix is worse in some way than the one before it.
+    fn does_harm(&self, problem: &Diagnostic, report: &Report, layer: Layer) -> bool {
+        let (before, after) = (&self.before, Tally::of(report));
+        // Mending an error may well bring the next one to light.
+        let adds_errors =
+            problem.severity != Severity::Error && after.errors[layer as usize] > before.errors[layer as usize];
+        let spoils_jobspec = report.status == Status::Invalid && problem.template.is_some();
+        let loses_jobs =
+            after.accepted_jobs < before.accepted_jobs || matches!(layer, Layer::Jobs) && report.jobs.is_empty();
+        adds_errors || spoils_jobspec || loses_jobs
     }
 }
 

@@ -118,8 +118,7 @@ fn unclosed(broken: &Broken<'_>) -> Option<Finding> {
 }
 
 fn structure(broken: &Broken<'_>) -> Option<Finding> {
-    let (span, subject) = (broken.span, broken.subject);
-    let misplaced = |title: &str, help: &str| MISPLACED_KEYWORD.at(span, title, help);
+    let span = broken.span;
     Some(match broken.mistake {
         Mistake::UnclosedParenthesis => UNBALANCED_PARENTHESES
             .at(broken.tag.inside, "A parenthesis is never closed", "Every `(` needs its `)` before the action ends.")
@@ -127,16 +126,23 @@ fn structure(broken: &Broken<'_>) -> Option<Finding> {
         Mistake::UnopenedParenthesis => UNBALANCED_PARENTHESES
             .at(span, "This `)` closes nothing", "Remove it, or add the `(` that it was meant for.")
             .repair(Repair::new("Remove it").replace(span, "")),
-        Mistake::MissingEnd => {
-            let inside = subject.of(loose::tag_at(subject.text(), subject.delimiters(), span.start).inside);
-            let keyword = code(loose::words(inside).first().copied().unwrap_or_default());
-            let end = subject.tag("end");
-            let help =
-                format!("Every {keyword} needs its own {}. If it has one, a block inside it has taken it.", code(&end));
-            let repair =
-                Repair::new(format!("Add {} at the end", code(&end))).insert(subject.text().trim_end().len(), end);
-            MISSING_END.at(span, format!("This {keyword} has no `end`"), help).repair(repair)
-        }
+        Mistake::MissingEnd => missing_end(broken),
+        _ => return misplaced_keyword(broken),
+    })
+}
+
+fn missing_end(&Broken { subject, span, .. }: &Broken<'_>) -> Finding {
+    let inside = subject.of(loose::tag_at(subject.text(), subject.delimiters(), span.start).inside);
+    let (keyword, end) = (code(loose::words(inside).first().copied().unwrap_or_default()), subject.tag("end"));
+    let help = format!("Every {keyword} needs its own {}. If it has one, a block inside it has taken it.", code(&end));
+    let repair = Repair::new(format!("Add {} at the end", code(&end))).insert(subject.text().trim_end().len(), end);
+    MISSING_END.at(span, format!("This {keyword} has no `end`"), help).repair(repair)
+}
+
+fn misplaced_keyword(broken: &Broken<'_>) -> Option<Finding> {
+    let span = broken.span;
+    let misplaced = |title: &str, help: &str| MISPLACED_KEYWORD.at(span, title, help);
+    Some(match broken.mistake {
         Mistake::Stray(Keyword::End) => {
             misplaced("This `end` closes nothing", "Every block before it has ended already.")
                 .repair(Repair::new("Remove it").replace(span, ""))

@@ -169,12 +169,7 @@ fn new_syntax(scene: Scene<'_>, site: Site<'_>, first: usize, own: &[&str], is_v
 
 /// Rewrites the whole file, where it has the old syntax more than once.
 fn convert_all(scene: Scene<'_>, own: &[&str]) -> Option<Repair> {
-    let is_on_root = |site: &&Site<'_>| match site.operand.term {
-        Term::Dot => scene.outline.dot_setters(site.body).next().is_none(),
-        Term::Variable(_) => site.declaration.is_none(),
-        _ => false,
-    };
-    let sites = scene.outline.sites.iter().filter(is_on_root);
+    let sites = scene.outline.sites.iter().filter(|site| scene.outline.reads_root(**site));
     let edits: Vec<_> = sites.filter_map(|site| Some((*site, new_syntax(scene, *site, 0, own, false)?))).collect();
     let whole = Repair::new(format!("Convert all {} uses in this file", edits.len()));
     (edits.len() > 1).then(|| {
