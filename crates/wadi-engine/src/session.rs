@@ -6,7 +6,7 @@ use std::rc::Rc;
 use wadi_functions::Host;
 use wadi_reads::Servers;
 use wadi_scenario::{Diagnostic, Mode, Report, Scenario, Severity, Status};
-use wadi_template::Budget;
+use wadi_template::{Budget, CycleGuard};
 
 use crate::source::Locator;
 use crate::task::{Run, Task, TemplateBlock};
@@ -33,7 +33,7 @@ pub(crate) struct Session<'s> {
     /// Only for an assist.
     pub(crate) pack: Option<crate::pack::Outcome>,
     /// Last, so that it runs when every value of the session is gone.
-    _cycles: CycleRelease,
+    _cycles: CycleGuard,
 }
 
 pub(crate) struct KeptRun {
@@ -42,29 +42,6 @@ pub(crate) struct KeptRun {
     pub(crate) run: Run,
     /// In pack mode, the rendered jobspec that holds the template.
     pub(crate) job: Option<String>,
-}
-
-/// Frees maps that hold themselves when the outermost session on this thread ends.
-struct CycleRelease;
-
-thread_local! {
-    static OPEN_SESSIONS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
-}
-
-impl CycleRelease {
-    fn new() -> Self {
-        OPEN_SESSIONS.set(OPEN_SESSIONS.get() + 1);
-        Self
-    }
-}
-
-impl Drop for CycleRelease {
-    fn drop(&mut self) {
-        OPEN_SESSIONS.set(OPEN_SESSIONS.get() - 1);
-        if OPEN_SESSIONS.get() == 0 {
-            wadi_template::release_cycles();
-        }
-    }
 }
 
 impl<'s> Session<'s> {
@@ -80,7 +57,7 @@ impl<'s> Session<'s> {
             host: Host::default(),
             kept: Vec::new(),
             pack: None,
-            _cycles: CycleRelease::new(),
+            _cycles: CycleGuard::default(),
         }
     }
 

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use wadi_template::{Str, functions};
 
 use crate::answer::{Answer, Data};
-use crate::query::served_path;
 use crate::reads::ask;
+use crate::served_path::served_path;
 use crate::{Dependency, FailureKind, Problem, Reads};
 
 /// What `file` reads, by the path that the task sees, without its leading slash.

@@ -21,6 +21,7 @@ mod nomad;
 mod query;
 mod reads;
 mod redact;
+mod served_path;
 mod servers;
 mod vault;
 
@@ -36,9 +37,6 @@ pub use servers::Servers;
 
 /// The Go types that explanations tell apart.
 pub mod types {
-    pub use crate::consul::keys::{KEY_PAIR, KEY_PAIR_POINTER, KEY_PAIRS};
-    pub use crate::consul::service_types::{HEALTH_SERVICE, HEALTH_SERVICE_POINTER, HEALTH_SERVICES, SERVICE_TAGS};
-    pub use crate::nomad::services::{NOMAD_SERVICE, NOMAD_SERVICE_POINTER, NOMAD_SERVICES};
     pub use crate::nomad::variable_types::{
         VAR_ITEM, VAR_ITEMS, VAR_ITEMS_POINTER, VAR_META, VAR_META_POINTER, VAR_METAS,
     };

@@ -3,9 +3,9 @@
 use crate::{Content, Mode, Report, Scenario, Severity, Status};
 
 /// The releases whose behaviour Wadi reproduces.
-pub const MODELLED: &str = "Nomad 1.11.3 (consul-template 0.41.4, Go 1.26)";
+const MODELLED: &str = "Nomad 1.11.3 (consul-template 0.41.4, Go 1.26)";
 /// The nomad-pack whose behaviour pack mode reproduces.
-pub const MODELLED_PACK: &str = "nomad-pack at commit 027bb9c";
+const MODELLED_PACK: &str = "nomad-pack at commit 027bb9c";
 
 /// The link, the source and the outcome. Pass the scenario that the link holds and its own report, so that masked
 /// values stay out of the output too.

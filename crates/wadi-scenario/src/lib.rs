@@ -12,7 +12,7 @@ mod placement;
 mod report;
 mod scenario;
 
-pub use bug_report::{MODELLED, MODELLED_PACK, bug_report};
+pub use bug_report::bug_report;
 pub use diagnostic::{Diagnostic, Edit, Fix, PatchOperation, Place, Related, Severity, TypeMismatch};
 pub use fix::FixError;
 pub use job::{EnvOrigin, EnvVariable, JobReport, JobVariable, TaskPath, TaskReport, TemplateReport};

@@ -31,4 +31,4 @@ pub use states::States;
 pub use syntax::{Delimiters, ParseError};
 pub use templates::Templates;
 pub use types::{Field, Kind, Ty, Type};
-pub use value::{Channel, List, Map, Object, Str, Value, release_cycles};
+pub use value::{Channel, CycleGuard, List, Map, Object, Str, Value};

@@ -12,13 +12,13 @@ pub const MAX_TEXT: usize = 32 << 20;
 /// Entries in one list or map.
 pub const MAX_ITEMS: usize = 2_000_000;
 /// Bytes held by all values at once.
-pub const MAX_MEMORY: usize = 256 << 20;
+pub(crate) const MAX_MEMORY: usize = 256 << 20;
 /// Levels of blocks, parentheses, or lists and maps inside each other.
 pub const MAX_NESTING: usize = 200;
 /// Levels of `template` calls.
-pub const MAX_CALL_DEPTH: usize = 10_000;
+pub(crate) const MAX_CALL_DEPTH: usize = 10_000;
 /// Bytes in a template's source.
-pub const MAX_SOURCE: usize = 4 << 20;
+pub(crate) const MAX_SOURCE: usize = 4 << 20;
 /// Bytes that one step copies or scans.
 pub const BYTES_PER_STEP: usize = 4;
 

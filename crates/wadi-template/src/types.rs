@@ -150,16 +150,16 @@ impl Type {
 
     /// Whether it is an interface without methods, which takes every value.
     #[inline]
-    pub fn is_any(&self) -> bool {
+    pub(crate) fn is_any(&self) -> bool {
         self.is_interface() && self.implementors.is_empty()
     }
 
-    pub fn can_be_nil(&self) -> bool {
+    pub(crate) fn can_be_nil(&self) -> bool {
         self.is_interface() || self.element().is_some()
     }
 
     /// Whether Go's `==` works on it.
-    pub fn is_comparable(&self) -> bool {
+    pub(crate) fn is_comparable(&self) -> bool {
         match self.kind {
             Kind::Slice(_) | Kind::Map(..) => false,
             _ => self.fields().iter().all(|field| field.ty.is_comparable()),
@@ -209,7 +209,7 @@ pub static UINT8: Type = Type::new("uint8", Kind::Uint("uint8"));
 pub static UINT32: Type = Type::new("uint32", Kind::Uint("uint32"));
 pub static UINT64: Type = Type::new("uint64", Kind::Uint("uint64"));
 pub static FLOAT64: Type = Type::new("float64", Kind::Float);
-pub static COMPLEX128: Type = Type::new("complex128", Kind::Complex);
+pub(crate) static COMPLEX128: Type = Type::new("complex128", Kind::Complex);
 pub static STRING: Type = Type::new("string", Kind::String);
 pub static BYTES: Type = Type::new("[]uint8", Kind::Slice(&UINT8));
 pub static INTS: Type = Type::new("[]int", Kind::Slice(&INT));

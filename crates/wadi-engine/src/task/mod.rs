@@ -2,13 +2,15 @@
 
 pub(crate) mod client;
 pub(crate) mod env_file;
+mod outcome;
 mod rendering;
 mod run;
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-pub(crate) use rendering::{Outcome, Rendering, add_to_report};
+pub(crate) use outcome::Outcome;
+pub(crate) use rendering::{Rendering, add_to_report};
 pub(crate) use run::{Ending, KEPT_OUTPUT, MAX_PASSES, Pass, Run, is_wadis_own, opening};
 use wadi_reads::{Access, Files};
 use wadi_scenario::Fix;

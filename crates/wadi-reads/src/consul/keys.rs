@@ -9,8 +9,9 @@ use wadi_template::{Call, CallResult, Str, Value, functions};
 
 use crate::answer::{Answer, Data};
 use crate::go::{self, empty, items};
-use crate::query::{Scanner, served_path};
+use crate::query::Scanner;
 use crate::reads::{ask, ask_with};
+use crate::served_path::served_path;
 use crate::{ConsulScope, Dependency, FailureKind, Problem, Servers};
 
 functions! {
@@ -154,7 +155,7 @@ impl KeyPair {
 }
 
 go_struct! {
-    pub KEY_PAIR, KEY_PAIR_POINTER, KEY_PAIRS = "dependency.KeyPair";
+    pub(crate) KEY_PAIR, KEY_PAIR_POINTER, KEY_PAIRS = "dependency.KeyPair";
     |pair: KeyPair| {
         "Path": STRING = pair.path.clone(),
         "Key": STRING = pair.key(),

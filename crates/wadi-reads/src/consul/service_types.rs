@@ -11,7 +11,7 @@ use super::check_types::{HEALTH_CHECKS, checks};
 use crate::go::{slice_of, string_map};
 
 /// The tags of a service, sorted.
-pub static SERVICE_TAGS: Type = slice_of("dependency.ServiceTags", &STRING);
+pub(crate) static SERVICE_TAGS: Type = slice_of("dependency.ServiceTags", &STRING);
 static SERVICE_ADDRESSES: Type = Type::new("map[string]api.ServiceAddress", Kind::Map(&STRING, &SERVICE_ADDRESS));
 
 pub(crate) fn sorted_tags(tags: &[String]) -> Value {
@@ -43,7 +43,7 @@ impl HealthService {
 }
 
 go_struct! {
-    pub HEALTH_SERVICE, HEALTH_SERVICE_POINTER, HEALTH_SERVICES = "dependency.HealthService";
+    pub(crate) HEALTH_SERVICE, HEALTH_SERVICE_POINTER, HEALTH_SERVICES = "dependency.HealthService";
     |this: HealthService| {
         "Node": STRING = this.instance().node.name(),
         "NodeID": STRING = this.instance().node.id(),

@@ -116,7 +116,7 @@ impl Registration {
 }
 
 go_struct! {
-    pub NOMAD_SERVICE, NOMAD_SERVICE_POINTER, NOMAD_SERVICES = "dependency.NomadService";
+    pub(crate) NOMAD_SERVICE, NOMAD_SERVICE_POINTER, NOMAD_SERVICES = "dependency.NomadService";
     |this: Registration| {
         "ID": STRING = this.service().id(this.1),
         "Name": STRING = &this.service().name,

@@ -8,8 +8,9 @@ use super::check_region;
 use super::variable_types::{VAR_ITEMS_POINTER, VAR_METAS, Variable};
 use crate::answer::{Answer, Data};
 use crate::go::{empty, joined};
-use crate::query::{Scanner, served_path};
+use crate::query::Scanner;
 use crate::reads::{ask, ask_with};
+use crate::served_path::served_path;
 use crate::{Access, Dependency, FailureKind, Problem, Reads, Servers, VariableQuery};
 
 functions! {

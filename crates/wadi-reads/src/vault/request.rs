@@ -4,7 +4,7 @@ use wadi_functions::url::Url;
 use wadi_stores::{MountType, Vault};
 use wadi_template::strconv::parse_int;
 
-use crate::query::served_path;
+use crate::served_path::served_path;
 use crate::{FailureKind, Problem};
 
 /// Steps of a path that only engines other than key-value have.

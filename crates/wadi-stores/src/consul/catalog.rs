@@ -224,5 +224,5 @@ impl Check<'_> {
     /// How the id of the check starts that puts a service in maintenance.
     pub const SERVICE_MAINTENANCE: &'static str = "_service_maintenance:";
     /// The id of the check that puts a node in maintenance.
-    pub const NODE_MAINTENANCE: &'static str = "_node_maintenance";
+    pub(crate) const NODE_MAINTENANCE: &'static str = "_node_maintenance";
 }

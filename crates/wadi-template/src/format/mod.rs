@@ -105,7 +105,7 @@ fn write_extra(out: &mut Vec<u8>, extra: &[Value]) -> Result<(), Limit> {
 }
 
 /// `fmt.Sprint`: a space stands between two operands when neither is a string.
-pub fn sprint(arguments: &[Value]) -> Result<Vec<u8>, Limit> {
+pub(crate) fn sprint(arguments: &[Value]) -> Result<Vec<u8>, Limit> {
     let mut out = Vec::new();
     for (index, value) in arguments.iter().enumerate() {
         if index > 0 && value.as_str().is_none() && arguments[index - 1].as_str().is_none() {
@@ -117,7 +117,7 @@ pub fn sprint(arguments: &[Value]) -> Result<Vec<u8>, Limit> {
 }
 
 /// `fmt.Sprintln`.
-pub fn sprintln(arguments: &[Value]) -> Result<Vec<u8>, Limit> {
+pub(crate) fn sprintln(arguments: &[Value]) -> Result<Vec<u8>, Limit> {
     let mut out = Vec::new();
     for (index, value) in arguments.iter().enumerate() {
         if index > 0 {

@@ -8,10 +8,10 @@ use crate::strconv::{parse_float, parse_int, parse_uint, unquote_char};
 #[derive(Default)]
 pub struct Number {
     pub int: Option<i64>,
-    pub uint: Option<u64>,
+    pub(crate) uint: Option<u64>,
     pub float: Option<f64>,
     /// The value where no type is asked for. An integer too large for `int` has none.
-    pub natural: Option<Value>,
+    pub(crate) natural: Option<Value>,
 }
 
 impl Number {

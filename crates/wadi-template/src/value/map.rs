@@ -1,6 +1,7 @@
 use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
+use std::marker::PhantomData;
 use std::rc::{Rc, Weak};
 
 use super::{Value, heap};
@@ -11,6 +12,7 @@ const BASE_BYTES: usize = 24 * heap::VALUE_BYTES;
 const ENTRY_BYTES: usize = 4 * heap::VALUE_BYTES;
 
 thread_local! {
+    static GUARDS: Cell<usize> = const { Cell::new(0) };
     static MAYBE_CYCLIC: RefCell<Vec<Weak<Contents>>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -113,11 +115,25 @@ impl Drop for Contents {
     }
 }
 
-/// Empties every map that may hold itself, which reference counts alone would never free.
-/// Call it when no value of a render is needed any more.
-pub fn release_cycles() {
-    for map in MAYBE_CYCLIC.take().iter().filter_map(Weak::upgrade) {
-        map.clear();
+/// Frees maps that hold themselves, which reference counts alone never would.
+///
+/// When the last guard of a thread is dropped, every map that may hold itself is emptied.
+/// Keep one for as long as any value is needed.
+pub struct CycleGuard(PhantomData<Rc<()>>);
+
+impl Default for CycleGuard {
+    fn default() -> Self {
+        GUARDS.set(GUARDS.get() + 1);
+        Self(PhantomData)
+    }
+}
+
+impl Drop for CycleGuard {
+    fn drop(&mut self) {
+        GUARDS.set(GUARDS.get() - 1);
+        if GUARDS.get() == 0 {
+            MAYBE_CYCLIC.take().iter().filter_map(Weak::upgrade).for_each(|map| map.clear());
+        }
     }
 }
 

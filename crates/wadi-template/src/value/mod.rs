@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 pub(crate) use heap::live_bytes;
 pub use list::List;
-pub use map::{Map, release_cycles};
+pub use map::{CycleGuard, Map};
 pub use object::Object;
 pub use text::Str;
 
@@ -45,7 +45,7 @@ pub struct Channel {
 }
 
 impl Channel {
-    pub fn receive(&self) -> Option<Value> {
+    pub(crate) fn receive(&self) -> Option<Value> {
         let next = self.next.get();
         (next < self.end).then(|| {
             self.next.set(next + 1);
