@@ -48,9 +48,9 @@ export function draftToResume(): string | undefined {
   return ids.find((id) => id === sessionStorage.getItem(OWN_DRAFT)) ?? ids[0];
 }
 
-/** Deletes one draft, or with an empty id all. */
-export function deleteDrafts(chosen: string): void {
-  for (const { id } of stored()) if (!chosen || id === chosen) localStorage.removeItem(PREFIX + id);
+/** Deletes one draft, or with no id all. */
+export function deleteDrafts(chosen?: string): void {
+  for (const { id } of stored()) if (chosen === undefined || id === chosen) localStorage.removeItem(PREFIX + id);
 }
 
 /** One piece of work. It moves to a new id when another tab has written to its own. */

@@ -59,7 +59,6 @@ pub(crate) fn App() -> Html {
                 {bar(&state, &session, &ui::setter(&popup))}
                 <Workbench state={Shared::new((*state).clone())} panes={Pane::ALL.to_vec()} />
                 {notice(state.notice.as_ref(), &session)}
-                // Always one node: yew matches children from the last, and would otherwise make the panes afresh.
                 {dialog.unwrap_or_default()}
             </div>
         </ContextProvider<Session>>

@@ -31,7 +31,7 @@ extern "C" {
     pub(crate) fn draft_to_resume() -> Option<String>;
 
     #[wasm_bindgen(js_name = deleteDrafts)]
-    pub(crate) fn delete_drafts(id: &str);
+    pub(crate) fn delete_drafts(id: Option<&str>);
 
     pub(crate) type Draft;
 

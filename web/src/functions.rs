@@ -34,7 +34,7 @@ pub(crate) fn FunctionsDialog(props: &FunctionsProps) -> Html {
         html! {
             <>
                 <p class="note" role="status">{ui::count(found.len(), "function")}</p>
-                {for found.iter().take(window.size).map(|function| describe(function, &open))}
+                <>{for found.iter().take(window.size).map(|function| describe(function, &open))}</>
                 {window.footer(found.len())}
             </>
         }

@@ -1,4 +1,7 @@
 //! Wadi's page. It edits a scenario and shows what the engine, in a worker, makes of it.
+//!
+//! yew matches children without keys from the last. So what follows a control is always a fixed number of nodes (an `if`
+//! or a fragment, never a bare `Option` or `for`), or the control would be made afresh and lose the focus.
 
 mod address;
 mod analysis;

@@ -37,7 +37,7 @@ pub(crate) fn ExportDialog(ExportProps { scenario, onclose }: &ExportProps) -> H
             <>
                 {ui::select("Format", &formats, *chosen, Some(ui::setter(&chosen)))}
                 {ui::note("An export holds the values as they are, with nothing masked.")}
-                {for files.iter().take(window.size).map(file)}
+                <>{for files.iter().take(window.size).map(file)}</>
                 {window.footer(files.len())}
             </>
         }

@@ -112,9 +112,6 @@ fn describe(
         html! { <li>{ui::badge(tone, kind)}<span>{label}</span></li> }
     };
     let (name, format) = (source.name.as_str(), effect.format.as_str());
-    // One node: siblings that come and go would make yew rebuild the path's field while it is typed in.
-    let refused = effect.refusal.iter().map(|it| refusal(it, field));
-    let remarks: Html = refused.chain(effect.notes.iter().map(|note| ui::note(note))).collect();
     html! {
         <div class="section effect" role="group" aria-label={if name.is_empty() { "Pasted text" } else { name }.to_owned()}>
             <div class="section-head">
@@ -128,7 +125,8 @@ fn describe(
                     <input placeholder="secret/app" spellcheck="false" value={source.vault_path.clone()} oninput={onpath} />
                 </label>
             }
-            {remarks}
+            if let Some(refused) = &effect.refusal { {refusal(refused, field)} }
+            <>{for effect.notes.iter().map(|note| ui::note(note))}</>
             <ul class="changes">{for effect.changes.iter().take(window.size).map(change)}</ul>
             {window.footer(effect.changes.len())}
         </div>

@@ -42,7 +42,12 @@ pub(crate) fn around(content: Html, scenario: &Shared<Scenario>, open: &UseState
         Exchange::Import(dropped) => html! { <ImportDialog {scenario} dropped={dropped.clone()} {onclose} /> },
         Exchange::Export => html! { <ExportDialog {scenario} {onclose} /> },
     });
-    html! { <><div class="drop-zone" ondragover={allow_drop} ondrop={on_dropped_files(&onfiles)}>{content}</div>{dialog}</> }
+    html! {
+        <>
+            <div class="drop-zone" ondragover={allow_drop} ondrop={on_dropped_files(&onfiles)}>{content}</div>
+            {dialog.unwrap_or_default()}
+        </>
+    }
 }
 
 /// A typed error, which selects the fault in the field where there is one.

@@ -78,7 +78,7 @@ impl Component for WireEditor {
                 <textarea class="wire" ref={&self.field} aria-label="Reply" aria-invalid={refused.map(|_| "true")}
                     spellcheck="false" autocapitalize="off" readonly={props.session.read_only}
                     rows={value.split('\n').count().to_string()} value={&value} {oninput} />
-                {refused.map(|it| refusal(it, Some(&self.field)))}
+                if let Some(refused) = refused { {refusal(refused, Some(&self.field))} }
             </>
         }
     }

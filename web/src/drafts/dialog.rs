@@ -29,49 +29,57 @@ pub(crate) struct DraftsProps {
     pub(crate) onclose: Callback<()>,
 }
 
+/// What the person has asked to delete, and has yet to confirm.
+#[derive(Clone, PartialEq)]
+enum Deletion {
+    One(String),
+    All,
+}
+
+type Pending = UseStateHandle<Option<Deletion>>;
+
+impl Deletion {
+    fn ask(self, pending: &Pending) -> Callback<MouseEvent> {
+        ui::setter(pending).reform(move |_| Some(self.clone()))
+    }
+
+    /// Empty unless this is what was asked for.
+    fn question(self, pending: &Pending) -> Html {
+        if pending.as_ref() != Some(&self) {
+            return Html::default();
+        }
+        let (id, question) = match self {
+            Self::One(id) => (Some(id), "Delete this draft for good?"),
+            Self::All => (None, "Delete every draft for good?"),
+        };
+        let keep = ui::setter(pending).reform(|()| None);
+        let delete = keep.reform(move |_| bridge::delete_drafts(id.as_deref()));
+        html! {
+            <div class="confirmation error" role="alert">
+                <p>{question}</p>{ui::button("", "Delete", delete)}{ui::button("", "Keep", keep.reform(drop))}
+            </div>
+        }
+    }
+}
+
 #[component]
 pub(crate) fn DraftsDialog(DraftsProps { drafts, document, onclose }: &DraftsProps) -> Html {
     let session = use_session();
-    // The draft that is about to be deleted, or with an empty id all of them.
-    let doomed = use_state(|| None::<String>);
+    let pending = use_state(|| None);
     drafts.save();
     let listed: Vec<Listed> = serde_wasm_bindgen::from_value(bridge::list_drafts()).unwrap_or_default();
     let current = drafts.id_of(document);
 
-    let ask = |id: &str| {
-        let id = id.to_owned();
-        ui::setter(&doomed).reform(move |_| Some(id.clone()))
-    };
-    let confirmation = |id: &str, question: &'static str| {
-        let (id, keep) = (doomed.as_ref().filter(|doomed| *doomed == id)?.clone(), ui::setter(&doomed));
-        let delete = keep.reform(move |_| {
-            bridge::delete_drafts(&id);
-            None
-        });
-        Some(html! {
-            <div class="confirmation error" role="alert">
-                <p>{question}</p>{ui::button("", "Delete", delete)}{ui::button("", "Keep", keep.reform(|_| None))}
-            </div>
-        })
-    };
-    let row = |Listed { id, title, saved }: &Listed| {
-        let is_current = current.as_ref() == Some(id);
-        let (drafts, session, chosen) = (drafts.clone(), session.clone(), id.clone());
+    let row = |draft: &Listed| {
+        let is_current = current.as_ref() == Some(&draft.id);
+        let (drafts, session, id) = (drafts.clone(), session.clone(), draft.id.clone());
         let open = onclose.reform(move |_| {
             if !is_current {
-                open_draft(&drafts, &session, &chosen);
+                open_draft(&drafts, &session, &id);
             }
         });
-        html! {
-            <li key={id.as_str()}>
-                {ui::button("example", html! { <><code>{title}</code><span>{saved}</span></> }, open)}
-                if is_current { {ui::badge("accent", "open")} }
-                {ui::icon_button("", Icon::DELETE, "Delete draft", Some(ask(id)))}
-                {confirmation(id, "Delete this draft for good?")}
-            </li>
-        }
+        draft_row(draft, is_current, open, &pending)
     };
-
     let (scenario, saver) = (document.scenario.clone(), session.clone());
     let save = onclose.reform(move |_| spawn_local(save_file(saver.clone(), scenario.clone())));
     let opener = session.clone();
@@ -84,9 +92,9 @@ pub(crate) fn DraftsDialog(DraftsProps { drafts, document, onclose }: &DraftsPro
                 <div class="dialog-buttons leading">
                     {ui::icon_and_text("", Icon::SAVE, "Save to a file", save)}
                     <FileButton label="Open a file" {onfiles} />
-                    if !listed.is_empty() { {ui::button("quiet last", "Clear all drafts", ask(""))} }
+                    if !listed.is_empty() { {ui::button("quiet last", "Clear all drafts", Deletion::All.ask(&pending))} }
                 </div>
-                {confirmation("", "Delete every draft for good?")}
+                {Deletion::All.question(&pending)}
                 if listed.is_empty() {
                     <p class="empty">{"There are no drafts."}</p>
                 } else {
@@ -94,6 +102,23 @@ pub(crate) fn DraftsDialog(DraftsProps { drafts, document, onclose }: &DraftsPro
                 }
             </div>
         </Dialog>
+    }
+}
+
+fn draft_row(
+    Listed { id, title, saved }: &Listed,
+    is_current: bool,
+    open: Callback<MouseEvent>,
+    pending: &Pending,
+) -> Html {
+    let deletion = Deletion::One(id.clone());
+    html! {
+        <li key={id.as_str()}>
+            {ui::button("example", html! { <><code>{title}</code><span>{saved}</span></> }, open)}
+            if is_current { {ui::badge("accent", "open")} }
+            {ui::icon_button("", Icon::DELETE, "Delete draft", Some(deletion.clone().ask(pending)))}
+            {deletion.question(pending)}
+        </li>
     }
 }
 

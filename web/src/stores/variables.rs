@@ -14,7 +14,6 @@ const SOURCES: &str = "`consul:///path`, `vault:///mount/path` or `nomad:///path
 
 pub(super) fn form(scenario: &Part<Scenario>, declared: &[Variable]) -> Html {
     let vars = field!(scenario.vars);
-    let all_declared = vars.value.keys().all(|name| declared.iter().any(|variable| variable.name == *name));
     let rows = declared.iter().map(|variable| declared_row(&vars, variable)).collect::<Html>();
     let sources =
         ordered(&field!(scenario.var_sources), Kind { fresh: || "consul:///".into(), ..Kind::inner("source") });
@@ -24,7 +23,7 @@ pub(super) fn form(scenario: &Part<Scenario>, declared: &[Variable]) -> Html {
             if scenario.value.mode == Mode::Pack { {section("Sources", SOURCES, sources)} }
             if !declared.is_empty() { {section("Declared variables", "A value typed here is passed as `-var` would.", rows)} }
             {section("Var files", "Names of files in Source. A later one wins.", files)}
-            {folded("All -var values", declared.is_empty() || !all_declared, vars.text_pairs("value"))}
+            {folded("All -var values", declared.is_empty() || !vars.value.is_empty(), vars.text_pairs("value"))}
         </>
     }
 }
