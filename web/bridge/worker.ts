@@ -11,6 +11,7 @@ interface Report {
 
 /** The complete build is also the faster one, which shows from about this many characters of scenario and output. */
 const LARGE = 200_000;
+const TRANSFER = "transfer.";
 
 async function load(script: string): Promise<Engine> {
   const module = await import(new URL(script, import.meta.url).href);
@@ -35,12 +36,16 @@ let complete: Promise<Engine> | undefined;
 const loadComplete = (): Promise<Engine> => (complete ??= load("complete/wadi.js"));
 let transfer: Promise<Engine> | undefined;
 
+/** The module that has a method, and the method's name there. */
+async function find(method: string): Promise<[Engine, string]> {
+  if (method.startsWith(TRANSFER)) return [await (transfer ??= load("transfer.js")), method.slice(TRANSFER.length)];
+  if (!(await engine)[method]) engine = loadComplete();
+  return [await engine, method];
+}
+
 async function run({ method, args }: Call): Promise<unknown> {
-  const name = method.replace(/^transfer\./, "");
-  const exported =
-    name === method
-      ? ((await engine)[name] ?? (await (engine = loadComplete()))[name])
-      : (await (transfer ??= load("transfer.js")))[name];
+  const [module, name] = await find(method);
+  const exported = module[name];
   if (!exported) throw new Error(`the engine has no ${method}`);
   send({ kind: "working" });
   return exported(...args);

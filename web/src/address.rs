@@ -1,9 +1,14 @@
 //! The address bar, which holds a scenario only for as long as the page shows that very one.
 
+use gloo::events::EventListener;
 use gloo::utils::window;
 use wadi_scenario::Scenario;
 use wadi_scenario::permalink::{self, LinkError};
 use wasm_bindgen::JsValue;
+use yew::prelude::*;
+
+use crate::shared::Shared;
+use crate::state::{Notice, Session};
 
 /// The address of the site's folder, with its last slash.
 pub(crate) fn site() -> String {
@@ -27,8 +32,32 @@ pub(crate) fn scenario() -> Result<Option<Scenario>, String> {
 }
 
 /// Takes the link out, so that a reload does not bring it back and nobody copies it for what is on show.
-pub(crate) fn forget_link() {
+fn forget_link() {
     if let Some((page, _)) = window().location().href().unwrap_or_default().split_once('#') {
         window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(page))).ok();
     }
+}
+
+/// Opens each link that is put in the address bar, and takes it out again when the scenario changes.
+#[hook]
+pub(crate) fn use_links(shown: &Shared<Scenario>, session: &Session) {
+    use_effect_with(session.clone(), |session| {
+        let session = session.clone();
+        let listener = EventListener::new(&window(), "hashchange", move |_| match scenario() {
+            Ok(Some(scenario)) => session.open(scenario, "the link"),
+            Ok(None) => {}
+            Err(sentence) => session.notify(Notice::Error(sentence)),
+        });
+        move || drop(listener)
+    });
+    use_effect_with(shown.clone(), |shown| {
+        let is_of_shown = scenario().map_or(true, |linked| linked.as_ref() == Some(shown));
+        let outdated = is_of_shown.then(fragment);
+        // By the time of the change, a newer link may stand there.
+        move || {
+            if outdated == Some(fragment()) {
+                forget_link();
+            }
+        }
+    });
 }

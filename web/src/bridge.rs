@@ -81,6 +81,10 @@ extern "C" {
     pub(crate) fn destroy(this: &Editor);
 }
 
+pub(crate) fn to_js(value: &impl serde::Serialize) -> JsValue {
+    serde_wasm_bindgen::to_value(value).unwrap_or_default()
+}
+
 /// Waits for a promise of the bridge and reads its value. An error is a phrase for a notice.
 pub(crate) async fn settle<T: serde::de::DeserializeOwned>(promise: Promise) -> Result<T, String> {
     let value = wasm_bindgen_futures::JsFuture::from(promise).await.map_err(reason)?;

@@ -8,12 +8,13 @@ use web_sys::UrlSearchParams;
 use yew::prelude::*;
 
 use crate::engine::Snapshot;
+use crate::frame::{frame, use_new_session};
 use crate::latest::use_latest;
 use crate::layout::Pane;
 use crate::shared::Shared;
-use crate::state::{Action, Document, Session, State};
+use crate::state::{Action, Document, State};
 use crate::workbench::Workbench;
-use crate::{address, app, bridge, ui};
+use crate::{address, bridge, ui};
 
 pub(crate) fn is_embedded() -> bool {
     document_element().has_attribute("data-embed")
@@ -52,11 +53,7 @@ fn Example(ExampleProps { document }: &ExampleProps) -> Html {
         Options::read(|name| query.as_ref()?.get(name))
     });
     let state = use_reducer(|| State::new(document.clone()));
-    let session = Session { dispatcher: state.dispatcher(), read_only: options.read_only };
-    use_effect_with(session.clone(), |session| {
-        let listener = app::undo_keys(session);
-        move || drop(listener)
-    });
+    let session = use_new_session(&state, options.read_only);
 
     let edited = Some(state.scenario().clone()).filter(|scenario| *scenario != document.scenario);
     let is_edited = edited.is_some();
@@ -70,17 +67,15 @@ fn Example(ExampleProps { document }: &ExampleProps) -> Html {
     let reset = session.on(move |_| Action::Restore(original.clone()));
     let panes = Pane::ALL.into_iter().zip(shown_panes(&options, state.scenario()));
     let panes: Vec<_> = panes.filter(|(_, shown)| *shown).map(|(pane, _)| pane).collect();
-    html! {
-        <ContextProvider<Session> context={session.clone()}>
-            <div class={classes!("app", session.read_only.then_some("read-only"))}>
-                <Workbench state={Shared::new((*state).clone())} {panes} />
-                <footer class="pane-foot">
-                    {ui::note(if session.read_only { "Rendered in your browser." } else { "Live: edit this example." })}
-                    if is_edited { {ui::button("quiet", "Reset", reset)} }
-                    <a href={link.value().cloned()} target="_blank" rel="noopener">{"Open in Wadi"}</a>
-                </footer>
-                {app::notice(state.notice.as_ref(), &session)}
-            </div>
-        </ContextProvider<Session>>
-    }
+    let content = html! {
+        <>
+            <Workbench state={Shared::new((*state).clone())} {panes} />
+            <footer class="pane-foot">
+                {ui::note(if session.read_only { "Rendered in your browser." } else { "Live: edit this example." })}
+                if is_edited { {ui::button("quiet", "Reset", reset)} }
+                <a href={link.value().cloned()} target="_blank" rel="noopener">{"Open in Wadi"}</a>
+            </footer>
+        </>
+    };
+    frame(&state, &session, content)
 }

@@ -6,7 +6,7 @@ use wadi_scenario::assist::{EntryView, FunctionInfo, Inspection};
 use wadi_scenario::{Fix, Mode, Report, Scenario};
 use wasm_bindgen::JsValue;
 
-use crate::bridge;
+use crate::bridge::{self, to_js};
 use crate::shared::Shared;
 
 /// `None` when the engine has nothing to say, or a newer call of the same lane overtook this one.
@@ -42,14 +42,12 @@ impl Snapshot {
 }
 
 pub(crate) async fn functions(mode: Mode) -> Answer<Vec<FunctionInfo>> {
-    let mode = serde_wasm_bindgen::to_value(&mode).unwrap_or_default();
-    call("functions", "functions", &[&mode]).await
+    call("functions", "functions", &[&to_js(&mode)]).await
 }
 
 pub(crate) async fn example_scenario(function: &str, mode: Mode) -> Answer<Scenario> {
-    let mode = serde_wasm_bindgen::to_value(&mode).unwrap_or_default();
     // A scenario can be read from JSON text alone.
-    let example = call::<serde_json::Value>("example", "exampleScenario", &[&function.into(), &mode]).await?;
+    let example = call::<serde_json::Value>("example", "exampleScenario", &[&function.into(), &to_js(&mode)]).await?;
     example.map(|json| Scenario::from_json(&json.to_string()).map_err(|error| error.to_string())).transpose()
 }
 

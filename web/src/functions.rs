@@ -8,7 +8,7 @@ use yew::prelude::*;
 use crate::engine;
 use crate::latest::use_latest;
 use crate::state::{Notice, Session, use_session};
-use crate::ui::{self, Dialog, use_window};
+use crate::ui::{self, Dialog, use_paging};
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct FunctionsProps {
@@ -20,7 +20,7 @@ pub(crate) struct FunctionsProps {
 pub(crate) fn FunctionsDialog(props: &FunctionsProps) -> Html {
     let session = use_session();
     let query = use_state(String::new);
-    let window = use_window(60);
+    let paging = use_paging(60);
     let functions = use_latest(props.mode, engine::functions);
 
     let onclose = props.onclose.clone();
@@ -34,8 +34,8 @@ pub(crate) fn FunctionsDialog(props: &FunctionsProps) -> Html {
         html! {
             <>
                 <p class="note" role="status">{ui::count(found.len(), "function")}</p>
-                <>{for found.iter().take(window.size).map(|function| describe(function, &open))}</>
-                {window.footer(found.len())}
+                <>{for found.iter().take(paging.size).map(|function| describe(function, &open))}</>
+                {paging.footer(found.len())}
             </>
         }
     });

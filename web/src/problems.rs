@@ -1,15 +1,15 @@
 //! The Problems pane: each problem in plain words, with its fixes, and then in the real tool's words.
 
-use wadi_scenario::{Diagnostic, Mode, Place, Related, Scenario, Severity};
+use wadi_scenario::{Diagnostic, Mode, Related, Scenario, Severity};
 use yew::prelude::*;
 
 use crate::analysis::{Rendered, diagnostics, with_jobs};
 use crate::layout::{Pane, pane};
-use crate::pointers::{describe, is_within};
+use crate::links::{go_to, links, reveal};
 use crate::shared::Shared;
-use crate::state::{Action, Session, Target, use_session};
+use crate::state::{Action, Session, use_session};
 use crate::stores::create_button;
-use crate::ui::{self, CopyButton, Icon, use_window};
+use crate::ui::{self, CopyButton, Icon, use_paging};
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct ProblemsProps {
@@ -22,7 +22,7 @@ pub(crate) struct ProblemsProps {
 #[component]
 pub(crate) fn ProblemsPane(props: &ProblemsProps) -> Html {
     let session = use_session();
-    let window = use_window(25);
+    let paging = use_paging(25);
     let Some(rendered) = &props.rendered else {
         let body = props.failure.as_deref().map(engine_failure);
         return pane(Pane::Problems, Html::default(), html! { <div class="pane-body">{body}</div> });
@@ -30,7 +30,8 @@ pub(crate) fn ProblemsPane(props: &ProblemsProps) -> Html {
 
     let all: Vec<&Diagnostic> = diagnostics(&rendered.answer).collect();
     let tallies = [Severity::Error, Severity::Warning, Severity::Hint].map(|severity| {
-        let (number, (word, _)) = (all.iter().filter(|problem| problem.severity == severity).count(), look(severity));
+        let (number, (word, _)) =
+            (all.iter().filter(|problem| problem.severity == severity).count(), severity_look(severity));
         if number > 0 { ui::badge(word, &ui::count(number, word)) } else { Html::default() }
     });
     let awaited: Vec<&String> = with_jobs(&rendered.answer).flat_map(|(_, report)| &report.missing).collect();
@@ -44,19 +45,20 @@ pub(crate) fn ProblemsPane(props: &ProblemsProps) -> Html {
         <div class="pane-body" tabindex="0" role="group" aria-label="List of problems">
             if !awaited.is_empty() {
                 <p class="awaited">
-                    {Icon::WAITING.html()}{"Waiting for"}{for awaited.iter().take(window.size).map(|read| ui::code(read))}
+                    {Icon::WAITING.html()}
+                    <span>{"Waiting for"}{for awaited.iter().take(paging.size).map(|read| ui::code(read))}</span>
                 </p>
             }
             if all.is_empty() { <p class="empty all-clear">{Icon::DONE.html()}{"No problems"}</p> }
-            {for all.iter().take(window.size).map(|diagnostic| problem(diagnostic, rendered, &session))}
-            {window.footer(all.len())}
+            {for all.iter().take(paging.size).map(|diagnostic| problem(diagnostic, rendered, &session))}
+            {paging.footer(all.len())}
         </div>
     };
     pane(Pane::Problems, head, body)
 }
 
 /// A severity's word, which is also its class, and its icon.
-pub(crate) fn look(severity: Severity) -> (&'static str, Icon) {
+pub(crate) fn severity_look(severity: Severity) -> (&'static str, Icon) {
     match severity {
         Severity::Error => ("error", Icon::ERROR),
         Severity::Warning => ("warning", Icon::WARNING),
@@ -65,7 +67,7 @@ pub(crate) fn look(severity: Severity) -> (&'static str, Icon) {
 }
 
 fn card(severity: Severity, title: Html, content: Html) -> Html {
-    let (word, icon) = look(severity);
+    let (word, icon) = severity_look(severity);
     html! {
         <article class={classes!("problem", word)}>
             <span role="img" aria-label={word}>{icon.html()}</span>
@@ -80,55 +82,66 @@ fn engine_failure(reason: &str) -> Html {
 }
 
 fn problem(diagnostic: &Diagnostic, rendered: &Rendered, session: &Session) -> Html {
-    let Diagnostic { place, pointer, types, related, fixes, .. } = diagnostic;
     let scenario = &rendered.scenario;
-    let context = [("group", &diagnostic.group), ("task", &diagnostic.task), ("template", &diagnostic.template)];
-    let context = context
-        .into_iter()
-        .filter_map(|(kind, name)| Some(html! { <span>{kind}{" "}{ui::code(name.as_ref()?)}</span> }));
-    let fixes = fixes.iter().enumerate().map(|(index, fix)| {
-        let (chosen, basis) = (fix.clone(), scenario.clone());
-        let apply = session.on(move |_| Action::Fix { fix: chosen.clone(), basis: basis.clone() });
-        ui::icon_and_text(if index == 0 { "primary edits" } else { "edits" }, Icon::FIX, &fix.title, apply)
+    let related = diagnostic.related.iter().map(|Related { title, place, pointer }| {
+        let links = links(session, scenario, place.as_ref(), pointer.as_deref());
+        html! { <p class="where"><span>{ui::prose(title)}</span>{links}</p> }
     });
-    let related = related.iter().map(|Related { title, place, pointer }| {
-        html! { <p class="where"><span>{ui::prose(title)}</span>{links(session, scenario, place.as_ref(), pointer.as_deref())}</p> }
-    });
-    let speaker = if scenario.mode == Mode::Pack && rendered.answer.diagnostics.contains(diagnostic) {
-        "nomad-pack"
-    } else {
-        "Nomad"
-    };
-
+    let is_of_pack = scenario.mode == Mode::Pack && rendered.answer.diagnostics.contains(diagnostic);
     let content = html! {
         <>
-            <p class="where">
-                {links(session, scenario, place.as_ref(), pointer.as_deref())}
-                if scenario.mode != Mode::Template { {for context} }
-                <span class="code">{&diagnostic.code}</span>
-            </p>
+            {whereabouts(diagnostic, scenario, session)}
             <p class="help">{ui::prose(&diagnostic.help)}</p>
-            if let Some(types) = types {
+            if let Some(types) = &diagnostic.types {
                 <dl class="types">
                     <dt>{"expected"}</dt><dd>{ui::code(&types.expected)}</dd>
                     <dt>{"got"}</dt><dd>{ui::code(&types.actual)}</dd>
                 </dl>
             }
             {for related}
-            <div class="fixes">{for fixes}</div>
-            {quote(format!("{speaker} would say"), diagnostic.message.as_deref())}
-            {quote("Before redaction".to_owned(), diagnostic.unredacted.as_deref())}
+            {fixes(diagnostic, scenario, session)}
+            {quote(if is_of_pack { "nomad-pack would say" } else { "Nomad would say" }, diagnostic.message.as_deref())}
+            {quote("Before redaction", diagnostic.unredacted.as_deref())}
         </>
     };
-    let title = ui::prose(&diagnostic.title);
-    let go = place
-        .clone()
-        .map(|place| go_to(session, place))
-        .or_else(|| pointer.clone().map(|pointer| reveal(session, pointer)));
-    card(diagnostic.severity, go.map_or(title.clone(), |go| ui::button("title", title, go)), content)
+    card(diagnostic.severity, title(diagnostic, session), content)
 }
 
-fn quote(caption: String, message: Option<&str>) -> Html {
+/// It leads to the problem's place, or else to its entry.
+fn title(Diagnostic { title, place, pointer, .. }: &Diagnostic, session: &Session) -> Html {
+    let title = ui::prose(title);
+    match (place, pointer) {
+        (Some(place), _) => ui::button("title", title, go_to(session, place.clone())),
+        (None, Some(pointer)) => ui::button("title", title, reveal(session, pointer.clone())),
+        (None, None) => title,
+    }
+}
+
+fn whereabouts(diagnostic: &Diagnostic, scenario: &Scenario, session: &Session) -> Html {
+    let Diagnostic { place, pointer, group, task, template, code, .. } = diagnostic;
+    let owners = [("group", group), ("task", task), ("template", template)];
+    let owner = |(kind, name): (&'static str, &Option<String>)| {
+        Some(html! { <span>{kind}{" "}{ui::code(name.as_ref()?)}</span> })
+    };
+    html! {
+        <p class="where">
+            {links(session, scenario, place.as_ref(), pointer.as_deref())}
+            if scenario.mode != Mode::Template { {for owners.into_iter().filter_map(owner)} }
+            <span>{code}</span>
+        </p>
+    }
+}
+
+fn fixes(diagnostic: &Diagnostic, basis: &Shared<Scenario>, session: &Session) -> Html {
+    let buttons = diagnostic.fixes.iter().enumerate().map(|(index, fix)| {
+        let (chosen, basis) = (fix.clone(), basis.clone());
+        let apply = session.on(move |_| Action::Fix { fix: chosen.clone(), basis: basis.clone() });
+        ui::icon_and_text(if index == 0 { "primary edits" } else { "edits" }, Icon::FIX, &fix.title, apply)
+    });
+    html! { <div class="fixes">{for buttons}</div> }
+}
+
+fn quote(caption: &'static str, message: Option<&str>) -> Html {
     let Some(message) = message else { return Html::default() };
     html! {
         <figure class="quote">
@@ -137,29 +150,4 @@ fn quote(caption: String, message: Option<&str>) -> Html {
             <CopyButton label="Copy the message" text={Shared::new(message.to_owned())} />
         </figure>
     }
-}
-
-/// Buttons that go to a place in a file and to an entry or setting.
-pub(crate) fn links(session: &Session, scenario: &Scenario, place: Option<&Place>, pointer: Option<&str>) -> Html {
-    let to_place = place.map(|place| {
-        let name = format!("{}:{}:{}", place.file, place.line, place.column);
-        if scenario.files.contains_key(&place.file) {
-            ui::button("link", name, go_to(session, place.clone()))
-        } else {
-            name.into()
-        }
-    });
-    // The files have no form to go to.
-    let pointer = pointer.filter(|pointer| !is_within(pointer, "/files"));
-    let to_entry =
-        pointer.map(|pointer| ui::button("link", describe(scenario, pointer), reveal(session, pointer.to_owned())));
-    to_place.into_iter().chain(to_entry).collect()
-}
-
-pub(crate) fn go_to(session: &Session, place: Place) -> Callback<MouseEvent> {
-    session.on(move |_| Action::Reveal(Target::Place(place.clone())))
-}
-
-fn reveal(session: &Session, pointer: String) -> Callback<MouseEvent> {
-    session.on(move |_| Action::Reveal(Target::Pointer(pointer.clone())))
 }

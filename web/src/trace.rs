@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use wadi_scenario::Place;
 use wadi_scenario::assist::{Inspection, Piece, TemplateTrace};
 
+use crate::editor::Span;
 use crate::layout::Pane;
 use crate::pointers::is_within;
-use crate::ui::Span;
 
 /// Highlighting more than this at once would show nothing new.
 const MAX_PIECES: usize = 2000;

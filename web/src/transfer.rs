@@ -1,14 +1,14 @@
 //! The calls of the transfer module, whose source is in `web/transfer`.
 
 use js_sys::{Array, JsString};
-use serde::Serialize;
 use wadi_transfer::data::{Export, Preview, Rewired, Source};
 use wadi_transfer::sharing::{Choices, Prepared, Review};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
 
+use crate::address;
+use crate::bridge::{self, to_js};
 use crate::engine::{Answer, Snapshot, call};
-use crate::{address, bridge};
 
 impl Snapshot {
     /// The permalink, with nothing masked.
@@ -58,8 +58,4 @@ async fn run(lane: &str, json: &JsString) -> Option<JsValue> {
         };
     }
     Some(answers.into())
-}
-
-fn to_js(value: &impl Serialize) -> JsValue {
-    serde_wasm_bindgen::to_value(value).unwrap_or_default()
 }

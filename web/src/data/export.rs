@@ -6,7 +6,7 @@ use yew::prelude::*;
 use crate::engine::Snapshot;
 use crate::latest::use_latest;
 use crate::shared::Shared;
-use crate::ui::{self, CopyButton, Dialog, use_window};
+use crate::ui::{self, CopyButton, Dialog, use_paging};
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct ExportProps {
@@ -16,7 +16,7 @@ pub(crate) struct ExportProps {
 
 #[component]
 pub(crate) fn ExportDialog(ExportProps { scenario, onclose }: &ExportProps) -> Html {
-    let (chosen, window) = (use_state(|| 0), use_window(10));
+    let (chosen, paging) = (use_state(|| 0), use_paging(10));
     let latest = use_latest(scenario.clone(), |scenario| async move { Snapshot::new(scenario).exports().await });
     let file = |(name, text): &(String, String)| {
         html! {
@@ -37,8 +37,8 @@ pub(crate) fn ExportDialog(ExportProps { scenario, onclose }: &ExportProps) -> H
             <>
                 {ui::select("Format", &formats, *chosen, Some(ui::setter(&chosen)))}
                 {ui::note("An export holds the values as they are, with nothing masked.")}
-                <>{for files.iter().take(window.size).map(file)}</>
-                {window.footer(files.len())}
+                <>{for files.iter().take(paging.size).map(file)}</>
+                {paging.footer(files.len())}
             </>
         }
     });

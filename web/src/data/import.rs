@@ -8,9 +8,8 @@ use super::{Given, refusal};
 use crate::engine::Snapshot;
 use crate::latest::use_latest;
 use crate::shared::Shared;
-use crate::source::{Files, allow_drop, on_dropped_files};
 use crate::state::{Action, Notice, Session, Target, use_session};
-use crate::ui::{self, Dialog, FileButton, Window, use_window};
+use crate::ui::{self, Choice, Dialog, FileButton, Files, Paging, allow_drop, on_dropped_files, use_paging};
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct ImportProps {
@@ -29,7 +28,7 @@ struct Input {
 
 impl Input {
     fn of_files(files: &Result<Files, String>) -> Self {
-        let Files { texts, skipped } = match files {
+        let files = match files {
             Ok(files) => files,
             Err(reason) => {
                 return Self { fault: Some(format!("The files were not read: {reason}.")), ..Self::default() };
@@ -37,8 +36,7 @@ impl Input {
         };
         let source =
             |(name, text): (&String, &String)| Source { name: name.clone(), text: text.clone(), ..Source::default() };
-        let fault = (!skipped.is_empty()).then(|| format!("Left out, as not UTF-8 text: {}.", skipped.join(", ")));
-        Self { sources: Shared::new(texts.iter().map(source).collect()), fault }
+        Self { sources: Shared::new(files.texts.iter().map(source).collect()), fault: files.left_out() }
     }
 
     fn pasted(&self) -> Option<&Source> {
@@ -61,7 +59,7 @@ impl Input {
 pub(crate) fn ImportDialog(ImportProps { scenario, dropped, onclose }: &ImportProps) -> Html {
     let session = use_session();
     let input = use_state(|| dropped.as_deref().map(Input::of_files).unwrap_or_default());
-    let (field, window) = (use_node_ref(), use_window(50));
+    let (field, paging) = (use_node_ref(), use_paging(50));
     let latest = use_latest((scenario.clone(), input.sources.clone()), |(scenario, sources)| async move {
         Snapshot::new(scenario).preview(&sources).await
     });
@@ -72,7 +70,7 @@ pub(crate) fn ImportDialog(ImportProps { scenario, dropped, onclose }: &ImportPr
     let effect = |(position, (source, effect)): (usize, (&Source, &Effect))| {
         let now = (*input).clone();
         let onpath = ui::setter(&input).reform(move |event| now.with_vault_path(position, &ui::typed(&event)));
-        describe(source, effect, source.name.is_empty().then_some(&field), onpath, &window)
+        describe(source, effect, source.name.is_empty().then_some(&field), onpath, &paging)
     };
     let ready = latest.value().filter(|_| latest.is_current).and_then(|preview| import(&session, preview));
     html! {
@@ -87,7 +85,7 @@ pub(crate) fn ImportDialog(ImportProps { scenario, dropped, onclose }: &ImportPr
                     {latest.draw(|preview| input.sources.iter().zip(&preview.effects).enumerate().map(effect).collect())}
                 }
                 <div class="dialog-buttons leading">
-                    <FileButton label="Choose files" multiple=true onfiles={&onfiles} />
+                    <FileButton label="Choose files" choice={Choice::Files} onfiles={&onfiles} />
                     <button type="button" class="primary last" disabled={ready.is_none()}
                         onclick={ready.map(|import| onclose.reform(move |_| import.emit(())))}>{"Import"}</button>
                 </div>
@@ -101,7 +99,7 @@ fn describe(
     effect: &Effect,
     field: Option<&NodeRef>,
     onpath: Callback<InputEvent>,
-    window: &Window,
+    paging: &Paging,
 ) -> Html {
     let change = |Change { kind, label, .. }: &Change| {
         let tone = match kind.as_str() {
@@ -127,8 +125,8 @@ fn describe(
             }
             if let Some(refused) = &effect.refusal { {refusal(refused, field)} }
             <>{for effect.notes.iter().map(|note| ui::note(note))}</>
-            <ul class="changes">{for effect.changes.iter().take(window.size).map(change)}</ul>
-            {window.footer(effect.changes.len())}
+            <ul class="changes">{for effect.changes.iter().take(paging.size).map(change)}</ul>
+            {paging.footer(effect.changes.len())}
         </div>
     }
 }

@@ -13,8 +13,7 @@ use self::export::ExportDialog;
 use self::import::ImportDialog;
 pub(crate) use self::wire::WireEditor;
 use crate::shared::Shared;
-use crate::source::{Files, allow_drop, on_dropped_files};
-use crate::ui;
+use crate::ui::{self, Files, allow_drop, on_dropped_files};
 
 /// Files that were dropped or chosen, or why they could not be read.
 pub(crate) type Given = Shared<Result<Files, String>>;

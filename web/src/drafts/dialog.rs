@@ -10,9 +10,8 @@ use crate::bridge;
 use crate::engine::Snapshot;
 use crate::share::SCENARIO_FILE;
 use crate::shared::Shared;
-use crate::source::Files;
 use crate::state::{Action, Document, Notice, Session, use_session};
-use crate::ui::{self, Dialog, FileButton, Icon};
+use crate::ui::{self, Choice, Dialog, FileButton, Files, Icon};
 
 #[derive(Deserialize)]
 struct Listed {
@@ -91,7 +90,7 @@ pub(crate) fn DraftsDialog(DraftsProps { drafts, document, onclose }: &DraftsPro
                     the scenario on show, secrets included.")}
                 <div class="dialog-buttons leading">
                     {ui::icon_and_text("", Icon::SAVE, "Save to a file", save)}
-                    <FileButton label="Open a file" {onfiles} />
+                    <FileButton label="Open a file" choice={Choice::File} {onfiles} />
                     if !listed.is_empty() { {ui::button("quiet last", "Clear all drafts", Deletion::All.ask(&pending))} }
                 </div>
                 {Deletion::All.question(&pending)}

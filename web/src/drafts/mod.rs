@@ -10,13 +10,13 @@ use std::rc::Rc;
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use gloo::utils::{document, window};
-use wadi_scenario::{Mode, Scenario};
+use wadi_scenario::Scenario;
 use yew::prelude::*;
 
 pub(crate) use self::dialog::DraftsDialog;
 use crate::bridge;
 use crate::shared::Shared;
-use crate::state::{Action, Document, Notice, Session, main_file};
+use crate::state::{Action, Document, Notice, Session, main_file, mode_name};
 
 /// The longest that an edit stays unsaved.
 const SAVE_MILLISECONDS: u32 = 250;
@@ -67,7 +67,7 @@ impl Drafts {
     }
 
     /// A callback that has each document saved soon after.
-    pub(crate) fn keeper(&self) -> Callback<Document> {
+    pub(crate) fn saver(&self) -> Callback<Document> {
         let drafts = self.clone();
         Callback::from(move |document: Document| {
             let unsaved = &mut drafts.0.borrow_mut().unsaved;
@@ -123,11 +123,7 @@ pub(crate) fn use_saving(drafts: &Drafts, session: &Session) {
 }
 
 fn title(scenario: &Scenario) -> String {
-    let mode = match scenario.mode {
-        Mode::Template => "Template",
-        Mode::Job => "Job",
-        Mode::Pack => "Pack",
-    };
+    let mode = mode_name(scenario.mode);
     let text = scenario.files.get(main_file(scenario)).map_or("", String::as_str);
     let start = text.split_ascii_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars()));
     format!("{mode}:{}", start.take(TITLE_CHARACTERS).collect::<String>())

@@ -38,6 +38,7 @@ impl<V: Default> Kind<V> {
 /// One member of a collection, with its controls.
 pub(crate) struct Row<'a, V> {
     pub(crate) part: Part<'a, V>,
+    pub(crate) index: usize,
     pub(crate) name: &'a str,
     /// Empty in a list, whose members hold their own names.
     pub(crate) rename: Html,
@@ -68,16 +69,22 @@ struct Members<'a> {
 impl<'a, V: 'static> Part<'a, BTreeMap<String, V>> {
     pub(crate) fn rows(&self, kind: Kind<V>, draw: &dyn Fn(Row<'a, V>) -> Html) -> Html {
         let members = self.members(kind, true, self.value.keys().map(String::as_str).collect(), change_map);
-        members.draw(&|_, name, rename, delete| {
+        members.draw(&|index, name, rename, delete| {
             let Some((name, value)) = self.value.get_key_value(name) else { return Html::default() };
             let key = name.clone();
-            draw(Row { part: self.within(Some(name), value, move |map| map.get_mut(&key)), name, rename, delete })
+            draw(Row {
+                part: self.within(Some(name), value, move |map| map.get_mut(&key)),
+                index,
+                name,
+                rename,
+                delete,
+            })
         })
     }
 
     /// Rows of a name and one control, which `control` draws given its label.
     pub(crate) fn pairs(&self, kind: Kind<V>, control: fn(&Part<'a, V>, String) -> Html) -> Html {
-        self.rows(kind, &|Row { part, name, rename, delete }| {
+        self.rows(kind, &|Row { part, name, rename, delete, .. }| {
             pair(&part.handle.pointer, rename, control(&part, format!("Value of {name}")), delete)
         })
     }
@@ -104,7 +111,7 @@ impl<'a, V: 'static> Part<'a, Vec<V>> {
         let members = self.members(kind, false, self.value.iter().map(name_of).collect(), change_list);
         members.draw(&|index, _, rename, delete| {
             let value = &self.value[index];
-            draw(Row { part: self.item(index, value), name: name_of(value), rename, delete })
+            draw(Row { part: self.item(index, value), index, name: name_of(value), rename, delete })
         })
     }
 
@@ -148,7 +155,7 @@ impl Members<'_> {
         html! {
             <div class="collection" data-pointer={self.pointer}>
                 <StableRows rows={rows.collect::<Vec<_>>()} pinned={pinned.map(|index| self.step(index))} />
-                {self.form.window.footer(total)}
+                {self.form.paging.footer(total)}
                 {self.add_button()}
             </div>
         }
@@ -167,12 +174,12 @@ impl Members<'_> {
 
     /// The positions of the members to draw, and how many pass the filter.
     fn choose(&self, pinned: Option<usize>) -> (Vec<usize>, usize) {
-        let Form { filter, window, .. } = self.form;
+        let Form { filter, paging, .. } = self.form;
         let (mut shown, mut total) = (Vec::new(), 0);
         for (index, name) in self.names.iter().enumerate() {
             let passes = !self.filtered || filter.is_empty() || name.to_ascii_lowercase().contains(filter);
             total += usize::from(passes);
-            if passes && total <= window.size || pinned == Some(index) {
+            if passes && total <= paging.size || pinned == Some(index) {
                 shown.push(index);
             }
         }

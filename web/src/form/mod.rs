@@ -9,20 +9,19 @@ use std::rc::Rc;
 
 use wadi_scenario::Scenario;
 use wadi_stores::pointer::Token;
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 pub(crate) use self::collections::{Kind, Row};
 pub(crate) use self::text::input;
 use crate::state::{Action, Session};
-use crate::ui::{self, Window};
+use crate::ui::{self, Paging};
 
 /// What all the controls of a form have in common.
 pub(crate) struct Form {
     pub(crate) session: Session,
     /// In lower case. Lists of entries show those whose names contain it.
     pub(crate) filter: String,
-    pub(crate) window: Window,
+    pub(crate) paging: Paging,
     pub(crate) pinned: AttrValue,
 }
 
@@ -157,11 +156,6 @@ impl<'a, T: 'static> Part<'a, Option<T>> {
 }
 
 fn checkbox(form: &Form, pointer: &AttrValue, label: &'static str, checked: bool, onchange: Callback<bool>) -> Html {
-    let onchange = onchange.reform(|event: Event| event.target_unchecked_into::<HtmlInputElement>().checked());
-    html! {
-        <label class="check" data-pointer={pointer}>
-            <input type="checkbox" {checked} disabled={form.session.read_only} {onchange} />
-            <span>{ui::prose(label)}</span>
-        </label>
-    }
+    let control = ui::checkbox(ui::prose(label), checked, (!form.session.read_only).then_some(onchange));
+    html! { <div class="switch" data-pointer={pointer}>{control}</div> }
 }

@@ -5,9 +5,9 @@ use yew::prelude::*;
 
 use super::content;
 use crate::analysis::{Rendered, with_jobs};
-use crate::problems::links;
+use crate::links::links;
 use crate::state::use_session;
-use crate::ui::{self, use_window};
+use crate::ui::{self, use_paging};
 
 #[derive(PartialEq, Properties)]
 pub(super) struct EnvironmentProps {
@@ -17,7 +17,7 @@ pub(super) struct EnvironmentProps {
 #[component]
 pub(super) fn Environment(EnvironmentProps { rendered }: &EnvironmentProps) -> Html {
     let session = use_session();
-    let (rows, task_window) = (use_window(200), use_window(10));
+    let (rows, task_paging) = (use_paging(200), use_paging(10));
     let report = &rendered.answer;
 
     if rendered.scenario.mode == Mode::Template {
@@ -27,7 +27,7 @@ pub(super) fn Environment(EnvironmentProps { rendered }: &EnvironmentProps) -> H
             return ui::empty(hint);
         }
         let cells = set.iter().take(rows.size).map(|(name, value)| vec![(*name).into(), content(value)]);
-        return html! { <div class="padded">{ui::table("samples", &["Name", "Value"], cells)}{rows.footer(set.len())}</div> };
+        return html! { <div class="padded">{ui::table(&["Name", "Value"], cells)}{rows.footer(set.len())}</div> };
     }
 
     let table = |variables: Vec<&EnvVariable>| {
@@ -35,7 +35,7 @@ pub(super) fn Environment(EnvironmentProps { rendered }: &EnvironmentProps) -> H
             let link = links(&session, &rendered.scenario, place.as_ref(), None);
             vec![name.into(), content(value), origin_name(*origin).into(), link]
         });
-        html! { <>{ui::table("samples", &["Name", "Value", "Set by", "At"], cells)}{rows.footer(variables.len())}</> }
+        html! { <>{ui::table(&["Name", "Value", "Set by", "At"], cells)}{rows.footer(variables.len())}</> }
     };
     let task = |task: &&TaskReport| {
         let (standard, own): (Vec<_>, Vec<_>) = task.environment.iter().partition(|it| it.origin == EnvOrigin::Nomad);
@@ -51,7 +51,7 @@ pub(super) fn Environment(EnvironmentProps { rendered }: &EnvironmentProps) -> H
     if tasks.is_empty() {
         return ui::empty("No task would start.");
     }
-    html! { <div class="padded">{for tasks.iter().take(task_window.size).map(task)}{task_window.footer(tasks.len())}</div> }
+    html! { <div class="padded">{for tasks.iter().take(task_paging.size).map(task)}{task_paging.footer(tasks.len())}</div> }
 }
 
 fn origin_name(origin: EnvOrigin) -> &'static str {

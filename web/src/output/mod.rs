@@ -2,6 +2,7 @@
 
 mod environment;
 mod files;
+mod outputs;
 mod passes;
 mod variables;
 
@@ -16,7 +17,7 @@ use crate::layout::{Pane, pane};
 use crate::shared::Shared;
 use crate::state::use_session;
 use crate::trace::{Pointing, Trace};
-use crate::ui::{self, Icon, Tab, use_window};
+use crate::ui::{self, Icon, Tab, use_paging};
 
 const FILES: &str = "Files";
 const ENVIRONMENT: &str = "Environment";
@@ -35,7 +36,7 @@ pub(crate) struct OutputProps {
 
 #[component]
 pub(crate) fn OutputPane(props: &OutputProps) -> Html {
-    let (session, window) = (use_session(), use_window(50));
+    let (session, paging) = (use_session(), use_paging(50));
     let chosen = use_state(|| FILES);
     let Some(rendered) = &props.rendered else {
         let text =
@@ -49,7 +50,7 @@ pub(crate) fn OutputPane(props: &OutputProps) -> Html {
 
     let tab = if tabs.iter().any(|tab| tab.name == *chosen) { *chosen } else { FILES };
     let content = match tab {
-        VARIABLES => variables::variables(rendered, &session, &window),
+        VARIABLES => variables::variables(rendered, &session, &paging),
         ENVIRONMENT => html! { <Environment rendered={rendered.clone()} /> },
         PASSES => html! { <Passes inspected={props.inspected.clone()} /> },
         _ => html! { <Files rendered={rendered.clone()} trace={props.trace.clone()} onpoint={&props.onpoint} /> },
@@ -77,11 +78,11 @@ fn verdict(mode: Mode, report: &Report) -> Html {
         Status::Invalid => "Job would be rejected",
         Status::Unknown => "Wadi cannot tell",
     };
-    let (tone, icon) = look(report.status);
+    let (tone, icon) = status_look(report.status);
     html! { <p class={classes!("verdict", tone)} role="status">{icon.html()}{words}</p> }
 }
 
-fn look(status: Status) -> (&'static str, Icon) {
+fn status_look(status: Status) -> (&'static str, Icon) {
     match status {
         Status::Rendered => ("good", Icon::DONE),
         Status::Failed | Status::Invalid => ("error", Icon::ERROR),

@@ -6,9 +6,9 @@ use yew::prelude::*;
 
 use super::content;
 use crate::analysis::Inspected;
-use crate::problems::{go_to, links};
+use crate::links::{go_to, links};
 use crate::state::{Session, use_session};
-use crate::ui::{self, Window, use_window};
+use crate::ui::{self, Paging, use_paging};
 
 const PRIMER: &str = "Nomad runs a template first with nothing fetched, then again with what it asked for, until it \
                       asks for nothing new. An error in any pass kills the task.";
@@ -21,7 +21,7 @@ pub(super) struct PassesProps {
 #[component]
 pub(super) fn Passes(PassesProps { inspected }: &PassesProps) -> Html {
     let session = use_session();
-    let window = use_window(20);
+    let paging = use_paging(20);
     let Some(inspected) = inspected else { return ui::empty("Following the passes…") };
     let scenario = &inspected.scenario;
     let templates: Vec<_> = inspected.answer.templates.iter().filter(|template| !template.passes.is_empty()).collect();
@@ -31,23 +31,23 @@ pub(super) fn Passes(PassesProps { inspected }: &PassesProps) -> Html {
 
     let template = |TemplateTrace { output, passes, .. }: &&TemplateTrace| {
         let drawn =
-            (1..).zip(passes).take(window.size).map(|(number, it)| pass(number, it, &session, scenario, &window));
+            (1..).zip(passes).take(paging.size).map(|(number, it)| pass(number, it, &session, scenario, &paging));
         html! {
             <div class="section">
                 if scenario.mode != Mode::Template { <div class="section-head"><h3>{output}</h3></div> }
                 <ol class="passes">{for drawn}</ol>
-                {window.footer(passes.len())}
+                {paging.footer(passes.len())}
             </div>
         }
     };
     html! {
         <div class="padded">
-            {ui::note(PRIMER)}{for templates.iter().take(window.size).map(template)}{window.footer(templates.len())}
+            {ui::note(PRIMER)}{for templates.iter().take(paging.size).map(template)}{paging.footer(templates.len())}
         </div>
     }
 }
 
-fn pass(number: usize, pass: &Pass, session: &Session, scenario: &Scenario, window: &Window) -> Html {
+fn pass(number: usize, pass: &Pass, session: &Session, scenario: &Scenario, paging: &Paging) -> Html {
     let Pass { reads, output, error, error_place } = pass;
     let any = |state| reads.iter().any(|read| read.state == state);
     let outcome = match error {
@@ -71,8 +71,8 @@ fn pass(number: usize, pass: &Pass, session: &Session, scenario: &Scenario, wind
         <li>
             <div class="section-head"><strong>{format!("Pass {number}")}</strong>{outcome}</div>
             if !reads.is_empty() {
-                {ui::table("samples", &["Asked for", "State", "Got"], reads.iter().take(window.size).map(row))}
-                {window.footer(reads.len())}
+                {ui::table(&["Asked for", "State", "Got"], reads.iter().take(paging.size).map(row))}
+                {paging.footer(reads.len())}
             }
             if *output == Content::Text(String::new()) {
                 {ui::note("Wrote nothing.")}

@@ -4,20 +4,20 @@ use wadi_scenario::{Layer, PackVariable, Scenario};
 use yew::prelude::*;
 
 use crate::analysis::Rendered;
-use crate::problems::links;
+use crate::links::links;
 use crate::state::Session;
-use crate::ui::{self, Window};
+use crate::ui::{self, Paging};
 
 const PRIMER: &str = "Each layer overrides those above it. A store hands over a string, and only the declared type \
                       decides whether that is decoded.";
 
-pub(super) fn variables(rendered: &Rendered, session: &Session, window: &Window) -> Html {
+pub(super) fn variables(rendered: &Rendered, session: &Session, paging: &Paging) -> Html {
     let all = rendered.answer.pack.as_ref().map_or(&[][..], |pack| &pack.variables);
     if all.is_empty() {
         return ui::empty("The pack has no variables.");
     }
-    let drawn = all.iter().take(window.size).map(|it| variable(it, &rendered.scenario, session));
-    html! { <div class="padded">{ui::note(PRIMER)}{for drawn}{window.footer(all.len())}</div> }
+    let drawn = all.iter().take(paging.size).map(|it| variable(it, &rendered.scenario, session));
+    html! { <div class="padded">{ui::note(PRIMER)}{for drawn}{paging.footer(all.len())}</div> }
 }
 
 fn variable(variable: &PackVariable, scenario: &Scenario, session: &Session) -> Html {

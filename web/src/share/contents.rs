@@ -44,9 +44,10 @@ impl Sharing {
                     choices
                 });
                 let label = html! { <>{"Mask"}<span class="unseen">{" "}{kind}</span></> };
-                row(kind, names, ui::checkbox(label, choices.masked[position], onchange))
+                row(kind, names, ui::checkbox(label, choices.masked[position], Some(onchange)))
             });
             let unread = format!("Leave out unread entries ({})", prepared.unread);
+            let onunread = choose.reform(move |without_unread| Choices { without_unread, ..choices });
             let (tone, icon) = if review.alike { ("good", Icon::DONE) } else { ("warning", Icon::WARNING) };
             html! {
                 <>
@@ -60,10 +61,7 @@ impl Sharing {
                     </table>
                     {ui::note("Masking swaps values for placeholders of the same shape. Source files go as they are, \
                         as do names, paths and settings, so look for secrets in them.")}
-                    if prepared.unread > 0 {
-                        {ui::checkbox(unread.into(), choices.without_unread,
-                            choose.reform(move |without_unread| Choices { without_unread, ..choices }))}
-                    }
+                    if prepared.unread > 0 { {ui::checkbox(unread.into(), choices.without_unread, Some(onunread))} }
                     <p class={classes!("finding", tone)} role="status">{icon.html()}<span>{ui::prose(&review.finding)}</span></p>
                 </>
             }

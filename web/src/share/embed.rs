@@ -16,30 +16,14 @@ use crate::ui::{self, CopyButton, Dialog};
 pub(crate) fn EmbedDialog(ShareProps { scenario, onclose }: &ShareProps) -> Html {
     let sharing = use_sharing(scenario);
     let chosen = use_state(Options::default);
-    let (options, choose) = (*chosen, ui::setter(&chosen));
-
-    let panes = shown_panes(&options, scenario);
-    let pane_switch = |(position, pane): (usize, Pane)| {
-        let onchange = choose.reform(move |shown| {
-            let mut panes = panes;
-            panes[position] = shown;
-            Options { panes, ..options }
-        });
-        ui::checkbox(pane.name().into(), panes[position], onchange)
-    };
-    let themes = [(THEMES[0], "Auto"), (THEMES[1], "Light"), (THEMES[2], "Dark")];
-
+    let options = *chosen;
     let results = sharing.results(|Outgoing { prepared, .. }| {
         let (site, link) = (address::site(), &prepared.link);
         let source = scenario.files.get(main_file(scenario)).map_or("", String::as_str);
         let address = options.frame_address(&site, link);
         html! {
             <>
-                <div class="embed-options">
-                    {ui::segments("Theme", &themes, options.theme, &choose.reform(move |theme| Options { theme, ..options }))}
-                    {ui::checkbox("Read-only".into(), options.read_only, choose.reform(move |read_only| Options { read_only, ..options }))}
-                    <div role="group" aria-label="Panes">{for Pane::ALL.into_iter().enumerate().map(pane_switch)}</div>
-                </div>
+                {switches(options, shown_panes(&options, scenario), &ui::setter(&chosen))}
                 // Keyed, since a frame that is sent to another address adds to the browser's history.
                 <div><iframe key={address.as_str()} class="preview" title="Preview" src={address.clone()} /></div>
                 <div class="snippets">
@@ -53,6 +37,27 @@ pub(crate) fn EmbedDialog(ShareProps { scenario, onclose }: &ShareProps) -> Html
         <Dialog title="Embed" class="widest" {onclose}>
             <div class="embedding"><div class="stack">{sharing.contents()}</div>{results}</div>
         </Dialog>
+    }
+}
+
+fn switches(options: Options, panes: [bool; 4], choose: &Callback<Options>) -> Html {
+    let themes = [(THEMES[0], "Auto"), (THEMES[1], "Light"), (THEMES[2], "Dark")];
+    let ontheme = choose.reform(move |theme| Options { theme, ..options });
+    let onreadonly = choose.reform(move |read_only| Options { read_only, ..options });
+    let pane_switch = |(position, pane): (usize, Pane)| {
+        let onchange = choose.reform(move |shown| {
+            let mut panes = panes;
+            panes[position] = shown;
+            Options { panes, ..options }
+        });
+        ui::checkbox(pane.name().into(), panes[position], Some(onchange))
+    };
+    html! {
+        <div class="embed-options">
+            {ui::segments("Theme", &themes, options.theme, &ontheme)}
+            {ui::checkbox("Read-only".into(), options.read_only, Some(onreadonly))}
+            <div role="group" aria-label="Panes">{for Pane::ALL.into_iter().enumerate().map(pane_switch)}</div>
+        </div>
     }
 }
 

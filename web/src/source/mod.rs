@@ -1,20 +1,22 @@
 //! The Source pane: the scenario's files and their editor.
 
-mod files;
+mod actions;
+mod list;
 mod opening;
 
 use wadi_scenario::{JOB_FILE, Mode, Scenario, TEMPLATE_FILE};
 use yew::prelude::*;
 
-use self::files::{FileActions, file_list};
-pub(crate) use self::opening::{Files, allow_drop, on_chosen_files, on_dropped_files};
+use self::actions::FileActions;
+use self::list::file_list;
 use crate::analysis::{Rendered, diagnostics};
+use crate::editor::{Editor, EditorSettings, Syntax, Underline};
 use crate::engine::Snapshot;
 use crate::layout::{Pane, pane};
 use crate::shared::Shared;
 use crate::state::{Action, Target, use_session};
 use crate::trace::{Pointing, Trace};
-use crate::ui::{self, Editor, EditorSettings, Syntax, Underline};
+use crate::ui::{self, allow_drop, on_dropped_files};
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct SourceProps {

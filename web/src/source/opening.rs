@@ -1,63 +1,16 @@
-//! Files and folders from the person's computer.
+//! Gives opened files and folders their mode and their names in the scenario.
 
 use std::collections::BTreeMap;
 
-use js_sys::Promise;
-use serde::Deserialize;
 use wadi_scenario::{JOB_FILE, Mode, Scenario, TEMPLATE_FILE};
-use web_sys::HtmlInputElement;
-use yew::platform::spawn_local;
 use yew::prelude::*;
 
-use crate::bridge;
 use crate::state::{Action, Notice, Session};
-use crate::ui::count;
+use crate::ui::{Files, OnFiles, count};
 
 const PACK_METADATA: &str = "metadata.hcl";
 
 type Texts = BTreeMap<String, String>;
-
-#[derive(Deserialize)]
-pub(crate) struct Files {
-    pub(crate) texts: Texts,
-    /// The paths of files that are not UTF-8.
-    pub(crate) skipped: Vec<String>,
-}
-
-/// Gets the files once they are read, or a phrase that says why they were not.
-type OnFiles = Callback<Result<Files, String>>;
-
-pub(crate) fn allow_drop(event: DragEvent) {
-    if event.data_transfer().is_some_and(|transfer| transfer.types().includes(&"Files".into(), 0)) {
-        event.prevent_default();
-    }
-}
-
-pub(crate) fn on_dropped_files(onfiles: &OnFiles) -> Callback<DragEvent> {
-    let onfiles = onfiles.clone();
-    Callback::from(move |event: DragEvent| {
-        if let Some(transfer) = event.data_transfer().filter(|it| it.files().is_some_and(|files| files.length() > 0)) {
-            event.prevent_default();
-            hand_over(bridge::read_dropped_files(&transfer), onfiles.clone());
-        }
-    })
-}
-
-pub(crate) fn on_chosen_files(onfiles: &OnFiles) -> Callback<Event> {
-    let onfiles = onfiles.clone();
-    Callback::from(move |event: Event| {
-        let input: HtmlInputElement = event.target_unchecked_into();
-        if let Some(chosen) = input.files() {
-            hand_over(bridge::read_chosen_files(&chosen), onfiles.clone());
-        }
-        // Otherwise choosing the same files again would be no change.
-        input.set_value("");
-    })
-}
-
-fn hand_over(reading: Promise, onfiles: OnFiles) {
-    spawn_local(async move { onfiles.emit(bridge::settle(reading).await) });
-}
 
 /// Opens files as sources, or a scenario file as the scenario.
 pub(super) fn opener(session: &Session) -> OnFiles {
@@ -66,8 +19,8 @@ pub(super) fn opener(session: &Session) -> OnFiles {
 }
 
 fn open(session: &Session, files: Result<Files, String>) {
-    let Files { texts, skipped } = match files {
-        Ok(files) => files,
+    let (left_out, texts) = match files {
+        Ok(files) => (files.left_out().unwrap_or_default(), files.texts),
         Err(reason) => return session.notify(Notice::Error(format!("The files were not opened: {reason}."))),
     };
     if let Some((name, text)) = texts.first_key_value().filter(|_| texts.len() == 1)
@@ -75,15 +28,10 @@ fn open(session: &Session, files: Result<Files, String>) {
     {
         return session.open(scenario, name);
     }
-    let left_out = if skipped.is_empty() {
-        String::new()
-    } else {
-        format!(" Left out, as not UTF-8 text: {}.", skipped.join(", "))
-    };
     if texts.is_empty() {
-        return session.notify(Notice::Error(format!("There was no file to open.{left_out}")));
+        return session.notify(Notice::Error(format!("There was no file to open. {left_out}")));
     }
-    let opened = format!("Opened {}.{left_out}", count(texts.len(), "file"));
+    let opened = format!("Opened {}. {left_out}", count(texts.len(), "file"));
     let (mode, files) = sort_out(texts);
     session.send(Action::EditIn { mode, change: Box::new(|scenario| add_files(scenario, files)) });
     session.notify(Notice::Undoable(opened));

@@ -66,6 +66,14 @@ impl Document {
     }
 }
 
+pub(crate) fn mode_name(mode: Mode) -> &'static str {
+    match mode {
+        Mode::Template => "Template",
+        Mode::Job => "Job",
+        Mode::Pack => "Pack",
+    }
+}
+
 /// The file that a mode renders, which therefore keeps its name.
 pub(crate) fn required_file(mode: Mode) -> Option<&'static str> {
     match mode {

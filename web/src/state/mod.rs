@@ -10,7 +10,7 @@ use std::rc::Rc;
 use wadi_scenario::{Edit, Fix, Mode, PatchOperation, Place, Scenario};
 use yew::prelude::*;
 
-pub(crate) use self::document::{Document, main_file, required_file};
+pub(crate) use self::document::{Document, main_file, mode_name, required_file};
 use self::history::{History, Keystroke};
 use crate::shared::Shared;
 
@@ -22,7 +22,7 @@ pub(crate) struct State {
     pub(crate) opened: usize,
     /// Where the person last asked to go. Each request is a new value, even for the same place.
     pub(crate) target: Option<Shared<Target>>,
-    /// The pointer of the entry being worked on, which no filter or window may hide.
+    /// The pointer of the entry being worked on, which no filter or paging may hide.
     pub(crate) pinned: AttrValue,
     pub(crate) notice: Option<Notice>,
     /// Gets every document, including one that is replaced before it is drawn. It must not send an action.
@@ -221,12 +221,16 @@ impl Reducible for State {
 /// The way to change the state, which every component gets from its context.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Session {
-    pub(crate) dispatcher: UseReducerDispatcher<State>,
+    dispatcher: UseReducerDispatcher<State>,
     /// Whether the scenario is only on show.
     pub(crate) read_only: bool,
 }
 
 impl Session {
+    pub(crate) fn new(dispatcher: UseReducerDispatcher<State>, read_only: bool) -> Self {
+        Self { dispatcher, read_only }
+    }
+
     pub(crate) fn send(&self, action: Action) {
         let only_looks =
             matches!(action, Action::ChooseFile(_) | Action::Pin(_) | Action::Reveal(_) | Action::Notify(_));

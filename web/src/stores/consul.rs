@@ -3,8 +3,9 @@
 use wadi_stores::{Consul, ConsulService, ConsulValue, Health};
 use yew::prelude::*;
 
+use super::blocks::{folded, grid, section};
 use super::entry::{Entries, Entry};
-use super::{folded, grid, mesh, section};
+use super::mesh;
 use crate::form::{Kind, Part, Row, field};
 
 const HEALTH: [(Health, &str); 4] = [
@@ -26,7 +27,7 @@ pub(super) fn form(consul: &Part<Consul>, entries: &Entries) -> Html {
     ])
 }
 
-fn key(Row { part, name, rename, delete }: Row<ConsulValue>, entries: &Entries) -> Html {
+fn key(Row { part, name, rename, delete, .. }: Row<ConsulValue>, entries: &Entries) -> Html {
     let head = html! { <div class="key">{rename}{part.bytes_input(format!("Value of {name}"))}</div> };
     entries.draw(Entry { pointer: &part.handle.pointer, name, head, delete, body: Html::default() })
 }

@@ -3,7 +3,7 @@
 use wadi_stores::{CaLeaf, CaRoot, Consul, ExportedService, ImportedService, Partition, Peering};
 use yew::prelude::*;
 
-use super::{folded, grid, section};
+use super::blocks::{folded, grid, section};
 use crate::form::{Kind, Part, Row, field};
 use crate::ui;
 

@@ -1,5 +1,6 @@
 //! The Stores pane: everything that a render takes besides its files.
 
+mod blocks;
 mod consul;
 mod declared;
 mod entry;
@@ -8,6 +9,7 @@ mod nomad;
 mod reads;
 mod reveal;
 mod settings;
+mod tabs;
 mod variables;
 mod vault;
 mod views;
@@ -16,12 +18,15 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use wadi_scenario::{Mode, Scenario};
-use wadi_stores::Stores;
 use yew::prelude::*;
 
+use self::blocks::section;
 pub(crate) use self::declared::Declared;
 use self::entry::{Entries, View};
 pub(crate) use self::reads::Reads;
+use self::tabs::{
+    CONSUL, ENVIRONMENT, NOMAD, SETTINGS, VARIABLES, VAULT, first_tab, tab_of_pointer, tab_of_read, tabs,
+};
 use crate::data::{self, Exchange};
 use crate::engine::Snapshot;
 use crate::form::{Form, Part, field};
@@ -29,17 +34,10 @@ use crate::layout::{Pane, pane};
 use crate::shared::Shared;
 use crate::state::{Target, use_session};
 use crate::trace::Pointing;
-use crate::ui::{self, Icon, Tab, use_window};
-
-const CONSUL: &str = "Consul";
-const VAULT: &str = "Vault";
-const NOMAD: &str = "Nomad";
-const ENVIRONMENT: &str = "Environment";
-const VARIABLES: &str = "Variables";
-const SETTINGS: &str = "Settings";
+use crate::ui::{self, Icon, Tab, use_paging};
 
 /// How many members of a list are drawn at first.
-const WINDOW: usize = 30;
+const PAGE_SIZE: usize = 30;
 /// With fewer entries than this, a filter would only be in the way.
 const FILTER_FROM: usize = 8;
 
@@ -66,33 +64,24 @@ pub(crate) fn StoresPane(props: &StoresProps) -> Html {
     let form = Form {
         session: use_session(),
         filter: query.to_ascii_lowercase(),
-        window: use_window(WINDOW),
+        paging: use_paging(PAGE_SIZE),
         pinned: props.pinned.clone(),
     };
     let (set_tab, set_view) = (chosen.setter(), view.setter());
     let body = reveal::use_reveal(&props.target, move |pointer| {
-        set_tab.set(tab_of(pointer));
+        set_tab.set(tab_of_pointer(pointer));
         set_view.set(View::Edit);
     });
     let snapshot = use_memo((*view == View::Template).then(|| scenario.clone()), |wanted| {
         wanted.clone().map(|scenario| Shared::new(Snapshot::new(scenario)))
     });
 
-    let tabs = tabs(props);
+    let tabs = tabs(scenario, &props.traced);
     let Some(&Tab { name: tab, count, .. }) = tabs.iter().find(|tab| tab.name == *chosen).or(tabs.first()) else {
         return Html::default();
     };
     let entries = Entries { props, session: &form.session, view: *view, snapshot: (*snapshot).clone() };
-    let root = form.root(scenario);
-    let stores = root.within(Some("stores"), &*scenario.stores, |all| Some(Arc::make_mut(&mut all.stores)));
-    let content = match tab {
-        CONSUL => consul::form(&field!(stores.consul), &entries),
-        VAULT => vault::form(&field!(stores.vault), &entries),
-        NOMAD => nomad::form(&field!(stores.nomad), &entries),
-        ENVIRONMENT => environment(&root),
-        VARIABLES => variables::form(&root, &props.declared.variables),
-        _ => settings::form(&root, &props.declared.placement),
-    };
+    let content = tab_form(tab, &form.root(scenario), &entries);
 
     let set_query = query.setter();
     let onselect = ui::setter(&chosen).reform(move |tab| {
@@ -114,47 +103,22 @@ pub(crate) fn StoresPane(props: &StoresProps) -> Html {
     pane(Pane::Stores, ui::tabs("Stores and settings", tabs, tab, &onselect), content)
 }
 
-fn tabs(props: &StoresProps) -> Vec<Tab> {
-    let scenario = &props.inputs;
-    let others = [(ENVIRONMENT, scenario.env.len()), (VARIABLES, scenario.vars.len()), (SETTINGS, 0)];
-    let all = entry_counts(&scenario.stores).into_iter().chain(others);
-    all.filter(|(name, _)| *name != VARIABLES || scenario.mode != Mode::Template)
-        .map(|(name, count)| Tab { name, count, traced: props.traced.iter().any(|pointer| tab_of(pointer) == name) })
-        .collect()
-}
-
-fn entry_counts(Stores { consul, vault, nomad, .. }: &Stores) -> [(&'static str, usize); 3] {
-    let secrets: usize = vault.mounts.values().map(|mount| mount.secrets.len()).sum();
-    [
-        (CONSUL, consul.kv.len() + consul.services.len()),
-        (VAULT, secrets + vault.replies.len()),
-        (NOMAD, nomad.variables.len() + nomad.services.len()),
-    ]
-}
-
-fn first_tab(stores: &Stores) -> &'static str {
-    entry_counts(stores).into_iter().find(|(_, count)| *count > 0).map_or(CONSUL, |(name, _)| name)
-}
-
-fn tab_of(pointer: &str) -> &'static str {
-    let prefixes = [
-        ("/stores/vault", VAULT),
-        ("/stores/nomad", NOMAD),
-        ("/stores", CONSUL),
-        ("/env", ENVIRONMENT),
-        ("/var", VARIABLES),
-    ];
-    prefixes.into_iter().find(|(prefix, _)| pointer.starts_with(prefix)).map_or(SETTINGS, |(_, tab)| tab)
+fn tab_form(tab: &str, root: &Part<Scenario>, entries: &Entries) -> Html {
+    let stores = root.within(Some("stores"), &*root.value.stores, |all| Some(Arc::make_mut(&mut all.stores)));
+    let Declared { variables, placement } = &entries.props.declared;
+    match tab {
+        CONSUL => consul::form(&field!(stores.consul), entries),
+        VAULT => vault::form(&field!(stores.vault), entries),
+        NOMAD => nomad::form(&field!(stores.nomad), entries),
+        ENVIRONMENT => environment(root),
+        VARIABLES => variables::form(root, variables),
+        _ => settings::form(root, placement),
+    }
 }
 
 /// The reads that a store could not answer.
 fn missing(props: &StoresProps, tab: &str) -> Html {
-    let store_of = |dependency: &str| match dependency.split_once('.') {
-        Some(("vault", _)) => VAULT,
-        Some(("nomad", _)) => NOMAD,
-        _ => CONSUL,
-    };
-    let missing: Vec<_> = props.reads.missing.iter().filter(|read| store_of(read) == tab).take(WINDOW).collect();
+    let missing: Vec<_> = props.reads.missing.iter().filter(|read| tab_of_read(read) == tab).take(PAGE_SIZE).collect();
     html! {
         if !missing.is_empty() {
             <div class="missing-reads">
@@ -175,17 +139,4 @@ fn environment(scenario: &Part<Scenario>) -> Html {
         _ => "Added to each task's environment, as an `env` block would. A template reads one with `env \"NAME\"`.",
     };
     section("Environment variables", purpose, field!(scenario.env).text_pairs("variable"))
-}
-
-fn section(title: &'static str, purpose: &str, content: Html) -> Html {
-    html! { <div class="section"><div class="section-head"><h3>{title}</h3>{ui::note(purpose)}</div>{content}</div> }
-}
-
-/// What is seldom needed, folded away unless `open`.
-fn folded(title: &'static str, open: bool, content: Html) -> Html {
-    html! { <details open={open}><summary>{title}</summary>{content}</details> }
-}
-
-fn grid<const N: usize>(fields: [Html; N]) -> Html {
-    html! { <div class="grid">{Html::from_iter(fields)}</div> }
 }

@@ -3,8 +3,8 @@
 use wadi_stores::{DEFAULT_NAMESPACE, Nomad, NomadService, NomadVariable};
 use yew::prelude::*;
 
+use super::blocks::{folded, grid, section};
 use super::entry::{Entries, Entry};
-use super::{folded, grid, section};
 use crate::form::{Kind, Part, Row, field};
 
 pub(super) fn form(nomad: &Part<Nomad>, entries: &Entries) -> Html {

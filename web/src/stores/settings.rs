@@ -3,7 +3,7 @@
 use wadi_scenario::{Mode, Options, Placement, Scenario};
 use yew::prelude::*;
 
-use super::{folded, grid, section};
+use super::blocks::{folded, grid, section};
 use crate::form::{Kind, Part, field};
 use crate::ui;
 
@@ -74,5 +74,5 @@ fn in_use(filled: &Placement) -> Html {
     filled.dynamic_ports.iter().for_each(|(label, port)| add("port", label, port.to_string()));
     filled.node_attributes.iter().for_each(|(name, value)| add("attribute", name, value.clone()));
     filled.node_meta.iter().for_each(|(name, value)| add("meta", name, value.clone()));
-    ui::table("samples", &["Kind", "Name", "Value"], rows.into_iter())
+    ui::table(&["Kind", "Name", "Value"], rows.into_iter())
 }

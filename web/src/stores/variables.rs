@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use wadi_scenario::{Mode, Scenario};
 use yew::prelude::*;
 
+use super::blocks::{folded, section};
 use super::declared::Variable;
-use super::{folded, section};
 use crate::form::{Kind, Part, Row, field, input, pointer_to};
 use crate::ui::{self, Icon};
 
@@ -55,8 +55,7 @@ fn declared_row(vars: &Part<BTreeMap<String, String>>, variable: &Variable) -> H
 /// A list whose order matters.
 fn ordered(list: &Part<Vec<String>>, kind: Kind<String>) -> Html {
     let noun = kind.noun;
-    list.rows(kind, |text| text, &|Row { part, name, delete, .. }| {
-        let index = list.value.iter().position(|item| std::ptr::eq(item, part.value)).unwrap_or_default();
+    list.rows(kind, |text| text, &|Row { part, index, name, delete, .. }| {
         let raise = (index > 0).then(|| list.handle.on_click(move |list| list.swap(index - 1, index)));
         html! {
             <div class="titled" data-pointer={&part.handle.pointer}>

@@ -3,8 +3,8 @@
 use wadi_stores::{Fields, Mount, MountType, Secret, Vault, VaultReply};
 use yew::prelude::*;
 
+use super::blocks::{folded, grid, section};
 use super::entry::{Entries, Entry};
-use super::{folded, grid, section};
 use crate::form::{Kind, Part, Row, field};
 use crate::ui::{self, Icon};
 
@@ -19,7 +19,7 @@ pub(super) fn form(vault: &Part<Vault>, entries: &Entries) -> Html {
     ])
 }
 
-fn mount(Row { part: mount, name, rename, delete }: Row<Mount>, entries: &Entries) -> Html {
+fn mount(Row { part: mount, name, rename, delete, .. }: Row<Mount>, entries: &Entries) -> Html {
     let versioned = mount.value.r#type == MountType::KvV2;
     let kind = Kind { fresh: || Fields::new().into(), ..Kind::entry("secret") };
     html! {
@@ -32,7 +32,7 @@ fn mount(Row { part: mount, name, rename, delete }: Row<Mount>, entries: &Entrie
     }
 }
 
-fn secret(Row { part: secret, name, rename, delete }: Row<Secret>, versioned: bool, entries: &Entries) -> Html {
+fn secret(Row { part: secret, name, rename, delete, .. }: Row<Secret>, versioned: bool, entries: &Entries) -> Html {
     let all = &secret.value.versions;
     // In the scenario's JSON, a secret of one version is that version.
     let versions = secret.within(None, all, |secret| Some(&mut secret.versions));
@@ -81,7 +81,7 @@ fn fields_form(fields: &Part<Fields>) -> Html {
     fields.pairs(Kind { fresh: || "".into(), ..Kind::inner("field") }, Part::json_input)
 }
 
-fn reply(Row { part: reply, name, rename, delete }: Row<VaultReply>, entries: &Entries) -> Html {
+fn reply(Row { part: reply, name, rename, delete, .. }: Row<VaultReply>, entries: &Entries) -> Html {
     let more = grid([
         field!(reply.lease_id).field("Lease ID", ""),
         field!(reply.lease_duration).field("Lease in seconds", ""),

@@ -52,7 +52,7 @@ pub(super) fn AsTemplateSeesIt(props: &AsTemplateSeesItProps) -> Html {
             html! {
                 <div class="view">
                     <div class="view-head">{ui::code(&action)}<CopyButton label="Copy the action" text={Shared::new(action.clone())} /></div>
-                    {ui::table("samples", &["Expression", "Go type", "Value"], samples.iter().map(row))}
+                    {ui::table(&["Expression", "Go type", "Value"], samples.iter().map(row))}
                 </div>
             }
         }

@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 /// The outline of an icon, as SVG path data.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Icon(pub(crate) &'static str);
+pub(crate) struct Icon(&'static str);
 
 impl Icon {
     pub(crate) const ADD: Self = Self("M8 3v10M3 8h10");

@@ -5,13 +5,13 @@ use yew::prelude::*;
 use super::button;
 
 #[derive(Clone)]
-pub(crate) struct Window {
+pub(crate) struct Paging {
     /// How many items of a list to draw.
     pub(crate) size: usize,
     grow: Callback<MouseEvent>,
 }
 
-impl Window {
+impl Paging {
     /// What follows a list of `total` items.
     pub(crate) fn footer(&self, total: usize) -> Html {
         if total <= self.size {
@@ -23,7 +23,7 @@ impl Window {
 }
 
 #[hook]
-pub(crate) fn use_window(step: usize) -> Window {
+pub(crate) fn use_paging(step: usize) -> Paging {
     let size = use_state(|| step);
-    Window { size: *size, grow: Callback::from(move |_| size.set(*size + step)) }
+    Paging { size: *size, grow: Callback::from(move |_| size.set(*size + step)) }
 }

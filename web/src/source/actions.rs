@@ -1,56 +1,12 @@
-//! Choosing, adding, renaming and deleting files.
+//! Adding, opening, renaming and deleting files.
 
 use wadi_scenario::{Mode, Scenario};
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::opening;
-use crate::analysis::{Rendered, diagnostics};
-use crate::problems::look;
 use crate::shared::Shared;
-use crate::state::{Action, Notice, Session, required_file, use_session};
-use crate::ui::{self, Dialog, Icon};
-
-/// Tabs, or in pack mode a tree.
-pub(super) fn file_list(session: &Session, scenario: &Scenario, open: &str, rendered: Option<&Rendered>) -> Html {
-    let item = |path: &str, name: &str| {
-        let problems = rendered.into_iter().flat_map(|rendered| diagnostics(&rendered.answer));
-        let here = problems.filter(|problem| problem.place.as_ref().is_some_and(|place| place.file == path));
-        let worst = here.map(|problem| problem.severity).min().map(|severity| look(severity).0);
-        let chosen = path.to_owned();
-        html! {
-            <button type="button" title={path.to_owned()} aria-current={(path == open).then_some("true")}
-                onclick={session.on(move |_| Action::ChooseFile(chosen.clone()))}>
-                <span class="name">{name}</span>
-                if let Some(word) = worst { <span class={classes!("dot", word)} title={word} aria-hidden="true" /> }
-            </button>
-        }
-    };
-    let paths = scenario.files.keys().map(String::as_str);
-    let (class, items) = match required_file(scenario.mode) {
-        Some(first) => {
-            let ordered = [first].into_iter().chain(paths.filter(|path| *path != first));
-            ("file-tabs", ordered.map(|path| item(path, path)).collect())
-        }
-        None => ("tree", tree(&paths.collect::<Vec<_>>(), 0, &item)),
-    };
-    html! { <nav {class} aria-label="Source files">{items}</nav> }
-}
-
-/// Draws sorted paths, whose first `skip` bytes are their common folder: its files, then its folders.
-fn tree(paths: &[&str], skip: usize, item: &dyn Fn(&str, &str) -> Html) -> Html {
-    /// Folders whose paths are longer than this are not unfolded, which bounds the recursion.
-    const MAX_FOLDER_BYTES: usize = 200;
-    let folder_of = |path: &str| Some(skip + path[skip..].find('/')?).filter(|end| *end < MAX_FOLDER_BYTES);
-    let files = paths.iter().filter(|path| folder_of(path).is_none());
-    let groups = paths.chunk_by(|a, b| folder_of(a).map(|end| &a[..end]) == folder_of(b).map(|end| &b[..end]));
-    let folders = groups.filter_map(|group| {
-        let first = group.first()?;
-        let end = folder_of(first)?;
-        Some(html! { <li><details open=true><summary>{&first[skip..end]}</summary>{tree(group, end + 1, item)}</details></li> })
-    });
-    html! { <ul>{for files.map(|path| html! { <li>{item(path, &path[skip..])}</li> })}{for folders}</ul> }
-}
+use crate::state::{Action, Notice, required_file, use_session};
+use crate::ui::{self, Choice, Dialog, FileButton, Icon};
 
 #[derive(PartialEq, Properties)]
 pub(super) struct FileActionsProps {
@@ -68,7 +24,6 @@ enum Naming {
 pub(super) fn FileActions(FileActionsProps { scenario, file }: &FileActionsProps) -> Html {
     let session = use_session();
     let naming = use_state(|| None::<Naming>);
-    let chooser = use_node_ref();
     let start = |purpose| Some(ui::setter(&naming).reform(move |_| Some(purpose)));
     let is_free = required_file(scenario.mode) != Some(file) && scenario.files.contains_key(file.as_str());
 
@@ -78,10 +33,10 @@ pub(super) fn FileActions(FileActionsProps { scenario, file }: &FileActionsProps
         deleter.send(Action::edit(move |scenario| move_file(scenario, &gone, None)));
         deleter.notify(Notice::Undoable(format!("Deleted {name}.")));
     });
-    let input = chooser.clone();
-    let choose = Callback::from(move |_| input.cast::<HtmlInputElement>().iter().for_each(|input| input.click()));
-    let is_pack = scenario.mode == Mode::Pack;
-    let choice = if is_pack { "Open a pack's folder" } else { "Open files" };
+    let (label, choice) = match scenario.mode {
+        Mode::Pack => ("Open a pack's folder", Choice::Folder),
+        Mode::Template | Mode::Job => ("Open files", Choice::Files),
+    };
     html! {
         <div class="actions edits">
             if is_free {
@@ -89,9 +44,7 @@ pub(super) fn FileActions(FileActionsProps { scenario, file }: &FileActionsProps
                 {ui::icon_button("", Icon::DELETE, "Delete file", Some(delete))}
             }
             {ui::icon_button("", Icon::ADD, "Add file", start(Naming::New))}
-            {ui::icon_button("", Icon::FOLDER, choice, Some(choose))}
-            <input type="file" ref={chooser} hidden=true multiple=true webkitdirectory={is_pack}
-                onchange={opening::on_chosen_files(&opening::opener(&session))} />
+            <FileButton {label} {choice} icon_only=true onfiles={opening::opener(&session)} />
             if let Some(purpose) = *naming {
                 <NameDialog scenario={scenario.clone()} old={(purpose == Naming::Rename).then(|| file.clone())}
                     onclose={ui::setter(&naming).reform(|()| None)} />

@@ -5,7 +5,7 @@ use wadi_scenario::{Place, Severity};
 use wasm_bindgen::prelude::*;
 use yew::prelude::*;
 
-use crate::bridge;
+use crate::bridge::{self, to_js};
 use crate::engine::Snapshot;
 use crate::shared::Shared;
 use crate::state::Target;
@@ -160,8 +160,4 @@ impl Editor {
             view.select(place.start, place.end);
         }
     }
-}
-
-fn to_js(value: &impl Serialize) -> JsValue {
-    serde_wasm_bindgen::to_value(value).unwrap_or_default()
 }

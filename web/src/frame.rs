@@ -1,0 +1,64 @@
+//! What the whole page and an embed both have around their panes: the session, notices and the keys for undo.
+
+use gloo::events::{EventListener, EventListenerOptions};
+use gloo::utils::window;
+use wasm_bindgen::JsCast;
+use web_sys::Element;
+use yew::prelude::*;
+
+use crate::state::{Action, Notice, Session, State};
+use crate::ui::{self, Icon};
+
+/// Starts the session that [`frame`] hands to every component.
+#[hook]
+pub(crate) fn use_new_session(state: &UseReducerHandle<State>, read_only: bool) -> Session {
+    let session = Session::new(state.dispatcher(), read_only);
+    use_effect_with(session.clone(), |session| {
+        let (session, options) = (session.clone(), EventListenerOptions::enable_prevent_default());
+        let listener =
+            EventListener::new_with_options(&window(), "keydown", options, move |event| undo_by_key(&session, event));
+        move || drop(listener)
+    });
+    session
+}
+
+pub(crate) fn frame(state: &State, session: &Session, content: Html) -> Html {
+    html! {
+        <ContextProvider<Session> context={session.clone()}>
+            <div class={classes!("app", session.read_only.then_some("read-only"))}>
+                {content}
+                {notice(state.notice.as_ref(), session)}
+            </div>
+        </ContextProvider<Session>>
+    }
+}
+
+fn notice(notice: Option<&Notice>, session: &Session) -> Html {
+    let drawn = notice.map(|notice| {
+        let (Notice::Plain(text) | Notice::Undoable(text) | Notice::Error(text)) = notice;
+        html! {
+            <div class={classes!("notice", matches!(notice, Notice::Error(_)).then_some("error"))}>
+                <p>{ui::prose(text)}</p>
+                if matches!(notice, Notice::Undoable(_)) { {ui::button("link", "Undo this", session.on(|_| Action::Undo))} }
+                {ui::icon_button("", Icon::CLOSE, "Dismiss", Some(session.on(|_| Action::Notify(None))))}
+            </div>
+        }
+    });
+    // A screen reader announces changes only to a live region that was there before.
+    html! { <aside class="notices" aria-label="Notices" aria-live="polite">{drawn}</aside> }
+}
+
+fn undo_by_key(session: &Session, event: &Event) {
+    let Some(event) = event.dyn_ref::<KeyboardEvent>() else { return };
+    // What is typed in these is no part of the scenario, so the browser's own undo serves them.
+    let is_apart = |target: Element| matches!(target.closest("dialog, [type=search], .cm-panel"), Ok(Some(_)));
+    if !(event.ctrl_key() || event.meta_key()) || event.alt_key() || event.target_dyn_into().is_some_and(is_apart) {
+        return;
+    }
+    match (event.key().to_ascii_lowercase().as_str(), event.shift_key()) {
+        ("z", false) => session.send(Action::Undo),
+        ("z", true) | ("y", false) => session.send(Action::Redo),
+        _ => return,
+    }
+    event.prevent_default();
+}
