@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { SITE, Wadi, audit, becomes, open } from "./harness.js";
+import { SITE, Wadi, audit, becomes, example, open } from "./harness.js";
 
 for (const colorScheme of ["light", "dark"]) {
   test(`axe-core finds nothing serious in the ${colorScheme} theme`, async (t) => {
@@ -14,7 +14,7 @@ for (const colorScheme of ["light", "dark"]) {
       "the functions": async () => {
         await wadi.page.keyboard.press("Escape");
         await wadi.click("Functions");
-        await wadi.page.getByRole("dialog").getByRole("article").first().waitFor();
+        await wadi.dialog.getByRole("article").first().waitFor();
       },
       "a problem and its passes": async () => {
         await wadi.page.keyboard.press("Escape");
@@ -22,6 +22,29 @@ for (const colorScheme of ["light", "dark"]) {
         await wadi.tab("Settings");
         await wadi.tab("Passes", wadi.output);
         await wadi.output.getByText("died").waitFor();
+      },
+      "completion": async () => {
+        await wadi.editor.press("ControlOrMeta+End");
+        await wadi.type("{{ toUp");
+        await wadi.page.locator(".cm-completionInfo").waitFor();
+      },
+      "a blocked render, and a refused value": async () => {
+        await wadi.openExample("Waiting for data");
+        await wadi.click("Edit");
+        await wadi.click("Add service");
+        await wadi.field("Port").fill("x");
+        await wadi.stores.getByText("Service mesh, partitions and peerings").click();
+        await wadi.stores.getByText("missing", { exact: true }).first().waitFor();
+      },
+      "naming a file": async () => {
+        await wadi.click("Add file");
+        await wadi.type("../a");
+      },
+      "a task's environment": async () => {
+        await wadi.page.keyboard.press("Escape");
+        await wadi.openExample("An env file in the secrets folder");
+        await wadi.tab("Environment", wadi.output);
+        await wadi.output.getByText("Set by").first().waitFor();
       },
       "a job": async () => {
         await wadi.openExample("Two tasks");
@@ -62,7 +85,7 @@ test("the keyboard reaches every region, moves through tabs and borders, and ret
   await becomes(width, 748);
 
   await wadi.page.getByRole("button", { name: "Examples" }).press("Enter");
-  await wadi.page.getByRole("dialog").waitFor();
+  await wadi.dialog.waitFor();
   await keyboard.press("Escape");
   await becomes(() => focused((element) => element.textContent), "Examples");
   assert.equal(await width(), 748, "the panes stay as they were");
@@ -84,6 +107,11 @@ test("on a phone the panes stack, and nothing is wider than the screen", async (
   const boxes = await Promise.all([wadi.source, wadi.output, wadi.problems, wadi.stores].map((it) => it.boundingBox()));
   boxes.slice(1).forEach(({ y }, index) => assert.ok(y >= boxes[index].y + boxes[index].height - 1));
   assert.equal(await wadi.page.evaluate(() => document.documentElement.scrollWidth), 380);
+});
+
+test("in the width of a documentation page, each pane's tabs take one row", async (t) => {
+  const wadi = await open(t, example("job-two-tasks"), { viewport: { width: 840, height: 600 } });
+  for (const pane of [wadi.stores, wadi.output]) assert.ok((await pane.getByRole("tablist").boundingBox()).height < 40);
 });
 
 for (const colorScheme of ["light", "dark"]) {

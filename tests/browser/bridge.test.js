@@ -39,6 +39,11 @@ test("a difference turns one text into the other", () => {
   }
 });
 
+test("a difference leaves out long common ends", () => {
+  const [head, tail] = ["a".repeat(9001), "b".repeat(4163)];
+  assert.deepEqual(difference(`${head}old${tail}`, `${head}x${tail}`), { from: 9001, to: 9004, insert: "x" });
+});
+
 const PACK = { pack: true, hcl: true, delimiters: ["{{", "}}"] };
 
 function painted(text, token) {

@@ -28,7 +28,7 @@ const OUTCOMES = {
 test("every example has its outcome", async (t) => {
   const wadi = await open(t, template(""), { viewport: { width: 1360, height: 1400 } });
   await wadi.click("Examples");
-  assert.deepEqual(await wadi.page.getByRole("dialog").locator("strong").allInnerTexts(), Object.keys(OUTCOMES));
+  assert.deepEqual(await wadi.dialog.locator("strong").allInnerTexts(), Object.keys(OUTCOMES));
   await wadi.page.keyboard.press("Escape");
 
   for (const [title, outcome] of Object.entries(OUTCOMES)) {

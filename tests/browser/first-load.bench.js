@@ -7,7 +7,7 @@ import { brotliCompressSync } from "node:zlib";
 import { SITE, Wadi, newContext } from "./harness.js";
 
 test("bytes before the first output", async (t) => {
-  const context = await newContext(t, { serviceWorkers: "block" });
+  const context = await newContext(t);
   const page = await context.newPage();
   const requests = [];
   context.on("request", (request) => requests.push(request));

@@ -1,11 +1,9 @@
 // Answers arrive while a person types, and whatever they add or take away must leave the control in use as it is.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { becomes, nomadVariable, open, template } from "./harness.js";
+import { becomes, example, nomadVariable, open, template } from "./harness.js";
 
-const example = (name) => JSON.parse(readFileSync(`web/examples/${name}.json`, "utf8"));
 const hasFocus = (control) => control.evaluate((it) => it === document.activeElement);
 
 test("a reply keeps the cursor while it is refused and then accepted", async (t) => {

@@ -1,6 +1,6 @@
 // Drives the built site, which `cargo xtask test` serves at WADI_URL, as a person would.
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { after, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
@@ -33,6 +33,16 @@ export function template(text, rest = {}) {
 
 export function job(text, rest = {}) {
   return { version: 1, mode: "job", files: { "job.nomad.hcl": text }, ...rest };
+}
+
+/** A bundled scenario, by the name of its file. */
+export function example(name) {
+  return JSON.parse(readFileSync(`web/examples/${name}.json`, "utf8"));
+}
+
+/** Consul's keys `app/key0`, `app/key1` and so on. */
+export function manyKeys(length) {
+  return Object.fromEntries(Array.from({ length }, (_, index) => [`app/key${index}`, `value ${index}`]));
 }
 
 export function nomadVariable(items) {
@@ -143,7 +153,7 @@ export class Wadi {
 
   async openExample(title) {
     await this.click("Examples");
-    await this.page.getByRole("dialog").getByText(title, { exact: true }).click();
+    await this.dialog.getByText(title, { exact: true }).click();
   }
 
   /** Clicks a button of the dialog, and gives what it copied. */
@@ -157,7 +167,7 @@ export class Wadi {
   /** Clicks a button of the dialog, and gives the name and text of the file that it saved. */
   async download(name) {
     const [download] = await Promise.all([this.page.waitForEvent("download"), this.click(name, this.dialog)]);
-    return { name: download.suggestedFilename(), text: await readFile(await download.path(), "utf8") };
+    return { name: download.suggestedFilename(), text: readFileSync(await download.path(), "utf8") };
   }
 
   /** Clicks a button of the dialog, and chooses files, which are given as texts or bytes by name. */

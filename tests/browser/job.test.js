@@ -75,7 +75,7 @@ test("variables have a form, and a var file is a tab", async (t) => {
   await becomes(wadi.outputText, "SIZE=2\n");
 
   await wadi.click("Rename file");
-  await wadi.field("Path", wadi.page.getByRole("dialog")).fill("live.hcl");
+  await wadi.field("Path", wadi.dialog).fill("live.hcl");
   await wadi.click("Rename");
   await becomes(() => wadi.field("var file 1").inputValue(), "live.hcl");
   await wadi.click("Delete file");
@@ -107,4 +107,20 @@ test("every task's files can be chosen in the tree", async (t) => {
   await wadi.click("upstream.tpl", wadi.source);
   await wadi.pointAt(".Port", wadi.source);
   await becomes(() => wadi.marked("traced", wadi.output), "8080");
+});
+
+test("Output goes to the file that fails and stays there, unless a file was chosen", async (t) => {
+  const first = 'template {\n destination = "local/b"\n data = "b"\n}\n';
+  const withValue = (value) => jobspec(`A=${value}`).replace("template {", `${first}$&`);
+  const wadi = await open(t, job(withValue("1")));
+  await becomes(wadi.outputText, "b");
+  await wadi.paste(withValue("{{ nothing }}"));
+  await becomes(() => wadi.output.innerText(), /file\.env\s+→[^]*stopped before it wrote anything/);
+  await wadi.paste(withValue("2"));
+  await becomes(wadi.outputText, "A=2\n");
+
+  await wadi.click("local/b", wadi.output);
+  await wadi.paste(withValue("{{ nothing }}"));
+  await becomes(wadi.verdict, "Task would be killed");
+  assert.equal(await wadi.outputText(), "b");
 });

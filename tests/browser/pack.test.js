@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 
-import { becomes, open } from "./harness.js";
+import { becomes, example, open } from "./harness.js";
 
-const { files: STARTER } = JSON.parse(await readFile("web/examples/starter-pack.json", "utf8"));
+const { files: STARTER } = example("starter-pack");
 
 function pack(variables, text, rest = {}) {
   const files = { "metadata.hcl": STARTER["metadata.hcl"], "variables.hcl": variables, "templates/a.nomad.tpl": text };
@@ -57,14 +57,14 @@ test("files are added, renamed and deleted in the tree", async (t) => {
   const tree = () => wadi.source.getByRole("navigation").getByRole("button").allInnerTexts();
   await wadi.click("Add file");
   await wadi.type("../outside");
-  await becomes(() => wadi.page.getByRole("dialog").getByRole("alert").innerText(), /relative path/);
-  await wadi.field("Path", wadi.page.getByRole("dialog")).fill("templates/_helpers.tpl");
+  await becomes(() => wadi.dialog.getByRole("alert").innerText(), /relative path/);
+  await wadi.field("Path", wadi.dialog).fill("templates/_helpers.tpl");
   await wadi.click("Add");
   await wadi.paste('[[ define "hello" ]]hi[[ end ]]');
   await becomes(wadi.outputText, "# hi");
 
   await wadi.click("Rename file");
-  await wadi.field("Path", wadi.page.getByRole("dialog")).fill("templates/_greetings.tpl");
+  await wadi.field("Path", wadi.dialog).fill("templates/_greetings.tpl");
   await wadi.click("Rename");
   await becomes(tree, ["metadata.hcl", "variables.hcl", "_greetings.tpl", "a.nomad.tpl"]);
   await wadi.click("Delete file");
@@ -92,7 +92,7 @@ test("dropping a pack's folder opens it", async (t) => {
     await devtools.send("Input.dispatchDragEvent", { type, data, ...position });
   }
   await becomes(wadi.outputText, /^job "shop"/);
-  assert.match(await wadi.page.getByLabel("Notices").innerText(), /Opened 3 files\. Left out.*logo\.png/);
+  assert.match(await wadi.notice(), /Opened 3 files\. Left out.*logo\.png/);
   await wadi.click("Undo");
   await becomes(wadi.outputText, /Corner Shop/);
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Wadi, becomes, link, newContext, open, template } from "./harness.js";
+import { Wadi, becomes, link, manyKeys, newContext, open, template } from "./harness.js";
 
 /** Opens the site with an engine whose `render` runs some code when the scenario holds the word `trouble`. */
 async function openTroubled(t, code) {
@@ -44,9 +44,8 @@ test("the complete engine is fetched only when a template needs it", async (t) =
 });
 
 test("10,000 entries and 5 MB of output are drawn in part, filtered and edited", async (t) => {
-  const kv = Object.fromEntries(Array.from({ length: 10_000 }, (_, index) => [`app/key${index}`, `value ${index}`]));
   const text = `{{ key "app/key9876" }}\n{{ range ls "app" }}{{ .Key }} ${"x".repeat(500)}\n{{ end }}`;
-  const wadi = await open(t, template(text, { stores: { consul: { kv } } }));
+  const wadi = await open(t, template(text, { stores: { consul: { kv: manyKeys(10_000) } } }));
   await becomes(() => wadi.output.innerText(), /\b5\d{6} bytes/);
   assert.ok((await wadi.page.locator("*").count()) < 2000);
 
@@ -55,31 +54,34 @@ test("10,000 entries and 5 MB of output are drawn in part, filtered and edited",
   await becomes(wadi.outputText, /^edited\n/);
 });
 
-test("memory stays flat over 1,000 edits", async (t) => {
-  const context = await newContext(t);
-  await context.addInitScript(() => {
-    const instantiate = WebAssembly.instantiateStreaming;
-    WebAssembly.instantiateStreaming = async (...given) => {
-      const made = await instantiate(...given);
-      globalThis.pageMemory = made.instance.exports.memory;
-      return made;
-    };
-  });
-  const wadi = new Wadi(await context.newPage());
-  await wadi.page.goto(link(template(`${"a line of text\n".repeat(300)}{{ key "k" }}`, { stores: { consul: { kv: { k: "v" } } } })));
-  await becomes(wadi.verdict, "Rendered");
-  const devtools = await context.newCDPSession(wadi.page);
+/** The bytes of a WebAssembly module's memory, in the page or worker that has started it. */
+function moduleMemory(owner, script) {
+  return owner.evaluate(async (url) => (await (await import(url)).default()).memory.buffer.byteLength, script);
+}
+
+test("the memory of the page and of its engine stays flat over 1,000 edits", async (t) => {
+  const text = `${"a line of text\n".repeat(300)}{{ key "k" }}`;
+  const wadi = await open(t, template(text, { stores: { consul: { kv: { k: "v" } } } }));
+  const [worker] = wadi.page.workers();
+  const asset = (path) => new URL(path, worker.url()).href;
+  const devtools = await wadi.page.context().newCDPSession(wadi.page);
 
   async function memoryAfter(edits) {
-    await wadi.editor.press("ControlOrMeta+Home");
-    for (let edit = 0; edit < edits; edit++) await wadi.page.keyboard.press(edit % 2 ? "Backspace" : "x");
+    for (const field of [wadi.editor, wadi.field("Value of k")]) {
+      await field.press("ControlOrMeta+Home");
+      for (let edit = 0; edit < edits / 2; edit++) await wadi.page.keyboard.press(edit % 2 ? "Backspace" : "x");
+    }
     await becomes(wadi.outputText, /^a line/);
     await devtools.send("HeapProfiler.collectGarbage");
-    const { usedSize } = await devtools.send("Runtime.getHeapUsage");
-    return usedSize + (await wadi.page.evaluate(() => globalThis.pageMemory.buffer.byteLength));
+    return {
+      scripts: (await devtools.send("Runtime.getHeapUsage")).usedSize,
+      page: await moduleMemory(wadi.page, asset("page.js")),
+      engine: await moduleMemory(worker, asset("light/wadi.js")),
+    };
   }
-  const warm = await memoryAfter(200);
-  const growth = (await memoryAfter(1000)) - warm;
-  // Keeping the text of each edit would take more than 4 MB.
-  assert.ok(growth < 1.5e6, `memory grew by ${growth} bytes`);
+  const [warm, later] = [await memoryAfter(200), await memoryAfter(1000)];
+  for (const [part, bytes] of Object.entries(later)) {
+    // Keeping the text of each edit would take more than 4 MB.
+    assert.ok(bytes - warm[part] < 1.5e6, `the memory of the ${part} grew from ${warm[part]} to ${bytes} bytes`);
+  }
 });

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { readFileSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { test } from "node:test";
 import { deflateRawSync } from "node:zlib";
 
-import { SITE, Wadi, becomes, link, newContext, nomadVariable, open, scenarioIn, template } from "./harness.js";
+import { SITE, Wadi, becomes, example, link, newContext, nomadVariable, open, scenarioIn, template } from "./harness.js";
 
 /** Links that people have shared must open for ever. The last was made by the page, the others by Python's zlib. */
 const GOLDEN = [
@@ -93,7 +93,7 @@ for (const [body, difference] of [
 }
 
 test("the entries that a pack's sources read are not unread", async (t) => {
-  const pack = JSON.parse(readFileSync("web/examples/pack-types.json", "utf8"));
+  const pack = example("pack-types");
   const wadi = await share(t, { ...pack, stores: { consul: { kv: { ...pack.stores.consul.kv, spare: "1" } } } });
   await choose(wadi, "Leave out unread entries (1)", true);
   assert.deepEqual(scenarioIn(await wadi.copy("Copy link")), pack);
@@ -101,12 +101,12 @@ test("the entries that a pack's sources read are not unread", async (t) => {
 
 test("the bundled templates make short links, and a long link gets a warning", async (t) => {
   const wadi = await open(t);
-  const examples = readdirSync("web/examples").map((name) => JSON.parse(readFileSync(`web/examples/${name}`, "utf8")));
+  const examples = readdirSync("web/examples").map((name) => example(name.replace(".json", "")));
   await wadi.click("Share");
-  for (const example of examples.filter(({ mode }) => mode === "template")) {
-    await wadi.page.goto(link(example));
+  for (const scenario of examples.filter(({ mode }) => mode === "template")) {
+    await wadi.page.goto(link(scenario));
     const shown = () => wadi.field("Link", wadi.dialog).inputValue();
-    await becomes(async () => scenarioIn(await shown()).files, example.files);
+    await becomes(async () => scenarioIn(await shown()).files, scenario.files);
     assert.ok((await shown()).length < 2000);
   }
   assert.equal(await wadi.dialog.getByRole("alert").count(), 0);

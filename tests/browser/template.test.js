@@ -98,7 +98,7 @@ test("the Functions panel finds a function and opens its example", async (t) => 
   const wadi = await open(t);
   await wadi.click("Functions");
   await wadi.page.getByRole("searchbox", { name: /^Search/ }).fill("toupper");
-  const first = wadi.page.getByRole("dialog").getByRole("article").first();
+  const first = wadi.dialog.getByRole("article").first();
   await becomes(() => first.getByRole("heading").innerText(), "toUpper");
   const promised = await first.locator(".result").textContent();
   await wadi.click("Open example of toUpper");

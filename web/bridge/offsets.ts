@@ -57,14 +57,17 @@ function lastAtMost(sorted: number[], value: number): number {
 /** The one replacement that turns `before` into `after` and keeps their common ends. */
 export function difference(before: string, after: string): { from: number; to: number; insert: string } {
   const shorter = Math.min(before.length, after.length);
-  let head = 0;
-  while (head < shorter && before.charCodeAt(head) === after.charCodeAt(head)) head++;
-  let tail = 0;
-  while (
-    tail < shorter - head &&
-    before.charCodeAt(before.length - tail - 1) === after.charCodeAt(after.length - tail - 1)
-  ) {
-    tail++;
-  }
+  const fromEnd = (text: string, start: number, end: number) => text.slice(text.length - end, text.length - start);
+  const head = agreeingLength(shorter, (start, end) => before.slice(start, end) === after.slice(start, end));
+  const tail = agreeingLength(shorter - head, (start, end) => fromEnd(before, start, end) === fromEnd(after, start, end));
   return { from: head, to: before.length - tail, insert: after.slice(head, after.length - tail) };
+}
+
+/** Goes in ever smaller blocks, since comparing megabytes of output by the character would hold up typing. */
+function agreeingLength(most: number, agree: (start: number, end: number) => boolean): number {
+  let length = 0;
+  for (const block of [4096, 64, 1]) {
+    while (length + block <= most && agree(length, length + block)) length += block;
+  }
+  return length;
 }

@@ -26,7 +26,9 @@ pub(super) fn Files(FilesProps { rendered, trace, onpoint }: &FilesProps) -> Htm
     let whitespace = use_state(|| false);
     let paging = use_paging(200);
     let all = outputs(&rendered.answer);
-    let shown = all.iter().find(|output| Some(&output.id) == chosen.as_ref()).or(all.first());
+    let last_shown = use_mut_ref(|| None::<OutputId>);
+    let shown = to_show(&all, chosen.as_ref(), last_shown.take().as_ref());
+    last_shown.replace(shown.map(|output| output.id.clone()));
     let text = Shared::from(use_memo((rendered.clone(), shown.map(|output| output.id.clone())), |_| {
         let content = shown.and_then(|output| output.content);
         content.map(|(Content::Text(text) | Content::Binary { base64: text })| text.clone()).unwrap_or_default()
@@ -75,6 +77,15 @@ pub(super) fn Files(FilesProps { rendered, trace, onpoint }: &FilesProps) -> Htm
             </div>
         </div>
     }
+}
+
+/// Until a file is chosen, the view goes to one that fails, and stays there once that is mended. A pack stays on its own
+/// files.
+fn to_show<'a>(all: &'a [Output<'a>], chosen: Option<&OutputId>, last: Option<&OutputId>) -> Option<&'a Output<'a>> {
+    let find = |id| all.iter().find(|output| Some(&output.id) == id);
+    let last = find(last);
+    let failing = last.into_iter().chain(all).find(|output| output.is_partial() && output.id.job.is_none());
+    find(chosen).or(failing).or(last).or(all.first())
 }
 
 fn tree(outputs: &[Output], depth: usize, leaf: &dyn Fn(&Output) -> Html) -> Html {
@@ -126,6 +137,8 @@ fn summary(rendered: &Rendered, trace: &Trace, shown: &Output, text: &str) -> St
             trace.pointers.iter().take(3).map(|pointer| describe(&rendered.scenario, pointer)).collect();
         let from = if entries.is_empty() { String::new() } else { format!(" from {}", entries.join(", ")) };
         format!("Written by {}:{}{from}", place.file, place.line)
+    } else if shown.is_partial() && text.is_empty() {
+        "It stopped before it wrote anything.".to_owned()
     } else if shown.is_partial() {
         "Written before it stopped. The task never sees this text.".to_owned()
     } else if shown.is_binary() {
