@@ -42,3 +42,17 @@ fn long_actions_that_do_not_parse_are_explained() {
     let brackets = format!("{{{{ $list := 1 }}}}{{{{ $list{} }}}}", "[0]".repeat(20_000));
     assert_eq!(codes(&Scenario::template(brackets)), ["bracket-index"]);
 }
+
+#[test]
+fn a_list_too_large_to_print_is_not_read_through() {
+    let text = r#"{{ $list := sprig_repeat 1000000 "a" | sprig_list }}
+        {{ range 18 }}{{ $list = sprig_concat $list $list }}{{ end }}{{ $list }}"#;
+    assert_eq!(codes(&Scenario::template(text)), ["limit-exceeded"]);
+}
+
+#[test]
+fn optional_keys_of_a_large_map_draw_nothing() {
+    let tests: String = (0..400).map(|number| format!("{{{{ if $map._x{number} }}}}{{{{ end }}}}")).collect();
+    let text = format!(r#"{{{{ $map := sprig_repeat 20000 "," | sprig_split "," }}}}{tests}"#);
+    assert!(codes(&Scenario::template(text)).is_empty());
+}

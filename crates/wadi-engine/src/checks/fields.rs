@@ -41,6 +41,8 @@ problems! {
     FIELD_OF_LIST = "field-of-list", template(r#"{{ with service "web" }}{{ .Address }}{{ end }}"#);
 }
 
+/// In a larger map, a key that is expected to be absent now and then is not taken for a slip.
+const MAX_KEYS_COMPARED: usize = 1000;
 const MAX_DOTS_IN_KEY: usize = 20;
 const KV2_HELP: &str = "This mount is KV version 2, whose `.Data` holds only `data` and `metadata`. The secret's fields are in `.Data.data`.";
 
@@ -207,7 +209,8 @@ pub(crate) fn absent_key(lookup: &Lookup<'_>) -> Option<Finding> {
         || field.is_none() && lookup.key_site().is_none_or(|key| !key.operand.is_literal());
     let is_printed = matches!(scene.outline.consumer(site), Some(Consumer::Action(Purpose::Print)));
     let is_sure = is_printed || !is_expected;
-    let is_slip = || nearest(&lookup.name, &field_names(&lookup.receiver)).is_some();
+    let is_small = lookup.receiver.as_map().is_some_and(|map| map.len() <= MAX_KEYS_COMPARED);
+    let is_slip = || is_small && nearest(&lookup.name, &field_names(&lookup.receiver)).is_some();
     (is_sure || is_slip()).then(|| lookup.absent_key().sure(is_sure))
 }
 

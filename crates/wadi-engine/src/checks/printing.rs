@@ -36,6 +36,10 @@ problems! {
     HTML_ESCAPED = "json-html-escapes", template(r#"{{ "a&b" | toJSON }}"#);
 }
 
+/// The way to join a list is chosen from the start of its first items.
+const MAX_ITEMS_SEEN: usize = 100;
+const MAX_BYTES_SEEN: usize = 1000;
+
 pub(crate) fn printed<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value) -> Option<Finding> {
     let finding = match value.indirect() {
         _ if value.stringer().is_some() => return None,
@@ -52,9 +56,11 @@ fn whole_list<'a>(scene: Scene<'a>, site: Site<'a>, value: &Value, list: &List) 
         "It comes out as {}, in Go's own notation. Join its elements, walk them with `range`, or use `toJSON`.",
         shown(value)
     );
-    let separator = if list.iter().any(|item| item.bytes().contains(&b'\n')) { r#""\n""# } else { r#"",""# };
+    let first_items = || list.iter().take(MAX_ITEMS_SEEN);
+    let has_lines = first_items().any(|item| item.bytes().iter().take(MAX_BYTES_SEEN).any(|byte| *byte == b'\n'));
+    let separator = if has_lines { r#""\n""# } else { r#"",""# };
     let join = if list.ty().is_assignable_to(&types::STRINGS) { "join" } else { "sprig_join" };
-    let is_flat = list.iter().all(|item| field_names(item).is_empty());
+    let is_flat = first_items().all(|item| field_names(item).is_empty());
     let joined = is_flat.then(|| scene.piped(site, &format!("{join} {separator}")));
     let encoded = scene.piped(site, "toJSON");
     let finding = LIST_PRINTED.at(site.span(), format!("{} is a whole list", scene.named(site)), help);

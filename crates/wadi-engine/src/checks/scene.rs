@@ -13,6 +13,9 @@ use crate::problem::Repair;
 use crate::problem::words::code;
 use crate::task::{Pass, Run};
 
+/// Of a map's keys, this many are looked at.
+const MAX_KEYS: usize = 20_000;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Scene<'a> {
     pub(crate) subject: Subject<'a>,
@@ -130,7 +133,9 @@ pub(crate) fn first_element(collection: &Value) -> Option<Value> {
 /// The keys of a map or the exported fields of a struct.
 pub(crate) fn field_names(value: &Value) -> Vec<String> {
     match value.indirect() {
-        Value::Map(map) => map.keys().iter().filter_map(|key| Some(key.as_str()?.lossy().into_owned())).collect(),
+        Value::Map(map) => {
+            map.keys().iter().take(MAX_KEYS).filter_map(|key| Some(key.as_str()?.lossy().into_owned())).collect()
+        }
         Value::Struct(object) => {
             object.ty().fields().iter().filter(|field| field.is_exported()).map(|field| field.name.into()).collect()
         }

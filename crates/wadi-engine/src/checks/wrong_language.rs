@@ -27,8 +27,9 @@ problems! {
     STORED_ACTIONS = "stored-text-not-rendered", template(r#"{{ key "app/greeting" }}"#);
 }
 
-/// A longer string names nothing.
+/// A string that is longer, or has more `$` signs, names nothing.
 const MAX_STRING: usize = 1000;
+const MAX_SIGNS: usize = 20;
 const NODE_PREFIXES: [&str; 3] = ["node.", "attr.", "meta."];
 
 pub(super) fn interpolations(scene: Scene<'_>) -> impl Iterator<Item = Finding> {
@@ -100,13 +101,16 @@ pub(super) fn in_string<'a>(scene: Scene<'a>, site: Site<'a>) -> Option<Finding>
     let Term::String(literal) = &site.operand.term else { return None };
     let left = scene.subject.delimiters().left;
     let text = literal.as_str().filter(|text| text.len() < MAX_STRING)?.lossy();
+    if text.matches('$').count() > MAX_SIGNS {
+        return None;
+    }
     let is_looked_up = match scene.outline.consumer(site)? {
         Consumer::Command(head, index) => index == 0 && library::reads_by_name(head.command().callee()?.function),
         Consumer::Action(Purpose::Variable | Purpose::Print) if !text.contains(left) && !text.contains("${") => false,
         _ => return None,
     };
     let (mut format, mut arguments, mut first, mut at) = (String::new(), Vec::new(), None, 0);
-    while let Some(next) = text[at..].chars().next().filter(|_| arguments.len() < 2 * MAX_PER_CHECK) {
+    while let Some(next) = text[at..].chars().next() {
         match placeholder(scene, &text[at..]).filter(|(_, expression)| is_looked_up || expression.starts_with('$')) {
             Some((length, expression)) => {
                 first = first.or(Some(&text[at..at + length]));
