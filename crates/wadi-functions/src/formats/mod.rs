@@ -58,7 +58,7 @@ struct Output<'b> {
 }
 
 impl<'b> Output<'b> {
-    const STEPS_PER_VISIT: u64 = 4;
+    const STEPS_PER_VISIT: u64 = 6;
 
     fn new(budget: &'b mut Budget) -> Self {
         Self { bytes: Vec::with_capacity(128), budget }

@@ -118,7 +118,7 @@ fn deep_copy(value: &Value, budget: &mut Budget) -> CallResult {
 
 /// Templates cannot change a struct's fields, so the copy shares its structs.
 fn copy(value: &Value, budget: &mut Budget, depth: usize) -> Result<Value, Limit> {
-    budget.spend(50)?;
+    budget.spend(if matches!(value, Value::List(_) | Value::Map(_) | Value::Pointer(..)) { 140 } else { 20 })?;
     limits::check_memory()?;
     let depth = limits::deeper(depth)?;
     Ok(match value {

@@ -48,6 +48,12 @@ fn long_text_inside_a_value_is_paid_for() {
 }
 
 #[test]
+fn copying_lists_costs_more_than_copying_numbers() {
+    assert!(fits(5_000, "until 100", "deepCopy $v"));
+    assert!(!fits(10_000, "until 100 | chunk 1", "deepCopy $v"));
+}
+
+#[test]
 fn a_zone_name_cannot_swell_a_layout() {
     let text = r#"{{ (toDate "MST" (repeat 1000000 "0" | print "+")).Format (repeat 100000 "MST") | len }}"#;
     assert_eq!(render(text).unwrap(), "300000");
