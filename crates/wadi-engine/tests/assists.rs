@@ -172,3 +172,14 @@ fn an_entry_is_shown_with_the_expressions_that_reach_it() {
     assert_eq!(row("/stores/consul/services/1", ".Address").1, r#""192.0.2.12""#);
     assert_eq!(view_entry(&scenario(""), "/stores/consul/kv/absent"), None);
 }
+
+#[test]
+fn missing_data_is_found_behind_mistakes() {
+    let text = r#"{{ key 'name' }}{{ with nomadVar "app" }}{{ .csv | split "," | len }}{{ end }}
+        {{ range service "web" }}{{ .Port }}{{ end }}"#;
+    let mut scenario = Scenario::template(text);
+    scenario.apply(&create_missing_data(&scenario).unwrap()).unwrap();
+    let stores = &scenario.stores;
+    assert_eq!((stores.consul.kv.len(), stores.nomad.variables.len(), stores.consul.services.len()), (1, 1, 1));
+    assert_eq!(scenario.files["main.tpl"], text);
+}

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use wadi_scenario::{Fix, PatchOperation, Scenario};
+use wadi_scenario::{Diagnostic, Fix, PatchOperation, Scenario, Severity};
 use wadi_template::Budget;
 
 use crate::session::{Purpose, Session};
 
 /// New data can open a branch that reads more, and a render reports only so many problems at once.
 const MAX_ROUNDS: usize = 50;
+/// An error hides the reads after it, so up to this many are mended in a copy of the scenario to see past them.
+const MAX_MENDED: usize = 10;
 /// The parts of a scenario that hold data, as against settings.
 const DATA: [&str; 5] = ["/stores/", "/env/", "/vars/", "/plugins/", "/sockaddr"];
 
@@ -16,22 +18,36 @@ const DATA: [&str; 5] = ["/stores/", "/env/", "/vars/", "/plugins/", "/sockaddr"
 pub fn create_missing_data(scenario: &Scenario) -> Option<Fix> {
     let (mut scenario, mut budget, mut added) = (scenario.clone(), Budget::default(), BTreeSet::new());
     let mut whole = Fix { title: "Create missing data".into(), ..Fix::default() };
+    let mut mended = 0;
     for _ in 0..MAX_ROUNDS {
-        let mut session = Session::new(&scenario, Purpose::Render, budget);
-        let report = session.evaluate();
-        budget = session.budget.clone();
-        drop(session);
-        let diagnostics =
-            report.diagnostics.into_iter().chain(report.jobs.into_values().flat_map(|job| job.diagnostics));
-        let offered = diagnostics.filter_map(|diagnostic| diagnostic.fixes.into_iter().find(adds_data));
-        let patch = offered.flat_map(|fix| fix.patch).filter(|operation| added.insert(identity(operation))).collect();
-        let round = Fix { patch, ..Fix::default() };
-        if round.patch.is_empty() || scenario.apply(&round).is_err() {
+        let problems = problems_of(&scenario, &mut budget);
+        let offered = problems.iter().filter_map(|problem| problem.fixes.iter().find(|fix| adds_data(fix)));
+        let new = offered.flat_map(|fix| &fix.patch).filter(|operation| added.insert(identity(operation)));
+        let data = Fix { patch: new.cloned().collect(), ..Fix::default() };
+        let step = if data.patch.is_empty() {
+            mended += 1;
+            problems.iter().find_map(edit_for_error).filter(|_| mended <= MAX_MENDED)
+        } else {
+            Some(&data)
+        };
+        if step.is_none_or(|step| scenario.apply(step).is_err()) {
             break;
         }
-        whole.patch.extend(round.patch);
+        whole.patch.extend(data.patch);
     }
     (!whole.patch.is_empty()).then_some(whole)
+}
+
+/// With fixes that have not been tried.
+fn problems_of(scenario: &Scenario, budget: &mut Budget) -> Vec<Diagnostic> {
+    let mut session = Session::new(scenario, Purpose::Render, budget.clone());
+    let report = session.evaluate();
+    budget.clone_from(&session.budget);
+    report.diagnostics.into_iter().chain(report.jobs.into_values().flat_map(|job| job.diagnostics)).collect()
+}
+
+fn edit_for_error(problem: &Diagnostic) -> Option<&Fix> {
+    problem.fixes.iter().find(|fix| problem.severity == Severity::Error && fix.patch.is_empty())
 }
 
 fn adds_data(fix: &Fix) -> bool {
