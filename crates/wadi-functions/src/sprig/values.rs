@@ -175,7 +175,7 @@ pub(super) fn deep_equal(left: &Value, right: &Value, budget: &mut Budget, depth
         }
         _ => return Ok(true),
     };
-    budget.spend(pairs.len() as u64)?;
+    budget.spend(15 + pairs.len() as u64)?;
     let depth = limits::deeper(depth)?;
     let mut verdicts = pairs.iter().map(|(left, right)| deep_equal(left, right, budget, depth));
     verdicts.find(|verdict| *verdict != Ok(true)).unwrap_or(Ok(true))
