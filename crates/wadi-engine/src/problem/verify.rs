@@ -6,7 +6,7 @@ use wadi_template::Budget;
 use crate::session::{Purpose, Session};
 
 /// All dry runs of one render together take no more steps than this.
-const DRY_RUN_STEPS: u64 = wadi_template::limits::MAX_STEPS / 10 * 3;
+const DRY_RUN_STEPS: u64 = wadi_template::limits::MAX_STEPS / 8 * 3;
 const MAX_DRY_RUNS: usize = 40;
 /// Parsing is not paid for in steps, so a dry run is charged by the size of what it parses.
 const STEPS_PER_SOURCE_BYTE: u64 = 15;
