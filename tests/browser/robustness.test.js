@@ -43,6 +43,26 @@ test("the complete engine is fetched only when a template needs it", async (t) =
   assert.deepEqual(engines, ["light", "complete"]);
 });
 
+test("the output follows typing while the complete engine is still on its way for completions", async (t) => {
+  const context = await newContext(t);
+  let arrive;
+  const held = new Promise((resolve) => (arrive = resolve));
+  await context.route("**/complete/wadi_bg.wasm", (route) => held.then(() => route.continue()));
+  const wadi = new Wadi(await context.newPage());
+  await wadi.page.goto(link(template("")));
+  await wadi.paste('{{ "a" | toUpper }}');
+  await becomes(wadi.outputText, "A");
+  for (let step = 0; step < " }}".length; step++) await wadi.page.keyboard.press("ArrowLeft");
+  const asked = context.waitForEvent("request", (request) => request.url().endsWith("complete/wadi_bg.wasm"));
+  await wadi.page.keyboard.press("Control+Space");
+  await asked;
+  await wadi.page.keyboard.insertText(" | print 1 | toLower");
+  await becomes(wadi.outputText, "1a");
+  arrive();
+  await wadi.page.keyboard.press("Control+Space");
+  await wadi.page.getByRole("option", { name: /^toLower/ }).waitFor();
+});
+
 test("10,000 entries and 5 MB of output are drawn in part, filtered and edited", async (t) => {
   const text = `{{ key "app/key9876" }}\n{{ range ls "app" }}{{ .Key }} ${"x".repeat(500)}\n{{ end }}`;
   const wadi = await open(t, template(text, { stores: { consul: { kv: manyKeys(10_000) } } }));

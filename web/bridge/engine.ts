@@ -8,7 +8,9 @@ const PATIENCE_MS = 10_000;
 const URGENT_LANE = "render";
 
 interface Pending {
+  lane: string;
   call: Call;
+  isPostponed?: boolean;
   resolve(value: unknown): void;
   reject(reason: string): void;
 }
@@ -38,19 +40,27 @@ export function callEngine(lane: string, method: string, args: unknown[]): Promi
   }
   return new Promise((resolve, reject) => {
     waiting.get(lane)?.resolve(undefined);
-    waiting.set(lane, { call: { method, args }, resolve, reject });
+    waiting.set(lane, { lane, call: { method, args }, resolve, reject });
     sendNext();
   });
 }
 
 function sendNext(): void {
   if (running) return;
-  const [lane] = waiting.has(URGENT_LANE) ? [URGENT_LANE] : waiting.keys();
-  if (lane === undefined) return;
-  running = waiting.get(lane);
-  waiting.delete(lane);
+  running = waiting.get(URGENT_LANE) ?? [...waiting.values()].find(({ isPostponed }) => !isPostponed);
+  if (!running) return;
+  waiting.delete(running.lane);
   worker ??= startWorker();
-  worker.postMessage(running?.call);
+  worker.postMessage(running.call);
+}
+
+function postpone(pending: Pending): void {
+  if (waiting.has(pending.lane)) pending.resolve(undefined);
+  else waiting.set(pending.lane, { ...pending, isPostponed: true });
+}
+
+function resumePostponed(): void {
+  for (const pending of waiting.values()) pending.isPostponed = false;
 }
 
 function startWorker(): Worker {
@@ -65,6 +75,12 @@ function receive(reply: Reply): void {
   switch (reply.kind) {
     case "loading":
       return;
+    case "arrived":
+      resumePostponed();
+      return sendNext();
+    case "postponed":
+      if (running) postpone(running);
+      break;
     case "working":
       watchdog = setTimeout(receive, PATIENCE_MS, { kind: "failed", reason: "it did not answer in time" });
       return;
@@ -75,6 +91,7 @@ function receive(reply: Reply): void {
       // A trap leaves the engine's memory in no state to be trusted.
       worker?.terminate();
       worker = undefined;
+      resumePostponed();
       running?.reject(reply.reason);
   }
   running = undefined;

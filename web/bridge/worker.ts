@@ -33,14 +33,27 @@ function send(reply: Reply): void {
 
 let engine = load("light/wadi.js");
 let complete: Promise<Engine> | undefined;
-const loadComplete = (): Promise<Engine> => (complete ??= load("complete/wadi.js"));
+let hasArrived = false;
 let transfer: Promise<Engine> | undefined;
+
+/** The light build goes on serving until the complete one is there, and for good if that cannot be had. */
+function loadComplete(): Promise<Engine> {
+  if (!complete) {
+    complete = load("complete/wadi.js");
+    void complete
+      .then((loaded) => (engine = Promise.resolve(loaded)), console.warn)
+      .then(() => {
+        hasArrived = true;
+        send({ kind: "arrived" });
+      });
+  }
+  return complete;
+}
 
 /** The module that has a method, and the method's name there. */
 async function find(method: string): Promise<[Engine, string]> {
   if (method.startsWith(TRANSFER)) return [await (transfer ??= load("transfer.js")), method.slice(TRANSFER.length)];
-  if (!(await engine)[method]) engine = loadComplete();
-  return [await engine, method];
+  return [await ((await engine)[method] ? engine : loadComplete()), method];
 }
 
 async function run({ method, args }: Call): Promise<unknown> {
@@ -59,16 +72,18 @@ async function answer(call: Call): Promise<unknown> {
     engine = loadComplete();
     return run(call);
   }
-  if (!complete && [...call.args, ...Object.values((value as Report).files)].reduce(addLength, 0) > LARGE) {
-    // The light build goes on serving until then, and for good if the other cannot be had.
-    loadComplete().then((loaded) => (engine = Promise.resolve(loaded)), console.warn);
-  }
+  if ([...call.args, ...Object.values((value as Report).files)].reduce(addLength, 0) > LARGE) void loadComplete();
   return value;
 }
 
+async function reply(call: Call): Promise<Reply> {
+  const isAid = !call.method.startsWith(TRANSFER) && !(await engine)[call.method];
+  if (!isAid || hasArrived) return { kind: "done", value: await answer(call) };
+  // Typing asks for completions, and its output must not wait for their download.
+  void loadComplete();
+  return { kind: "postponed" };
+}
+
 onmessage = ({ data }: MessageEvent<Call>) => {
-  answer(data).then(
-    (value) => send({ kind: "done", value }),
-    (error: unknown) => send({ kind: "failed", reason: String(error) }),
-  );
+  reply(data).then(send, (error: unknown) => send({ kind: "failed", reason: String(error) }));
 };
