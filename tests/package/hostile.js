@@ -4,6 +4,7 @@ const template = (text, rest) => ({ version: 1, mode: "template", files: { "main
 const forever = (setup, body) => template(`${setup}{{ range 1000000000000 }}${body}{{ end }}`);
 const job = (text) => ({ version: 1, mode: "job", files: { "job.nomad.hcl": text } });
 const local = (expression) => job(`locals {\n  a = ${expression}\n}\njob "a" {}\n`);
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const nested = (open, inside, close, depth = 100_000) => open.repeat(depth) + inside + close.repeat(depth);
 const shared = "{{ $l := sprig_list 1 }}{{ range 100 }}{{ $l = sprig_list $l $l }}{{ end }}";
 const selfHolding = '{{ $m := sprig_dict }}{{ $_ := sprig_set $m "m" $m }}';
@@ -47,12 +48,15 @@ export const hostile = {
   "nested YAML": template(`{{ parseYAML "${nested("[", "", "]", 5000)}" }}`),
   "passes that never settle": template(
     '{{ $k := "k" }}{{ range 100000 }}{{ $k = print . (keyOrDefault $k "d") }}{{ if eq $k (print . "d") }}{{ break }}{{ end }}{{ end }}',
-    { stores: { consul: { kv: { k: "v", ...Object.fromEntries(Array.from({ length: 500 }, (_, n) => [`${n}v`, "v"])) } } } },
+    { stores: { consul: { kv: { k: "v", ...Object.fromEntries(times(500, (n) => [`${n}v`, "v"])) } } } },
   ),
   "endless key generation": forever("", '{{ $_ := sprig_genCA "a" 1 }}'),
+  "endless DSA keys": forever("", '{{ $_ := sprig_genPrivateKey "dsa" }}'),
+  "endless master passwords": forever("", '{{ $_ := sprig_derivePassword 1 "long" (print .) "ada" "shop" }}'),
   "endless bcrypt": forever("", '{{ $_ := sprig_bcrypt "a" }}'),
   "nested HCL": local(nested("[", "1", "]")),
   "nested HCL templates": local(nested('"${', "1", '}"', 50_000)),
   "an HCL product": local("[for a in range(1000) : [for b in range(1000) : [for c in range(1000) : a]]]"),
+  "HCL text that doubles": job(`locals {\n  a0 = "a"\n${times(40, (n) => `  a${n + 1} = "\${local.a${n}}\${local.a${n}}"\n`).join("")}}\njob "a" {}\n`),
   "a huge HCL number": local('"${1e999999999}x"'),
 };

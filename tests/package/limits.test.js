@@ -15,6 +15,18 @@ test("maps that hold themselves are freed after each render", () => {
   assert.ok(memory.buffer.byteLength - before < 8 << 20);
 });
 
+test("a huge error is cut off, though Nomad would put `[redacted]` between all its bytes", () => {
+  const stores = { nomad: { variables: [{ path: "p", items: { empty: "" } }] } };
+  const { status, message } = render({ ...template('{{ with nomadVar "p" }}{{ sprig_fail (sprig_repeat 30000000 "a") }}{{ end }}'), stores });
+  assert.equal(status, "failed");
+  assert.ok(message.length < 3 << 20);
+});
+
+test("one master password gives any number of site passwords, in every pass", () => {
+  const report = render(template('{{ keyOrDefault "k" "" }}{{ range 100 }}{{ sprig_derivePassword 1 "pin" "plum" "ada" (print .) }}{{ end }}'));
+  assert.match(report.files.out, /^\d{400}$/);
+});
+
 test("a loop of 200,000 turns renders", () => {
   const report = render(template('{{ $k := keyOrDefault "k" "a" }}{{ range loop 200000 }}{{ if ge . 0 }}{{ printf "%s-%d" $k . }}\n{{ end }}{{ end }}'));
   assert.equal(report.status, "rendered", report.message);

@@ -9,6 +9,11 @@ use crate::time::{Location, Time};
 /// 2026-01-01T00:00:00Z, the time when a scenario sets none.
 const DEFAULT_CLOCK: i64 = 1_767_225_600;
 
+/// What `derivePassword` has worked out, by user and password. Clones of a host share it, so that a pass
+/// does not pay again for what an earlier one did.
+#[cfg(feature = "heavy")]
+type MasterKeys = std::rc::Rc<std::cell::RefCell<Vec<(Vec<u8>, [u8; 64])>>>;
+
 /// The clock, randomness and surroundings of one run of a template. Put it in the run's `States`.
 #[derive(Clone)]
 pub struct Host {
@@ -17,13 +22,23 @@ pub struct Host {
     pub address: Option<String>,
     /// What sprig's `env` and `expandenv` read.
     pub env: BTreeMap<String, String>,
+    #[cfg(feature = "heavy")]
+    pub(crate) master_keys: MasterKeys,
     seed: u64,
     draws: u64,
 }
 
 impl Default for Host {
     fn default() -> Self {
-        Self { now: Time::from_unix(DEFAULT_CLOCK, 0), address: None, env: BTreeMap::new(), seed: 0, draws: 0 }
+        Self {
+            now: Time::from_unix(DEFAULT_CLOCK, 0),
+            address: None,
+            env: BTreeMap::new(),
+            #[cfg(feature = "heavy")]
+            master_keys: MasterKeys::default(),
+            seed: 0,
+            draws: 0,
+        }
     }
 }
 

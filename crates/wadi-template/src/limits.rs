@@ -19,6 +19,8 @@ pub const MAX_NESTING: usize = 200;
 pub(crate) const MAX_CALL_DEPTH: usize = 10_000;
 /// Bytes in a template's source.
 pub(crate) const MAX_SOURCE: usize = 4 << 20;
+/// Bytes of a value or of a function's own words in an error, which is copied, redacted and shown many times.
+const MAX_MESSAGE: usize = 256 << 10;
 /// Bytes that one step copies or scans.
 pub const BYTES_PER_STEP: usize = 4;
 
@@ -86,6 +88,15 @@ pub fn reserve_text(bytes: impl TryInto<usize>) -> Result<usize, Limit> {
 /// Checks that a list or map of this many entries may be built, and gives the count back as a `usize`.
 pub fn reserve_items(count: impl TryInto<usize>) -> Result<usize, Limit> {
     count.try_into().ok().filter(|&count| count <= MAX_ITEMS).ok_or(Limit::Items)
+}
+
+/// A part of an error's text, cut off at the limit.
+pub(crate) fn cut_short(mut message: String) -> String {
+    if message.len() > MAX_MESSAGE {
+        message.truncate(message.floor_char_boundary(MAX_MESSAGE));
+        message.push('…');
+    }
+    message
 }
 
 /// The depth of the next level down in a walk over a value, which may hold itself.

@@ -1,13 +1,15 @@
 //! Password hashing and derivation.
 
 use data_encoding::Specification;
-use wadi_template::{Budget, CallError};
+use wadi_template::{Budget, Call, CallError};
 
 use super::hmac_sha256;
+use crate::Host;
 
 const BCRYPT_STEPS_PER_ROUND: u64 = 5_400;
 const BCRYPT_MAX_PASSWORD: usize = 72;
-const SCRYPT_STEPS: u64 = 9_500_000;
+const SCRYPT_STEPS: u64 = 18_000_000;
+const DERIVATION_STEPS: u64 = 500;
 /// The scope of the Master Password algorithm, which `derivePassword` follows.
 const SCOPE: &[u8] = b"com.lyndir.masterpassword";
 
@@ -55,18 +57,34 @@ fn characters(class: u8) -> &'static [u8] {
     }
 }
 
+fn scoped(name: &[u8]) -> Vec<u8> {
+    [SCOPE, &(name.len() as u32).to_be_bytes(), name].concat()
+}
+
+/// The slow part of a derivation, which all of a user's sites share.
+fn master_key(call: &mut Call<'_>, password: &[u8], user: &[u8]) -> Result<[u8; 64], CallError> {
+    let (known, salt) = (call.state::<Host>().master_keys.clone(), scoped(user));
+    let owner = [&salt, password].concat();
+    if let Some((_, key)) = known.borrow().iter().find(|(known, _)| *known == owner) {
+        return Ok(*key);
+    }
+    call.spend(SCRYPT_STEPS)?;
+    let mut key = [0; 64];
+    let cost = scrypt::Params::new(15, 8, 2).map_err(|error| error.to_string())?;
+    scrypt::scrypt(password, &salt, &cost, &mut key).map_err(|error| error.to_string())?;
+    known.borrow_mut().push((owner, key));
+    Ok(key)
+}
+
 pub(crate) fn derive(
+    call: &mut Call<'_>,
     counter: u32,
     kind: &[u8],
     [password, user, site]: [&[u8]; 3],
-    budget: &mut Budget,
 ) -> Result<Vec<u8>, CallError> {
     let Some(shapes) = shapes(kind) else { return Ok([b"cannot find password template ", kind].concat()) };
-    budget.spend(SCRYPT_STEPS)?;
-    let scoped = |name: &[u8]| [SCOPE, &(name.len() as u32).to_be_bytes(), name].concat();
-    let mut key = [0; 64];
-    let cost = scrypt::Params::new(15, 8, 2).map_err(|error| error.to_string())?;
-    scrypt::scrypt(password, &scoped(user), &cost, &mut key).map_err(|error| error.to_string())?;
+    call.spend(DERIVATION_STEPS + site.len() as u64)?;
+    let key = master_key(call, password, user)?;
     let mut choices =
         hmac_sha256(&key, &[scoped(site), counter.to_be_bytes().into()].concat()).into_iter().map(usize::from);
     let shape = shapes.split(' ').cycle().nth(choices.next().unwrap_or_default()).unwrap_or_default();

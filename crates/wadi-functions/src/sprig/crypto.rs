@@ -36,7 +36,7 @@ functions! {
     "derivePassword"(call, counter: UINT32, kind: string, password: string, user: string, site: string) -> string {
         let counter = if let Value::Uint(counter, _) = counter { *counter as u32 } else { 0 };
         let names: [&[u8]; 3] = [password, user, site];
-        heavy!(call, counter, kind, names => Ok(crypto::password::derive(counter, kind, names, call.budget())?.into()))
+        heavy!(call, counter, kind, names => Ok(crypto::password::derive(call, counter, kind, names)?.into()))
     }
 
     /// Encrypts a text with AES-256 in CBC mode, and gives base64.

@@ -18,6 +18,10 @@ pub(super) fn authority(name: &[u8], days: i64) -> Request<'_> {
 
 pub(super) fn private_key(call: &mut Call<'_>, kind: &[u8]) -> CallResult {
     Key::pay(call.budget())?;
+    // A DSA key takes two long exponentiations.
+    if kind == b"dsa" {
+        Key::pay(call.budget())?;
+    }
     Ok(match Key::generate(kind, call.state())? {
         Some(key) => key.to_pem()?.into(),
         None => [b"Unknown type ", kind].concat().into(),

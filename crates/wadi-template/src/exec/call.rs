@@ -6,7 +6,7 @@ use super::evaluate::Arguments;
 use super::record::OriginId;
 use super::{Evaluated, ExecError, Fault, Machine, Slot};
 use crate::builtins::Evaluation;
-use crate::limits::{BYTES_PER_STEP, check_memory, reserve_items, reserve_text};
+use crate::limits::{BYTES_PER_STEP, check_memory, cut_short, reserve_items, reserve_text};
 use crate::syntax::{Callee, Operand, Spot, Term};
 use crate::{Call, CallError, Function, Kind, Limit, Span, Ty, Value, types};
 
@@ -156,11 +156,12 @@ impl<'t> Machine<'t, '_> {
         {
             error = format!("non-function {} of type {ty}", self.spelling(Spot::Operand(callee))).into();
         }
-        let fault = match error {
-            CallError::Limit(limit) => Fault::Limit(limit),
-            _ => Fault::Call { name: self.name_of(target), function: target.function, arguments, error },
+        let error = match error {
+            CallError::Limit(limit) => return self.fail(Fault::Limit(limit), span),
+            CallError::Failed(message) => cut_short(message).into(),
+            other => other,
         };
-        self.fail(fault, span)
+        self.fail(Fault::Call { name: self.name_of(target), function: target.function, arguments, error }, span)
     }
 
     /// `and` and `or`, which evaluate only as far as the first decisive argument.

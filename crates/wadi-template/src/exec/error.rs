@@ -2,6 +2,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use crate::format::show;
+use crate::limits::cut_short;
 use crate::strconv::quote;
 use crate::syntax::{Source, Spot, Template};
 use crate::{CallError, Function, Kind, Limit, Map, Span, Str, Ty, Value};
@@ -118,7 +119,7 @@ impl ExecError {
 
     /// The last part of Go's message, after the place.
     pub fn reason(&self) -> String {
-        let shown = |value| show(value, 'v').unwrap_or_else(|limit| limit.to_string());
+        let shown = |value| show(value, 'v').map_or_else(|limit| limit.to_string(), cut_short);
         match &self.fault {
             Fault::WrongType { expected, actual, .. } => {
                 format!("wrong type for value; expected {expected}; got {actual}")
