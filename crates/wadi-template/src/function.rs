@@ -199,8 +199,12 @@ macro_rules! functions {
                 params: &[$($crate::functions!(@param $param $ty)),*],
                 variadic: $crate::functions!(@option $($crate::functions!(@param $rest $rest_ty))?),
                 result: $crate::functions!(@type $result),
-                help: $help.trim_ascii(),
-                example: $crate::functions!(@option $(($example, $output))?),
+                help: if $crate::Function::HAS_REFERENCE { $help.trim_ascii() } else { "" },
+                example: if $crate::Function::HAS_REFERENCE {
+                    $crate::functions!(@option $(($example, $output))?)
+                } else {
+                    None
+                },
                 body: |$call, _arguments| {
                     #[allow(irrefutable_let_patterns, clippy::redundant_at_rest_pattern)]
                     let [$($param,)* $($rest @ ..)?] = _arguments else {
@@ -245,6 +249,9 @@ macro_rules! functions {
 }
 
 impl Function {
+    #[doc(hidden)]
+    pub const HAS_REFERENCE: bool = cfg!(feature = "reference");
+
     /// The answer of a body that is given arguments unlike its parameters, which execution never does.
     #[doc(hidden)]
     #[cold]
