@@ -55,22 +55,6 @@ test("an unmasked link restores mode, files, stores and options exactly", async 
   await becomes(finding(wadi), /very same result/);
 });
 
-test("the address bar holds a link from its copying to the next edit, and a reload keeps the unmasked draft", async (t) => {
-  const wadi = await open(t, shop);
-  await wadi.field("Value of name").fill("Kiosk");
-  await becomes(wadi.outputText, "Kiosk correct-horse eu,us");
-  await wadi.click("Share");
-  await becomes(finding(wadi), /behaves alike/);
-  assert.equal(wadi.page.url(), SITE);
-  const copied = await wadi.copy("Copy link");
-  await becomes(() => wadi.page.url(), copied);
-
-  await wadi.page.reload();
-  await becomes(wadi.outputText, "Kiosk correct-horse eu,us");
-  await wadi.field("Value of name").fill("Stall");
-  await becomes(() => wadi.page.url(), SITE);
-});
-
 test("secrets are masked by default in everything that leaves, and more can be", async (t) => {
   const wadi = await share(t, shop);
   await becomes(finding(wadi), /behaves alike: only the values/);

@@ -1,4 +1,4 @@
-//! The address bar, which holds a link only from its opening or sharing until the next edit.
+//! The address bar, which holds a scenario only for as long as the page shows that very one.
 
 use gloo::events::EventListener;
 use gloo::utils::window;
@@ -9,9 +9,6 @@ use yew::prelude::*;
 
 use crate::shared::Shared;
 use crate::state::{Notice, Session};
-
-/// Marks the history entry of a link that this tab has shared.
-const SHARED_HERE: &str = "shared";
 
 /// The address of the site's folder, with its last slash.
 pub(crate) fn site() -> String {
@@ -34,26 +31,10 @@ pub(crate) fn scenario() -> Result<Option<Scenario>, String> {
     }
 }
 
-/// Whether the link in the address bar was made of this tab's own work. It may be masked, so a reload resumes the draft.
-pub(crate) fn is_shared_here() -> bool {
-    window().history().and_then(|history| history.state()).is_ok_and(|state| state == SHARED_HERE)
-}
-
-fn replace(state: &JsValue, address: &str) {
-    window().history().and_then(|history| history.replace_state_with_url(state, "", Some(address))).ok();
-}
-
-/// Shows a link that the person shares. One that they opened stays, as it may be the only copy of what is on show.
-pub(crate) fn show_shared(link: &str) {
-    if is_shared_here() || scenario() == Ok(None) {
-        replace(&SHARED_HERE.into(), link);
-    }
-}
-
 /// Takes the link out, so that a reload does not bring it back and nobody copies it for what is on show.
 fn forget_link() {
     if let Some((page, _)) = window().location().href().unwrap_or_default().split_once('#') {
-        replace(&JsValue::NULL, page);
+        window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(page))).ok();
     }
 }
 
@@ -74,7 +55,7 @@ pub(crate) fn use_links(shown: &Shared<Scenario>, session: &Session) {
         let outdated = is_of_shown.then(fragment);
         // By the time of the change, a newer link may stand there.
         move || {
-            if outdated == Some(fragment()) || is_shared_here() {
+            if outdated == Some(fragment()) {
                 forget_link();
             }
         }

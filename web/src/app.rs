@@ -78,7 +78,7 @@ fn bar(state: &State, session: &Session, open: &Callback<Option<Popup>>) -> Html
 
 /// The link in the address bar, with the draft one undo behind it; or else the draft; or else the opening example.
 fn first_state(drafts: &Drafts) -> State {
-    let (draft, link) = (drafts.resume(), if address::is_shared_here() { Ok(None) } else { address::scenario() });
+    let (draft, link) = (drafts.resume(), address::scenario());
     let fault = link.as_ref().err().or(draft.as_ref().err()).cloned();
     let mut state = match (draft.ok().flatten(), link.ok().flatten()) {
         (Some(draft), Some(linked)) => {

@@ -9,7 +9,6 @@ use yew::prelude::*;
 
 use self::contents::{Outgoing, use_sharing};
 pub(crate) use self::embed::EmbedDialog;
-use crate::address;
 use crate::shared::Shared;
 use crate::ui::{self, CopyButton, Dialog, Icon};
 
@@ -41,8 +40,7 @@ fn ways_out(Outgoing { prepared, review }: &Outgoing) -> Html {
         <>
             <div class="link-row">
                 <input readonly=true aria-label="Link" value={prepared.link.clone()} />
-                <CopyButton label="Copy link" text={Shared::new(prepared.link.clone())} labelled=true primary=true
-                    oncopy={|link: Shared<String>| address::show_shared(&link)} />
+                <CopyButton label="Copy link" text={Shared::new(prepared.link.clone())} labelled=true primary=true />
             </div>
             if length > LONG_LINK {
                 <p class="finding warning" role="alert">

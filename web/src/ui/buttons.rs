@@ -54,17 +54,14 @@ pub(crate) struct CopyButtonProps {
     pub(crate) labelled: bool,
     #[prop_or_default]
     pub(crate) primary: bool,
-    #[prop_or_default]
-    pub(crate) oncopy: Callback<Shared<String>>,
 }
 
 #[component]
 pub(crate) fn CopyButton(props: &CopyButtonProps) -> Html {
     let session = use_session();
     let copied = use_state(|| false);
-    let (text, oncopy, set_copied) = (props.text.clone(), props.oncopy.clone(), copied.setter());
+    let (text, set_copied) = (props.text.clone(), copied.setter());
     let onclick = Callback::from(move |_| {
-        oncopy.emit(text.clone());
         let (text, set_copied, session) = (text.clone(), set_copied.clone(), session.clone());
         spawn_local(async move {
             if copy(&text).await {
