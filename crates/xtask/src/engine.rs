@@ -23,10 +23,11 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    /// For `--quick`. Like the light one it keeps its functions' names.
+    /// For `--quick`.
     pub(crate) const QUICK: Self =
         Self { folder: "target/site/quick", profile: "quick", cargo_flags: "", rustc_flags: "", bindgen_flags: "" };
 
+    /// It keeps its functions' names, which wasm-opt needs and then removes itself.
     pub(crate) const LIGHT: Self =
         Self { folder: "target/site/light", profile: "page", cargo_flags: "--no-default-features", ..Self::QUICK };
 

@@ -105,8 +105,7 @@ impl<'t> Machine<'t, '_> {
                     slot
                 }
                 (None, Some(piped)) => {
-                    let span = piped.span();
-                    self.fit(piped.slot, ty, span)?;
+                    self.fit(piped.slot, ty, piped.span)?;
                     &mut *piped.slot
                 }
                 (None, None) => break,

@@ -18,13 +18,7 @@ pub(super) struct Arguments<'t, 'p> {
 /// The value of a pipeline so far, and the stages that made it.
 pub(super) struct Piped<'p> {
     pub(super) slot: &'p mut Slot,
-    stages: &'p [Command],
-}
-
-impl Piped<'_> {
-    pub(super) fn span(&self) -> Span {
-        self.stages[0].span.to(self.stages[self.stages.len() - 1].span)
-    }
+    pub(super) span: Span,
 }
 
 impl<'t> Arguments<'t, '_> {
@@ -47,7 +41,7 @@ impl<'t> Machine<'t, '_> {
         for (stage, command) in pipeline.commands[1..].iter().enumerate() {
             let Ok(slot) = &mut result else { break };
             slot.boxed = false;
-            let piped = Some(Piped { slot, stages: &pipeline.commands[..=stage] });
+            let piped = Some(Piped { slot, span: pipeline.span_through(stage) });
             result = self.operand(&command.head, dot, Arguments { command: Some(command), piped });
         }
         if let Ok(slot) = &mut result {
