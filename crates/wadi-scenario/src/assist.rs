@@ -8,11 +8,13 @@ use crate::{Content, Place};
 
 /// How each template of a scenario came to its output.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Inspection {
     pub templates: Vec<TemplateTrace>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TemplateTrace {
     /// The key of the output in the report's `files` or `partial`.
     pub output: String,
@@ -25,6 +27,7 @@ pub struct TemplateTrace {
 
 /// One run of a template.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Pass {
     pub reads: Vec<Read>,
     /// What the pass wrote, cut short when it is long.
@@ -36,6 +39,7 @@ pub struct Pass {
 
 /// Something that a pass asked a store for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Read {
     /// In Nomad's words, such as `kv.block(app/name)`.
     pub dependency: String,
@@ -48,6 +52,7 @@ pub struct Read {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum ReadState {
     /// Not fetched yet: the function gave an empty value, and a later pass gets the data.
@@ -59,6 +64,7 @@ pub enum ReadState {
 
 /// A stretch of output and what made it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Piece {
     pub start: usize,
     pub end: usize,
@@ -71,6 +77,7 @@ pub struct Piece {
 
 /// What there is to say about the expression or function at an offset.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Hover {
     pub place: Place,
     pub function: Option<FunctionInfo>,
@@ -80,6 +87,7 @@ pub struct Hover {
 
 /// An expression with its value.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Sample {
     pub expression: String,
     pub go_type: String,
@@ -89,6 +97,7 @@ pub struct Sample {
 
 /// What could be typed at an offset. A choice replaces the bytes from `start` to `end`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Completions {
     pub start: usize,
     pub end: usize,
@@ -96,6 +105,7 @@ pub struct Completions {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Completion {
     pub text: String,
     pub kind: CompletionKind,
@@ -105,6 +115,7 @@ pub struct Completion {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum CompletionKind {
     Keyword,
@@ -117,6 +128,7 @@ pub enum CompletionKind {
 
 /// A template function, as its declaration describes it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct FunctionInfo {
     pub name: String,
     /// The heading that it is listed under.
@@ -131,6 +143,7 @@ pub struct FunctionInfo {
 
 /// A store entry as a template sees it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct EntryView {
     /// The call that reads the entry, such as `secret "secret/data/app"`.
     pub read: String,

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// One problem in a scenario.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// A stable name for this kind of problem.
@@ -42,6 +43,7 @@ pub struct Diagnostic {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// The scenario does not render.
@@ -54,6 +56,7 @@ pub enum Severity {
 
 /// A stretch of a scenario's file.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Place {
     pub file: String,
     /// Counts from 1.
@@ -68,6 +71,7 @@ pub struct Place {
 
 /// The type that was needed beside the one that came.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TypeMismatch {
     pub expected: String,
     pub actual: String,
@@ -75,6 +79,7 @@ pub struct TypeMismatch {
 
 /// Another place that has a part in a problem.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Related {
     pub title: String,
     #[serde(flatten)]
@@ -85,6 +90,7 @@ pub struct Related {
 
 /// A change to the scenario that ends a problem.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fix {
     pub title: String,
     /// Changes to files. They do not overlap, and all offsets are those before any is made.
@@ -97,6 +103,7 @@ pub struct Fix {
 
 /// Replaces the UTF-8 bytes from `start` to `end` of a file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Edit {
     pub file: String,
     pub start: usize,
@@ -106,6 +113,7 @@ pub struct Edit {
 
 /// One step of a JSON Patch (RFC 6902).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "op", rename_all = "lowercase")]
 pub enum PatchOperation {
     Add { path: String, value: serde_json::Value },

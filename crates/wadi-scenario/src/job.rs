@@ -6,6 +6,7 @@ use crate::{Content, Place, Placement, Status};
 
 /// A jobspec as Nomad understood it. Of a rejected one, only `variables` is filled.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct JobReport {
     pub id: String,
@@ -20,6 +21,7 @@ pub struct JobReport {
 
 /// A `variable` block and the value that it got.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct JobVariable {
     pub name: String,
     /// Such as `list(string)`; `any` where none is declared or implied.
@@ -37,6 +39,7 @@ pub struct JobVariable {
 
 /// What one task gets.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TaskReport {
     pub group: String,
     pub task: String,
@@ -50,6 +53,7 @@ pub struct TaskReport {
 
 /// One `template` block.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TemplateReport {
     pub destination: TaskPath,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -64,6 +68,7 @@ pub struct TemplateReport {
 
 /// A `destination` or `source`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TaskPath {
     /// After HCL and before the client, such as `${NOMAD_SECRETS_DIR}/app.env`.
     pub written: String,
@@ -75,6 +80,7 @@ pub struct TaskPath {
 
 /// One variable of a task's environment.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct EnvVariable {
     pub name: String,
     pub value: Content,
@@ -86,6 +92,7 @@ pub struct EnvVariable {
 
 /// What set an environment variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum EnvOrigin {
     /// Nomad sets it for every task.

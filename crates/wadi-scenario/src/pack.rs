@@ -6,6 +6,7 @@ use crate::{Content, Place};
 
 /// A pack as nomad-pack understood it. Of a rejected one, it holds what could be worked out.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct PackReport {
     pub name: String,
@@ -20,6 +21,7 @@ pub struct PackReport {
 
 /// A `variable` block and how it got its value.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct PackVariable {
     /// The pack that declares it, such as `shop`, or `shop.cache` for a dependency.
     pub pack: String,
@@ -38,6 +40,7 @@ pub struct PackVariable {
 
 /// One offer of a value for a variable.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Layer {
     pub kind: LayerKind,
     /// `default`, the source's URL, the environment variable's name, the var file's path, or `--var NAME`.
@@ -63,6 +66,7 @@ pub struct Layer {
 
 /// The kinds of layer. All stores rank alike, in the order of their sources; the rest rank as listed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum LayerKind {
     Default,
@@ -76,6 +80,7 @@ pub enum LayerKind {
 
 /// What one variable source found.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SourceReport {
     pub url: String,
     /// JSON Pointers to the store entries that it read.

@@ -1,6 +1,6 @@
 //! Hashes, UUIDs and RSA. What the real functions draw at random is seeded.
 
-use data_encoding::HEXLOWER_PERMISSIVE as HEX;
+use base16ct::lower::encode_string as hex;
 use md5::Md5;
 use sha1::{Digest, Sha1};
 use sha2::{Sha256, Sha512};
@@ -27,7 +27,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 fn hash<D: Digest>(args: &Arguments) -> Outcome {
     args.spend_bytes(args.text(0).len() + 64, 2)?;
-    Ok(HEX.encode(&D::digest(args.text(0).as_bytes())).into())
+    Ok(hex(&D::digest(args.text(0).as_bytes())).into())
 }
 
 /// A UUID made from the hash of `input`.
@@ -35,7 +35,7 @@ fn uuid(version: u8, input: &[u8]) -> Value {
     let mut bytes = Sha1::digest(input);
     bytes[6] = bytes[6] & 0x0f | version << 4;
     bytes[8] = bytes[8] & 0x3f | 0x80;
-    [0..4, 4..6, 6..8, 8..10, 10..16].map(|group| HEX.encode(&bytes[group])).join("-").into()
+    [0..4, 4..6, 6..8, 8..10, 10..16].map(|group| hex(&bytes[group])).join("-").into()
 }
 
 fn uuidv5(args: &Arguments) -> Outcome {
@@ -61,7 +61,10 @@ fn parse_uuid(text: &str) -> Result<Vec<u8>, String> {
     let is_dash = |at: usize, byte: u8| bare.len() == 36 && [8, 13, 18, 23].contains(&at) && byte == b'-';
     let digits: Vec<u8> =
         bare.iter().enumerate().filter(|(at, byte)| !is_dash(*at, **byte)).map(|(_, byte)| *byte).collect();
-    HEX.decode(&digits).ok().filter(|uuid| uuid.len() == 16).ok_or_else(|| "invalid UUID format".to_owned())
+    base16ct::mixed::decode_vec(&digits)
+        .ok()
+        .filter(|uuid| uuid.len() == 16)
+        .ok_or_else(|| "invalid UUID format".to_owned())
 }
 
 fn bcrypt(args: &Arguments) -> Outcome {

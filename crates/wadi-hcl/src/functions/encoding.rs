@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use data_encoding::BASE64;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use wadi_functions::json;
 
 use super::Want::{Nullable, Str};
@@ -13,7 +13,7 @@ use crate::{Error, Expr, Source, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("base64decode", &[("str", Str)], base64decode),
-    function("base64encode", &[("str", Str)], |args| Ok(BASE64.encode(args.text(0).as_bytes()).into())),
+    function("base64encode", &[("str", Str)], |args| Ok(BASE64_STANDARD.encode(args.text(0).as_bytes()).into())),
     function("csvdecode", &[("str", Str)], csv::decode),
     function("jsondecode", &[("str", Str)], jsondecode),
     function("jsonencode", &[("val", Nullable)], |args| Ok(encode_json(&args.values[0])?.into())),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use data_encoding::BASE64;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use wadi_functions::path;
 use wadi_functions::regexp::Regex;
 
@@ -27,7 +27,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let (name, text) = read(args)?;
         Ok(Text::of_source(&Source::new(name, text)).normalized().into())
     }),
-    function("filebase64", &[PATH], |args| Ok(BASE64.encode(read(args)?.1.as_bytes()).into())),
+    function("filebase64", &[PATH], |args| Ok(BASE64_STANDARD.encode(read(args)?.1.as_bytes()).into())),
     function("fileexists", &[PATH], |args| match find(args)? {
         (_, Entry::File(..)) => Ok(true.into()),
         (_, Entry::Nothing) => Ok(false.into()),
