@@ -1,6 +1,7 @@
 //! The mock Consul, Vault and Nomad stores. Values are kept as a person types them, and each store's wire encoding is
 //! derived. This crate knows nothing of templates.
 
+mod collisions;
 mod commands;
 mod consul;
 mod entry;
@@ -17,6 +18,7 @@ pub mod wire;
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
+pub use collisions::{Collision, CollisionKind};
 pub use consul::{
     CaLeaf, CaRoot, Catalog, Check, Consul, ConsulService, ConsulValue, ExportedService, Health, ImportedService,
     Instance, Node, Partition, Peering,

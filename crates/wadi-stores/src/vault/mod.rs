@@ -49,6 +49,13 @@ pub enum MountType {
     KvV2,
 }
 
+impl MountType {
+    /// The API path at which a secret of a mount is read.
+    pub(crate) fn read_path(self, mount: &str, secret: &str) -> String {
+        format!("{}/{}{secret}", mount.trim_matches('/'), if self == Self::KvV2 { "data/" } else { "" })
+    }
+}
+
 impl Walk for MountType {}
 
 /// A secret. In JSON it is an object, or a list with one object or `null` for each version.

@@ -1,6 +1,7 @@
 //! The files in `recorded/` are what real servers and their commands gave for `recorded/stores.json`.
 #![cfg(test)]
 
+mod collisions;
 mod commands;
 mod import;
 mod round_trips;

@@ -1,0 +1,110 @@
+//! Entries that cannot both hold on a real server, so that one hides or alters the other.
+
+use std::collections::BTreeMap;
+
+use crate::{Consul, ConsulService, Entry, Mount, Nomad, Stores, Vault};
+
+/// An entry that a template does not see as it was written, because of another.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Collision {
+    pub kind: CollisionKind,
+    pub hidden: Entry,
+    /// The entry that counts.
+    pub by: Entry,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CollisionKind {
+    /// Two instances have the same node and id, and the later one replaces the earlier.
+    ConsulInstance,
+    /// Two instances give their node different addresses, and both get the later one's.
+    NodeAddress,
+    /// Two instances give their node different metadata, and both get the later one's.
+    NodeMeta,
+    /// Two variables have the same namespace and path, and the later one counts.
+    NomadVariable,
+    /// Two registrations have the same namespace and id, of which Nomad would keep the later.
+    NomadService,
+    /// Another mount, or a mocked reply, serves the secret's path. The entry that is read in its place may not exist.
+    VaultSecret,
+}
+
+impl Stores {
+    /// Every collision, store by store.
+    pub fn collisions(&self) -> Vec<Collision> {
+        let mut found = Vec::new();
+        in_consul(&self.consul, &mut found);
+        in_vault(&self.vault, &mut found);
+        in_nomad(&self.nomad, &mut found);
+        found
+    }
+}
+
+fn in_consul(Consul { services, .. }: &Consul, found: &mut Vec<Collision>) {
+    let nodes: Vec<_> = services.iter().map(|service| service.node().to_lowercase()).collect();
+    let last_instance =
+        last_alike(services.iter().zip(&nodes).map(|(service, node)| (&**node, service.id())).collect());
+    let last_on_node = last_alike(nodes.iter().map(|node| (&**node, "")).collect());
+    for (position, service) in services.iter().enumerate() {
+        let (twin, describer) = (last_instance[position], last_on_node[position]);
+        let collision = if twin == position {
+            altered_node(service, &services[describer]).map(|kind| (kind, describer))
+        } else {
+            Some((CollisionKind::ConsulInstance, twin))
+        };
+        found.extend(collision.map(|(kind, by)| Collision {
+            kind,
+            hidden: Entry::ConsulService(position),
+            by: Entry::ConsulService(by),
+        }));
+    }
+}
+
+/// An instance that says nothing of its node loses nothing, unless the node's address stands in for its own.
+fn altered_node(service: &ConsulService, describer: &ConsulService) -> Option<CollisionKind> {
+    let relies_on_address = !service.node_address.is_empty() || service.address.is_empty();
+    if relies_on_address && service.node_address() != describer.node_address() {
+        return Some(CollisionKind::NodeAddress);
+    }
+    let loses_meta = service.node_meta.iter().any(|(name, value)| describer.node_meta.get(name) != Some(value));
+    loses_meta.then_some(CollisionKind::NodeMeta)
+}
+
+fn in_vault(vault: &Vault, found: &mut Vec<Collision>) {
+    for (name, Mount { r#type, secrets, .. }) in &vault.mounts {
+        for path in secrets.keys() {
+            let request = r#type.read_path(name, path);
+            let other = vault.mounted(&request).filter(|mounted| mounted.name != name);
+            let in_other = other.map(|other| other.entry(other.secret_path().unwrap_or(other.rest)));
+            let mocked = vault.replies.contains_key(&request).then(|| Entry::VaultReply(request.clone()));
+            found.extend(mocked.or(in_other).map(|by| Collision {
+                kind: CollisionKind::VaultSecret,
+                hidden: Entry::VaultSecret { mount: name.clone(), path: path.clone() },
+                by,
+            }));
+        }
+    }
+}
+
+fn in_nomad(Nomad { variables, services, .. }: &Nomad, found: &mut Vec<Collision>) {
+    let ids: Vec<_> = services.iter().enumerate().map(|(position, service)| service.id(position)).collect();
+    let mut add = |kind, entry: fn(usize) -> Entry, identities| {
+        let hidden = last_alike(identities).into_iter().enumerate().filter(|(position, last)| position != last);
+        found.extend(hidden.map(|(position, last)| Collision { kind, hidden: entry(position), by: entry(last) }));
+    };
+    let paths = variables.iter().map(|variable| (variable.namespace(), variable.path.as_str()));
+    add(CollisionKind::NomadVariable, Entry::NomadVariable, paths.collect());
+    let registrations = services.iter().zip(&ids).map(|(service, id)| (service.namespace(), id.as_str()));
+    add(CollisionKind::NomadService, Entry::NomadService, registrations.collect());
+}
+
+/// For each identity, the position of the last one that equals it.
+fn last_alike(identities: Vec<(&str, &str)>) -> Vec<usize> {
+    let mut last = BTreeMap::new();
+    for (position, identity) in identities.iter().enumerate() {
+        last.insert(identity, position);
+    }
+    identities.iter().map(|identity| last[identity]).collect()
+}
