@@ -98,7 +98,7 @@ test("ten embeds load as they scroll into view, and download the engine once", a
     await becomes(embed(number).outputText, `${number + 1}`);
   }
   const modules = site.asked.filter((path) => path.endsWith(".wasm")).map((path) => path.replace(/.*?\//, ""));
-  assert.deepEqual(modules.sort(), ["light/wadi_bg.wasm", "page_bg.wasm"]);
+  assert.deepEqual(modules.sort(), ["page_bg.wasm", "wadi_bg.wasm"]);
   assert.equal(page.workers().length, 1);
 });
 

@@ -6,7 +6,7 @@ import { Wadi, becomes, link, manyKeys, newContext, open, template } from "./har
 /** Opens the site with an engine whose `render` runs some code when the scenario holds the word `trouble`. */
 async function openTroubled(t, code) {
   const context = await newContext(t);
-  await context.route("**/light/wadi.js", async (route) => {
+  await context.route("**/wadi.js", async (route) => {
     const response = await route.fetch();
     const body = `${await response.text()}
       const sound = render;
@@ -30,37 +30,37 @@ for (const [fault, code] of [["traps", 'throw new Error("unreachable");'], ["han
   });
 }
 
-test("the complete engine is fetched only when a template needs it", async (t) => {
-  const context = await newContext(t);
-  const engines = [];
-  context.on("request", (request) => engines.push(...(request.url().match(/\w+(?=\/wadi_bg\.wasm)/) ?? [])));
-  const wadi = new Wadi(await context.newPage());
-  await wadi.page.goto(link(template("light")));
-  await becomes(wadi.outputText, "light");
-  assert.deepEqual(engines, ["light"]);
-  await wadi.paste('{{ regexReplaceAll `\\p{Greek}` "-" "aβc" }}');
-  await becomes(wadi.outputText, "a-c");
-  assert.deepEqual(engines, ["light", "complete"]);
-});
-
-test("the output follows typing while the complete engine is still on its way for completions", async (t) => {
+test("the editor takes typing before the engine has arrived, and the output then follows it", async (t) => {
   const context = await newContext(t);
   let arrive;
   const held = new Promise((resolve) => (arrive = resolve));
-  await context.route("**/complete/wadi_bg.wasm", (route) => held.then(() => route.continue()));
+  await context.route("**/wadi_bg.wasm", (route) => held.then(() => route.continue()));
   const wadi = new Wadi(await context.newPage());
   await wadi.page.goto(link(template("")));
-  await wadi.paste('{{ "a" | toUpper }}');
-  await becomes(wadi.outputText, "A");
-  for (let step = 0; step < " }}".length; step++) await wadi.page.keyboard.press("ArrowLeft");
-  const asked = context.waitForEvent("request", (request) => request.url().endsWith("complete/wadi_bg.wasm"));
-  await wadi.page.keyboard.press("Control+Space");
-  await asked;
-  await wadi.page.keyboard.insertText(" | print 1 | toLower");
-  await becomes(wadi.outputText, "1a");
+  await wadi.editor.click();
+  await wadi.type('{{ "a" | toUpper }}');
+  await wadi.page.keyboard.press("Enter");
+  await wadi.type("bc");
+  await wadi.page.keyboard.press("Backspace");
+  await becomes(wadi.sourceText, '{{ "a" | toUpper }}\nb');
+  assert.equal(await wadi.outputText(), "");
   arrive();
+  await becomes(wadi.outputText, "A\nb");
+});
+
+test("one engine renders, explains and completes", async (t) => {
+  const context = await newContext(t);
+  const modules = [];
+  context.on("request", (request) => modules.push(...(request.url().match(/\w+\.wasm$/) ?? [])));
+  const wadi = new Wadi(await context.newPage());
+  await wadi.page.goto(link(template('{{ regexReplaceAll `\\p{Greek}` "-" "aβc" }}')));
+  await becomes(wadi.outputText, "a-c");
+  await wadi.page.locator(".source [data-aided]").waitFor();
+  await wadi.paste("{{ toLow");
+  await becomes(wadi.verdict, "Task would be killed");
   await wadi.page.keyboard.press("Control+Space");
   await wadi.page.getByRole("option", { name: /^toLower/ }).waitFor();
+  assert.deepEqual(modules.sort(), ["page_bg.wasm", "wadi_bg.wasm"]);
 });
 
 test("10,000 entries and 5 MB of output are drawn in part, filtered and edited", async (t) => {
@@ -96,7 +96,7 @@ test("the memory of the page and of its engine stays flat over 1,000 edits", asy
     return {
       scripts: (await devtools.send("Runtime.getHeapUsage")).usedSize,
       page: await moduleMemory(wadi.page, asset("page.js")),
-      engine: await moduleMemory(worker, asset("light/wadi.js")),
+      engine: await moduleMemory(worker, asset("wadi.js")),
     };
   }
   const [warm, later] = [await memoryAfter(200), await memoryAfter(1000)];

@@ -1,4 +1,4 @@
-// Starts the page. `page.js` is the module that Trunk makes of the Rust crate.
+// Starts the page. `page.js` is the module that wasm-bindgen makes of the Rust crate.
 import { findHub } from "./hub-finder";
 import start from "./page.js";
 

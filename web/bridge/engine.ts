@@ -10,7 +10,6 @@ const URGENT_LANE = "render";
 interface Pending {
   lane: string;
   call: Call;
-  isPostponed?: boolean;
   resolve(value: unknown): void;
   reject(reason: string): void;
 }
@@ -47,20 +46,11 @@ export function callEngine(lane: string, method: string, args: unknown[]): Promi
 
 function sendNext(): void {
   if (running) return;
-  running = waiting.get(URGENT_LANE) ?? [...waiting.values()].find(({ isPostponed }) => !isPostponed);
+  running = waiting.get(URGENT_LANE) ?? waiting.values().next().value;
   if (!running) return;
   waiting.delete(running.lane);
   worker ??= startWorker();
   worker.postMessage(running.call);
-}
-
-function postpone(pending: Pending): void {
-  if (waiting.has(pending.lane)) pending.resolve(undefined);
-  else waiting.set(pending.lane, { ...pending, isPostponed: true });
-}
-
-function resumePostponed(): void {
-  for (const pending of waiting.values()) pending.isPostponed = false;
 }
 
 function startWorker(): Worker {
@@ -73,14 +63,6 @@ function startWorker(): Worker {
 function receive(reply: Reply): void {
   clearTimeout(watchdog);
   switch (reply.kind) {
-    case "loading":
-      return;
-    case "arrived":
-      resumePostponed();
-      return sendNext();
-    case "postponed":
-      if (running) postpone(running);
-      break;
     case "working":
       watchdog = setTimeout(receive, PATIENCE_MS, { kind: "failed", reason: "it did not answer in time" });
       return;
@@ -91,7 +73,6 @@ function receive(reply: Reply): void {
       // A trap leaves the engine's memory in no state to be trusted.
       worker?.terminate();
       worker = undefined;
-      resumePostponed();
       running?.reject(reply.reason);
   }
   running = undefined;

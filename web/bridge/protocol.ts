@@ -7,12 +7,7 @@ export interface Call {
 }
 
 export type Reply =
-  /** An engine is being downloaded, which may take any time. */
-  | { kind: "loading" }
-  /** The call needs the complete engine. Others may go first, and it is to be made again after `arrived`. */
-  | { kind: "postponed" }
-  /** The download of the complete engine has ended, well or badly. */
-  | { kind: "arrived" }
+  /** What the call needs has been downloaded, which may take any time, and the work begins. */
   | { kind: "working" }
   | { kind: "done"; value: unknown }
   | { kind: "failed"; reason: string };

@@ -1,6 +1,4 @@
 //! The JavaScript API. Its types are in `package/wadi.d.ts`.
-//!
-//! The light build, without `heavy`, has only what the page asks for before a person does anything.
 
 use serde::Serialize;
 use wadi_scenario::Scenario;
@@ -54,19 +52,16 @@ pub fn inspect(scenario: &JsValue) -> Answer {
     plain(&wadi_engine::inspect(&read(scenario)?))
 }
 
-#[cfg(feature = "heavy")]
 #[wasm_bindgen]
 pub fn hover(scenario: &JsValue, file: &str, offset: usize) -> Answer {
     optional(wadi_engine::hover(&read(scenario)?, file, offset))
 }
 
-#[cfg(feature = "heavy")]
 #[wasm_bindgen]
 pub fn complete(scenario: &JsValue, file: &str, offset: usize) -> Answer {
     plain(&wadi_engine::complete(&read(scenario)?, file, offset))
 }
 
-#[cfg(feature = "heavy")]
 #[wasm_bindgen(js_name = createMissingData)]
 pub fn create_missing_data(scenario: &JsValue) -> Answer {
     optional(wadi_engine::create_missing_data(&read(scenario)?))
@@ -77,13 +72,11 @@ pub fn view_entry(scenario: &JsValue, pointer: &str) -> Answer {
     optional(wadi_engine::view_entry(&read(scenario)?, pointer))
 }
 
-#[cfg(feature = "heavy")]
 #[wasm_bindgen]
 pub fn functions(mode: JsValue) -> Answer {
     plain(&wadi_engine::functions(serde_wasm_bindgen::from_value(mode)?))
 }
 
-#[cfg(feature = "heavy")]
 #[wasm_bindgen(js_name = exampleScenario)]
 pub fn example_scenario(function: &str, mode: JsValue) -> Answer {
     wadi_engine::example_scenario(function, serde_wasm_bindgen::from_value::<Option<_>>(mode)?.unwrap_or_default())

@@ -20,23 +20,34 @@ pub(crate) fn run(stage: Option<&str>, build: Build, files: &[OsString]) -> Resu
         Some("browser") => site::build(build).and_then(|()| browser(files)),
         Some(other) => bail!("there is no stage `{other}`; the stages are lint, rust, package and browser"),
         None if !files.is_empty() => bail!("unexpected argument {:?}", files[0]),
-        None => {
-            // Asked first, so that a missing browser is not news after the long build.
-            tools::chromium()?;
-            lint()?;
-            rust()?;
-            site::build(build)?;
-            package(&[])?;
-            browser(&[])
-        }
+        None => all(build),
     }
+}
+
+/// Linking the site and waiting for a browser leave a core idle, so the other stages run meanwhile.
+fn all(build: Build) -> Result<()> {
+    // Asked first, so that a missing browser is not news after the long build.
+    tools::chromium()?;
+    // Or both sides would install these at once.
+    tools::install_npm_packages()?;
+    WasmTools::install()?;
+    let xtask = std::env::current_exe()?;
+    shell::side_by_side(
+        || site::build(build).and_then(|()| package(&[])).and_then(|()| browser(&[])),
+        || {
+            ["lint", "rust"]
+                .into_iter()
+                .try_for_each(|stage| shell::run_aside(Command::new(&xtask).args(["test", stage])))
+        },
+    )
 }
 
 fn lint() -> Result<()> {
     shell::run(&mut command("cargo fmt --all --check"))?;
-    shell::run(&mut command("cargo clippy --workspace --all-targets -- -D warnings"))?;
-    let clippy_for_wasm = format!("cargo clippy --package wadi-web --target {WASM_TARGET} -- -D warnings");
-    shell::run(&mut WasmTools::install()?.command(&clippy_for_wasm))?;
+    // Each crate is checked once: the page for the browser, and the rest for this machine.
+    shell::run(&mut command("cargo clippy --workspace --exclude wadi-web --all-targets -- -D warnings"))?;
+    let for_browser = format!("cargo clippy --package wadi-web --all-targets --target {WASM_TARGET} -- -D warnings");
+    shell::run(&mut WasmTools::install()?.command(&for_browser))?;
     tools::install_npm_packages()?;
     shell::run(&mut tools::npm_command("eslint --max-warnings 0"))?;
     shell::run(&mut tools::npm_command("tsc"))?;
@@ -48,7 +59,7 @@ fn lint() -> Result<()> {
 }
 
 fn rust() -> Result<()> {
-    shell::run(&mut command("cargo test --workspace"))
+    shell::run(&mut command("cargo test --workspace --exclude wadi-bindgen"))
 }
 
 fn package(files: &[OsString]) -> Result<()> {

@@ -2,7 +2,6 @@
 
 mod bench;
 mod checks;
-mod engine;
 mod fuzz;
 mod hunt;
 mod oracle;
@@ -11,6 +10,7 @@ mod server;
 mod shell;
 mod site;
 mod tools;
+mod wasm;
 
 use std::process::ExitCode;
 
@@ -32,9 +32,10 @@ Usage: cargo xtask TASK
   hunt [--seed N] [--count N]   compare Wadi with Nomad on random templates
        [--with TEXT…] [--print] only those that mention a text; only print them
 
-BUILD is a release build, unless it is one of:
-  --quick            unoptimised, without pkg/, reusing the last engine
-  --quick --engine   the same, with the engine built afresh
+BUILD is one of:
+  --release          optimised, with pkg/; the default, except for serve
+  --quick --engine   unoptimised, without pkg/; the default for serve
+  --quick            the same, reusing the last engine
   --no-build         use dist/ as it is";
 
 fn main() -> ExitCode {
@@ -67,7 +68,7 @@ fn run(mut arguments: Arguments) -> Result<()> {
 }
 
 fn serve(mut arguments: Arguments) -> Result<()> {
-    let build = Build::from_arguments(&mut arguments);
+    let build = Build::from_arguments(&mut arguments).unwrap_or(Build::Quick { fresh_engine: true });
     let port = arguments.opt_value_from_str("--port")?.unwrap_or(8080);
     refuse_leftovers(arguments)?;
     // Binding first reports a busy port before the long build rather than after it.
@@ -79,19 +80,19 @@ fn serve(mut arguments: Arguments) -> Result<()> {
 }
 
 fn dist(mut arguments: Arguments) -> Result<()> {
-    let build = Build::from_arguments(&mut arguments);
+    let build = Build::from_arguments(&mut arguments).unwrap_or(Build::Release);
     refuse_leftovers(arguments)?;
     site::build(build)
 }
 
 fn test(mut arguments: Arguments) -> Result<()> {
-    let build = Build::from_arguments(&mut arguments);
+    let build = Build::from_arguments(&mut arguments).unwrap_or(Build::Release);
     let stage = arguments.subcommand()?;
     checks::run(stage.as_deref(), build, &arguments.finish())
 }
 
 fn bench(mut arguments: Arguments) -> Result<()> {
-    let build = Build::from_arguments(&mut arguments);
+    let build = Build::from_arguments(&mut arguments).unwrap_or(Build::Release);
     let part = arguments.subcommand()?;
     refuse_leftovers(arguments)?;
     site::build(build)?;

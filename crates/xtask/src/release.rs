@@ -1,4 +1,4 @@
-//! Makes a release of what Trunk left in `dist/`: the other pages, the policy, the stamp and the service worker.
+//! Makes a release of the files in `dist/`, by adding the policy, the stamp and the service worker.
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -21,9 +21,6 @@ pub(crate) fn bundle(arguments: &str, folder: &str) -> Result<()> {
 
 pub(crate) fn finish() -> Result<()> {
     let dist = Path::new("dist");
-    for page in files_under(Path::new("web/pages"))? {
-        fs::copy(&page, dist.join(page.file_name().unwrap_or_default()))?;
-    }
     // The assets' folder is named after the site's contents, so that no cache can mix the files of two releases.
     let mut hasher = DefaultHasher::new();
     POLICY.hash(&mut hasher);

@@ -10,8 +10,6 @@ use anyhow::{Context, Result, ensure};
 use crate::shell::{command, output, run};
 
 pub(crate) const WASM_TARGET: &str = "wasm32-unknown-unknown";
-/// The command must be of the very version of the library that the crates pin.
-const WASM_BINDGEN: &str = "0.2.130";
 const CONDA_RUST: [&str; 2] = ["rust=1.96", "rust-std-wasm32-unknown-unknown=1.96"];
 const PYTHON_LINTERS: [&str; 2] = ["ruff", "mypy"];
 
@@ -29,11 +27,6 @@ impl WasmTools {
         let folders = [cache.join("bin"), cache.join("conda/bin")].into_iter().chain(env::split_paths(&inherited));
         let tools = Self { path: env::join_paths(folders)?, cache };
         tools.install_target()?;
-        tools.install_program("trunk", "trunk", "trunk --locked")?;
-        tools.install_program("wasm-opt", "binaryen", "wasm-opt --locked")?;
-        if !output(&mut tools.command("wasm-bindgen --version")).is_some_and(|line| line.contains(WASM_BINDGEN)) {
-            tools.cargo_install(&format!("wasm-bindgen-cli --version {WASM_BINDGEN} --bin wasm-bindgen"))?;
-        }
         Ok(tools)
     }
 
@@ -59,21 +52,16 @@ impl WasmTools {
     }
 
     /// Takes conda-forge's build where that is to be had, as compiling takes minutes.
-    fn install_program(&self, program: &str, conda_package: &str, cargo_package: &str) -> Result<()> {
-        if output(self.command(program).arg("--version")).is_some() || self.conda_install(&[conda_package]).is_ok() {
+    pub(crate) fn install_binaryen(&self) -> Result<()> {
+        if output(&mut self.command("wasm-opt --version")).is_some() || self.conda_install(&["binaryen"]).is_ok() {
             return Ok(());
         }
-        self.cargo_install(cargo_package).with_context(|| format!("{program} is needed; put it on PATH"))
+        run(command("cargo install wasm-opt --locked --root").arg(&self.cache))
+            .context("wasm-opt is needed; put it on PATH")
     }
 
     fn conda_install(&self, packages: &[&str]) -> Result<()> {
         conda_install(&self.cache.join("conda"), packages)
-    }
-
-    fn cargo_install(&self, package: &str) -> Result<()> {
-        // These tools run for seconds but would take many minutes to optimise.
-        let mut install = command(&format!("cargo install {package} --root"));
-        run(install.arg(&self.cache).env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"))
     }
 }
 

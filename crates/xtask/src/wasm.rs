@@ -1,0 +1,97 @@
+//! Compiles the page and the engine to WebAssembly, each with the script that loads it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::shell::{command, run, side_by_side};
+use crate::tools::{WASM_TARGET, WasmTools};
+
+/// What the compiler emits, which wasm-opt must be told of.
+const WASM_FEATURES: &str = "--enable-bulk-memory --enable-multivalue --enable-mutable-globals \
+    --enable-nontrapping-float-to-int --enable-reference-types --enable-sign-ext --enable-simd";
+/// Like functions side by side compress best. None is merged into its caller, since a browser compiles a function
+/// whole at its first call.
+const SHRINKING: &str = "-Oz --one-caller-inline-max-function-size=0 --reorder-functions-by-name";
+/// Both are always named, so that their dependencies get the same features and are compiled once.
+const PACKAGES: &str = "--package wadi-web --package wadi-wasm";
+
+/// A module, by the file that cargo writes and by its name in the site.
+pub(crate) struct Module {
+    compiled: &'static str,
+    name: &'static str,
+}
+
+pub(crate) const ENGINE: Module = Module { compiled: "wadi_wasm.wasm", name: "wadi" };
+pub(crate) const PAGE: Module = Module { compiled: "page.wasm", name: "page" };
+pub(crate) const TRANSFER: Module = Module { compiled: "transfer.wasm", name: "transfer" };
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Profile {
+    Site,
+    Quick,
+}
+
+impl Profile {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Site => "site",
+            Self::Quick => "quick",
+        }
+    }
+
+    /// Where the finished modules lie.
+    fn folder(self) -> PathBuf {
+        Path::new("target/modules").join(self.name())
+    }
+
+    /// Builds every module, or keeps the engine of the last build if there is one.
+    pub(crate) fn build(self, keeps_engine: bool) -> Result<()> {
+        let tools = WasmTools::install()?;
+        let engine = if keeps_engine && ENGINE.binary(self).exists() { "" } else { "--lib" };
+        let compile =
+            format!("cargo build {PACKAGES} --bins {engine} --target {WASM_TARGET} --profile {}", self.name());
+        side_by_side(
+            || run(&mut tools.command(&compile)),
+            || {
+                run(&mut command("cargo build --quiet --package wadi-bindgen"))?;
+                if self == Self::Site { tools.install_binaryen() } else { Ok(()) }
+            },
+        )?;
+        side_by_side(
+            || ENGINE.finish(self, &tools),
+            || [PAGE, TRANSFER].iter().try_for_each(|module| module.finish(self, &tools)),
+        )
+    }
+}
+
+impl Module {
+    pub(crate) fn script(&self, profile: Profile) -> PathBuf {
+        profile.folder().join(format!("{}.js", self.name))
+    }
+
+    pub(crate) fn binary(&self, profile: Profile) -> PathBuf {
+        profile.folder().join(format!("{}_bg.wasm", self.name))
+    }
+
+    /// Binds and shrinks what cargo wrote, unless that has been done since.
+    fn finish(&self, profile: Profile, tools: &WasmTools) -> Result<()> {
+        let compiled = Path::new("target/wasm").join(WASM_TARGET).join(profile.name()).join(self.compiled);
+        let (binary, bound) = (self.binary(profile), profile.folder().join("bound"));
+        let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
+        if modified(&binary) > modified(&compiled) {
+            return Ok(());
+        }
+        run(command("target/debug/wadi-bindgen").arg(compiled).arg(&bound).arg(self.name))?;
+        let in_bound = |path: &Path| bound.join(path.file_name().unwrap_or_default());
+        fs::rename(in_bound(&self.script(profile)), self.script(profile))?;
+        match profile {
+            Profile::Quick => Ok(fs::rename(in_bound(&binary), binary)?),
+            Profile::Site => {
+                let mut shrink = tools.command(&format!("wasm-opt {SHRINKING} {WASM_FEATURES}"));
+                run(shrink.arg(in_bound(&binary)).arg("-o").arg(binary))
+            }
+        }
+    }
+}
