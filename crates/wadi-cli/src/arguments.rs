@@ -91,6 +91,9 @@ pub(crate) struct Link {
     /// Write the files and the scenario into this folder
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub(crate) out: Option<PathBuf>,
+    /// Let --out replace files that exist and have other contents
+    #[arg(long, requires = "out")]
+    pub(crate) force: bool,
     #[command(flatten)]
     pub(crate) settings: Settings,
 }

@@ -1,14 +1,16 @@
 //! `wadi check`.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use wadi_scenario::{Mode, Report, Severity, Status};
+use wadi_scenario::{Report, Severity, Status};
 
-use crate::arguments::{Check, CheckFormat};
+use crate::arguments::{Check, CheckFormat, Kind};
 use crate::input::Input;
+use crate::loader::Loader;
+use crate::side_files::Folders;
 use crate::terminal::{print, say};
 use crate::{Verdict, diagnostics, discover, disk, fix, github};
 
@@ -23,8 +25,9 @@ struct Checked {
 
 pub(crate) fn run(arguments: &Check) -> Result<Verdict> {
     let (mut verdicts, mut results) = (Vec::new(), Vec::new());
-    for (path, usable) in targets(arguments) {
-        let checked = usable.and_then(|()| check(&path, arguments));
+    let mut loader = Loader::new(&arguments.settings);
+    for (path, usable) in targets(arguments, &mut loader.folders) {
+        let checked = usable.and_then(|()| check(loader.load(&path)?, arguments));
         verdicts.push(checked.as_ref().map_or(Verdict::Unusable, |checked| checked.verdict));
         match (arguments.format, &checked) {
             (CheckFormat::Text, Ok(checked)) => checked.print(),
@@ -47,11 +50,11 @@ pub(crate) fn run(arguments: &Check) -> Result<Verdict> {
 }
 
 /// The paths that were named, with each folder replaced by the inputs in it or by the reason why there are none.
-fn targets(arguments: &Check) -> Vec<(PathBuf, Result<()>)> {
+fn targets(arguments: &Check, folders: &mut Folders) -> Vec<(PathBuf, Result<()>)> {
     let mut targets = Vec::new();
     for path in &arguments.paths {
         match path.is_dir().then(|| discover::inputs_in(path)) {
-            Some(Ok(found)) => targets.extend(without_parts(found, arguments).map(|path| (path, Ok(())))),
+            Some(Ok(found)) => targets.extend(without_parts(found, arguments, folders).map(|path| (path, Ok(())))),
             Some(Err(error)) => targets.push((path.clone(), Err(error))),
             None => targets.push((path.clone(), Ok(()))),
         }
@@ -62,24 +65,31 @@ fn targets(arguments: &Check) -> Vec<(PathBuf, Result<()>)> {
 }
 
 /// Leaves out the templates that a jobspec among the inputs reads: they are checked there, with their own settings.
-fn without_parts(found: Vec<PathBuf>, arguments: &Check) -> impl Iterator<Item = PathBuf> {
-    let mut parts = BTreeSet::new();
-    for path in found.iter().filter(|path| path.is_file()) {
-        if let Ok(job) = Input::load(path, &arguments.settings)
-            && job.scenario.mode == Mode::Job
-        {
-            parts.extend(job.paths.values().filter(|part| *part != path).filter_map(|part| part.canonicalize().ok()));
-        }
+fn without_parts(
+    found: Vec<PathBuf>,
+    arguments: &Check,
+    folders: &mut Folders,
+) -> impl Iterator<Item = PathBuf> + use<> {
+    let (mut parts, mut patterns) = (Vec::new(), BTreeSet::new());
+    let is_job = |path: &&PathBuf| arguments.settings.mode.or(discover::kind_by_extension(path)) == Some(Kind::Job);
+    for (path, jobspec) in found.iter().filter(is_job).filter_map(|path| Some((path, disk::read_text(path).ok()?))) {
+        let files = folders.side_files(&jobspec, path.parent().unwrap_or(path));
+        let unseen = files.matching.iter().filter(|matches| patterns.insert(matches.pattern.clone()));
+        parts.extend(unseen.flat_map(|matches| matches.all()).map(|(_, part)| part.clone()));
+        parts.extend(files.named.into_values().chain(arguments.settings.files.iter().map(|(_, part)| part.into())));
     }
+    let parts: BTreeSet<_> = parts.iter().filter_map(|part| part.canonicalize().ok()).collect();
     found.into_iter().filter(move |path| {
         !discover::is_template(path) || !path.canonicalize().is_ok_and(|path| parts.contains(&path))
     })
 }
 
-fn check(path: &Path, arguments: &Check) -> Result<Checked> {
-    let mut input = Input::load(path, &arguments.settings)?;
-    let fixed = if arguments.fix { fix::apply_and_save(&mut input)? } else { Vec::new() };
-    let report = wadi_engine::render(&input.scenario);
+fn check(mut input: Input, arguments: &Check) -> Result<Checked> {
+    let (mut report, mut fixed) = (input.render(), Vec::new());
+    if arguments.fix {
+        fixed = fix::apply_and_save(&mut input, report)?;
+        report = input.render();
+    }
     let renders = report.jobs.values().chain([&report]).all(|report| report.status == Status::Rendered);
     let warns = diagnostics::all(&report).any(|diagnostic| diagnostic.severity == Severity::Warning);
     let verdict = if renders && !(warns && arguments.deny_warnings) { Verdict::Passed } else { Verdict::Failed };

@@ -39,6 +39,10 @@ pub(crate) fn print(input: &Input, report: &Report) {
             .collect();
         terminal::report(&format!("{}\n", Renderer::styled().render(&groups)));
     }
+    let is_named = |name: &str| all(report).any(|found| found.message.as_ref().is_some_and(|said| said.contains(name)));
+    for (_, reason) in input.left_out.iter().filter(|(name, _)| is_named(name)) {
+        terminal::say(&format!("note: a file was left out: {reason}"));
+    }
 }
 
 struct Sources<'a> {

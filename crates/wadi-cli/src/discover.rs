@@ -16,7 +16,7 @@ pub(crate) fn is_pack(folder: &Path) -> bool {
     folder.join("metadata.hcl").is_file()
 }
 
-fn kind_by_extension(path: &Path) -> Option<Kind> {
+pub(crate) fn kind_by_extension(path: &Path) -> Option<Kind> {
     match path.extension()?.to_ascii_lowercase().to_str()? {
         "tpl" | "tmpl" | "ctmpl" => Some(Kind::Template),
         "nomad" | "hcl" => Some(Kind::Job),

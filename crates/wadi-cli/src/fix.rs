@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use wadi_scenario::{Diagnostic, PatchOperation, Report, Scenario, Severity};
 
 use crate::input::Input;
-use crate::{diagnostics, disk};
+use crate::{diagnostics, disk, saving};
 
 /// A fix moves the text after it and may uncover the next problem, so each is followed by a new render.
 const MAX_FIXES: usize = 200;
@@ -18,9 +18,8 @@ const DATA_PROBLEMS: [&str; 4] = ["missing-secret-version", "service-unhealthy",
 /// Makes the fixes that only edit files, saves those files, and gives the fixes' titles.
 ///
 /// A problem that a change of the stores could end is left to the person: the mock data may be what is wrong.
-pub(crate) fn apply_and_save(input: &mut Input) -> Result<Vec<String>> {
+pub(crate) fn apply_and_save(input: &mut Input, mut report: Report) -> Result<Vec<String>> {
     let original = input.scenario.files.clone();
-    let mut report = wadi_engine::render(&input.scenario);
     let mut tried = BTreeSet::from([original.clone()]);
     let mut titles = Vec::new();
     while titles.len() < MAX_FIXES {
@@ -81,7 +80,7 @@ fn save(input: &Input, original: &BTreeMap<String, String>) -> Result<()> {
         let document = writable(input.document.as_ref())?;
         let mut saved = Scenario::from_json(&disk::read_text(&document)?)?;
         saved.files.extend(embedded);
-        writes.push((document, saved.to_pretty_json()));
+        writes.push((document, saving::scenario_file(&saved)?));
     }
-    writes.iter().try_for_each(|(path, text)| disk::replace(path, text))
+    saving::replace(&writes)
 }

@@ -1,5 +1,6 @@
 //! `wadi import`.
 
+use std::fs::File;
 use std::path::Path;
 use std::slice::Iter;
 use std::sync::Arc;
@@ -10,33 +11,43 @@ use wadi_stores::import::{ChangeKind, Import, Outcome};
 use wadi_stores::{Format, Json};
 
 use crate::terminal::{print, say};
-use crate::{arguments, disk};
+use crate::{arguments, disk, saving};
 
 pub(crate) fn run(arguments: &arguments::Import) -> Result<()> {
+    // Read before the lock is taken, since a pipe may be slow.
+    let texts = arguments.files.iter().map(|path| disk::read_text(path)).collect::<Result<Vec<_>>>()?;
+    let _lock = arguments.into.as_deref().filter(|_| !arguments.dry_run).and_then(lock);
     let existing = arguments.into.as_deref().filter(|path| path.exists());
     let (mut scenario, was_scenario) = existing.map(open).transpose()?.unwrap_or_default();
     let mut vault_paths = arguments.vault_paths.iter();
     let mut outcomes = Vec::new();
-    for path in &arguments.files {
-        let text = disk::read_text(path)?;
+    for (path, text) in arguments.files.iter().zip(texts) {
         outcomes.push((path, apply(&text, &mut scenario, &mut vault_paths).with_context(|| disk::label(path))?));
     }
     ensure!(vault_paths.next().is_none(), "there are more --vault-path options than replies of Vault");
-    for (path, (format, outcome)) in outcomes {
-        describe(path, format, &outcome);
-    }
 
     // A stores file has no place for the environment. `--stores` reads a scenario just as well.
     let text = if was_scenario || !scenario.env.is_empty() {
-        scenario.to_pretty_json()
+        saving::scenario_file(&scenario)?
     } else {
-        scenario.stores.to_pretty_json()
+        saving::stores_file(&scenario.stores)?
     };
+    // Its values lie deeper now than they did in their own file.
+    Import::parse(&text).context("nothing was written: Wadi could not read the result")?;
+    for (path, (format, outcome)) in outcomes {
+        describe(path, format, &outcome);
+    }
     match &arguments.into {
         _ if arguments.dry_run => Ok(()),
-        Some(path) => disk::replace(path, &text),
+        Some(path) => saving::replace(&[(path.clone(), text)]),
         None => Ok(print(text)?),
     }
+}
+
+/// Some network file systems have no such locks, which is no reason to refuse the import.
+fn lock(path: &Path) -> Option<File> {
+    let warn = |error: &_| say(&format!("warning: cannot lock {} against other imports: {error}", disk::label(path)));
+    saving::lock(path).inspect_err(warn).ok()
 }
 
 /// Imports one text. A reply of Vault takes the next of the paths.

@@ -1,17 +1,19 @@
-//! Makes a scenario of whatever the person names.
+//! A scenario, and where its parts came from.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
-use wadi_scenario::{JOB_FILE, MAX_SCENARIO_BYTES, Mode, Scenario, TEMPLATE_FILE, permalink};
-use wadi_stores::import::Import;
+use anyhow::{Result, ensure};
+use wadi_scenario::{MAX_SCENARIO_BYTES, PatchOperation, Report, Scenario};
+use wadi_stores::pointer;
 
-use crate::arguments::{Kind, Settings};
-use crate::{discover, disk, side_files};
+use crate::disk;
+use crate::side_files::Matches;
 
-/// A scenario, and where its parts came from.
+const MAX_FILES: usize = 5000;
+/// How often a job is rendered to learn which files it lacks, before it is given all that it could name.
+const MAX_ROUNDS: usize = 8;
+
 #[derive(Default)]
 pub(crate) struct Input {
     pub(crate) scenario: Scenario,
@@ -22,38 +24,16 @@ pub(crate) struct Input {
     /// The scenario's own file, which holds all other files.
     pub(crate) document: Option<PathBuf>,
     pub(crate) is_link: bool,
+    /// Files that a jobspec could name, and that have not been read.
+    pub(crate) unread: Vec<Matches>,
+    /// By their names, why files that may not be needed are not in the scenario.
+    pub(crate) left_out: BTreeMap<String, String>,
     bytes_read: usize,
 }
 
-fn is_link(path: &Path) -> bool {
-    let has_version =
-        |(_, fragment): (&str, &str)| fragment.starts_with(|c: char| c.is_ascii_digit()) && fragment.contains('=');
-    path.to_str().and_then(|text| text.split_once("#v")).is_some_and(has_version) && !path.exists()
-}
-
 impl Input {
-    pub(crate) fn load(path: &Path, settings: &Settings) -> Result<Self> {
-        let mut input = Self { label: disk::label(path), ..Self::default() };
-        if is_link(path) {
-            input.open_link(&path.to_string_lossy())?;
-        } else if path.is_dir() {
-            ensure!(
-                matches!(settings.mode, None | Some(Kind::Pack)),
-                "{} is a folder, which only a pack is",
-                input.label
-            );
-            input.open_pack(path)?;
-        } else {
-            input.open_file(path, settings.mode)?;
-        }
-        input.apply(settings)?;
-        Ok(input)
-    }
-
-    /// Like [`load`](Self::load), but an option that the input has no use for is an error.
-    pub(crate) fn load_alone(path: &Path, settings: &Settings) -> Result<Self> {
-        let input = Self::load(path, settings)?;
-        settings.misplaced(input.scenario.mode).map_or(Ok(input), |reason| bail!(reason))
+    pub(crate) fn named(label: String) -> Self {
+        Self { label, ..Self::default() }
     }
 
     /// How messages name one of the scenario's files.
@@ -61,120 +41,63 @@ impl Input {
         self.paths.get(name).map_or_else(|| name.to_owned(), |path| disk::label(path))
     }
 
-    fn open_link(&mut self, link: &str) -> Result<()> {
-        (self.scenario, self.label, self.is_link) = (permalink::decode(link)?, "the link".to_owned(), true);
-        Ok(())
-    }
-
-    fn open_file(&mut self, path: &Path, kind: Option<Kind>) -> Result<()> {
-        let text = disk::read_text(path)?;
-        match kind.unwrap_or_else(|| discover::kind_of(path, &text)) {
-            Kind::Scenario if !text.contains('{') && is_link(Path::new(&text)) => self.open_link(&text)?,
-            Kind::Scenario => {
-                self.scenario = Scenario::from_json(&text).with_context(|| self.label.clone())?;
-                self.document = Some(path.to_owned());
-            }
-            Kind::Template => self.add(TEMPLATE_FILE, path, text)?,
-            Kind::Job => {
-                self.scenario.mode = Mode::Job;
-                let beside = side_files::named_by(&text, path.parent().unwrap_or(path));
-                self.add(JOB_FILE, path, text)?;
-                self.add_texts(beside?)?;
-            }
-            Kind::Pack => bail!("{} is a file, and a pack is a folder", self.label),
-        }
-        Ok(())
-    }
-
-    fn open_pack(&mut self, folder: &Path) -> Result<()> {
+    pub(crate) fn add(&mut self, name: &str, path: &Path, text: String) -> Result<()> {
+        let (label, mebibytes) = (&self.label, MAX_SCENARIO_BYTES >> 20);
         ensure!(
-            discover::is_pack(folder),
-            "{} is not a pack: it has no metadata.hcl. `wadi check` searches folders",
-            self.label
+            self.bytes_read + text.len() <= MAX_SCENARIO_BYTES,
+            "the files of {label} pass the limit of {mebibytes} MiB"
         );
-        self.scenario.mode = Mode::Pack;
-        let variables =
-            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-        self.scenario.env.extend(variables.filter(|(name, _)| name.starts_with("NOMAD_PACK_VAR_")));
-        for (name, path) in side_files::under(folder, |_| true)? {
-            // Pictures and the like may lie beside a pack, but all in `templates/` is rendered.
-            if name.split('/').any(|step| step == "templates") || name.ends_with(".hcl") {
-                self.add(&name, &path, disk::read_text(&path)?)?;
-            } else {
-                self.add_texts(vec![(name, path)])?;
-            }
-        }
-        Ok(())
-    }
-
-    fn add(&mut self, name: &str, path: &Path, text: String) -> Result<()> {
+        ensure!(self.paths.len() < MAX_FILES, "{label} has more than the limit of {MAX_FILES} files");
         self.bytes_read += text.len();
-        ensure!(
-            self.bytes_read <= MAX_SCENARIO_BYTES,
-            "the files of {} pass the limit of {} MiB",
-            self.label,
-            MAX_SCENARIO_BYTES >> 20
-        );
         self.scenario.files.insert(name.to_owned(), text);
         self.paths.insert(name.to_owned(), path.to_owned());
         Ok(())
     }
 
-    /// Adds the files that are text and whose names are free.
-    fn add_texts(&mut self, files: Vec<(String, PathBuf)>) -> Result<()> {
-        for (name, path) in files {
-            if !self.scenario.files.contains_key(&name)
-                && let Ok(text) = String::from_utf8(disk::read_bytes(&path)?)
-            {
-                self.add(&name, &path, text)?;
+    /// Adds a file that may not be needed, if its name is free. Pictures and the like are left out.
+    pub(crate) fn add_if_possible(&mut self, name: &str, path: &Path) {
+        if !self.scenario.files.contains_key(name)
+            && let Err(error) = disk::read_text(path).and_then(|text| self.add(name, path, text))
+        {
+            self.left_out.insert(name.to_owned(), format!("{error:#}"));
+        }
+    }
+
+    pub(crate) fn read_the_rest(&mut self) {
+        for matches in std::mem::take(&mut self.unread) {
+            matches.all().for_each(|(name, path)| self.add_if_possible(&name, path));
+        }
+    }
+
+    /// Reads the file of this name, if it is among the unread ones.
+    pub(crate) fn read_unread(&mut self, name: &str) {
+        if let Some(path) = self.unread.iter().find_map(|matches| matches.get(name)).cloned() {
+            self.add_if_possible(name, &path);
+        }
+    }
+
+    /// Renders, and reads of the unread files those that turn out to be needed.
+    pub(crate) fn render(&mut self) -> Report {
+        let mut round = 0;
+        loop {
+            round += 1;
+            let report = wadi_engine::render(&self.scenario);
+            let mut lacking = report.diagnostics.iter().filter(|found| found.code == "hcl-missing-file").peekable();
+            if self.unread.is_empty() || lacking.peek().is_none() {
+                return report;
+            }
+            let before = self.paths.len();
+            for operation in lacking.flat_map(|found| &found.fixes).flat_map(|fix| &fix.patch) {
+                if let PatchOperation::Add { path, .. } = operation
+                    && let Some([files, name]) = pointer::steps(path).as_deref()
+                    && files == "files"
+                {
+                    self.read_unread(name);
+                }
+            }
+            if self.paths.len() == before || round == MAX_ROUNDS {
+                self.read_the_rest();
             }
         }
-        Ok(())
-    }
-
-    fn apply(&mut self, settings: &Settings) -> Result<()> {
-        for path in &settings.stores {
-            self.add_stores(path).with_context(|| format!("--stores {}", disk::label(path)))?;
-        }
-        for (name, path) in &settings.files {
-            self.add(name, Path::new(path), disk::read_text(Path::new(path))?)?;
-        }
-        self.scenario.env.extend(settings.env.iter().cloned());
-        if self.scenario.mode == Mode::Template {
-            settings.template.apply_to(&mut self.scenario.options);
-            return Ok(());
-        }
-        self.scenario.vars.extend(settings.vars.iter().cloned());
-        for path in &settings.var_files {
-            let name = self.name_for(path);
-            self.add(&name, path, disk::read_text(path)?)?;
-            self.scenario.var_files.push(name);
-        }
-        if self.scenario.mode == Mode::Pack {
-            self.scenario.var_sources.extend(settings.var_sources.iter().cloned());
-        }
-        Ok(())
-    }
-
-    fn add_stores(&mut self, path: &Path) -> Result<()> {
-        let import = Import::parse(&disk::read_text(path)?)?;
-        ensure!(!import.needs_vault_path(), "a reply of Vault does not name its path; use `wadi import --vault-path`");
-        import.apply(Arc::make_mut(&mut self.scenario.stores), &mut self.scenario.env, "")?;
-        Ok(())
-    }
-
-    /// The name under which a file is in the scenario already, or else a free one.
-    fn name_for(&self, path: &Path) -> String {
-        let real = path.canonicalize().ok();
-        if let Some((name, _)) =
-            self.paths.iter().find(|(_, known)| real.is_some() && known.canonicalize().ok() == real)
-        {
-            return name.clone();
-        }
-        let mut name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-        while self.scenario.files.contains_key(&name) {
-            name.insert_str(0, "vars/");
-        }
-        name
     }
 }

@@ -1,22 +1,29 @@
 //! `wadi link`.
 
+use std::fs;
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 use wadi_scenario::{MAX_SCENARIO_BYTES, Masking, Scenario, permalink};
 
 use crate::arguments::{Link, Masked};
-use crate::disk;
-use crate::input::Input;
+use crate::loader::Loader;
 use crate::terminal::{print, say};
+use crate::{disk, saving};
 
 pub(crate) fn run(arguments: &Link) -> Result<()> {
-    let input = Input::load_alone(&arguments.input, &arguments.settings)?;
+    let input = Loader::load_alone(&arguments.input, &arguments.settings)?;
     let masking = masking(&arguments.mask);
     let scenario = input.scenario.masked(masking);
     if let Some(folder) = &arguments.out {
-        return disk::write_within(folder, &unpacked(&scenario));
+        let files = unpacked(&scenario)?;
+        if !arguments.force {
+            refuse_to_replace(folder, &files)?;
+        }
+        return saving::write_within(folder, &files);
     }
     if input.is_link && arguments.base.is_empty() {
-        return Ok(print(scenario.to_pretty_json())?);
+        return Ok(print(saving::scenario_file(&scenario)?)?);
     }
 
     ensure!(
@@ -42,6 +49,21 @@ pub(crate) fn run(arguments: &Link) -> Result<()> {
     Ok(())
 }
 
+fn refuse_to_replace(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<()> {
+    let differs = |path: &Path, bytes: &[u8]| {
+        let same = |file: fs::Metadata| file.len() == bytes.len() as u64 && file.is_file();
+        fs::symlink_metadata(path).is_ok_and(|file| !(same(file) && fs::read(path).is_ok_and(|old| old == bytes)))
+    };
+    let paths = files.iter().map(|(name, bytes)| (folder.join(name), bytes));
+    let lost: Vec<_> = paths.filter(|(path, bytes)| differs(path, bytes)).map(|(path, _)| disk::label(&path)).collect();
+    ensure!(
+        lost.is_empty(),
+        "nothing was written, since it would replace {}; choose another folder, or add --force",
+        lost.join(", ")
+    );
+    Ok(())
+}
+
 fn masking(chosen: &[Masked]) -> Masking {
     let has = |masked| chosen.contains(&masked) || chosen.contains(&Masked::All);
     let secrets = has(Masked::Secrets);
@@ -56,16 +78,15 @@ fn masking(chosen: &[Masked]) -> Masking {
 }
 
 /// The scenario's files, its stores for `--stores`, and the whole of it. A file of its own keeps its name.
-fn unpacked(scenario: &Scenario) -> Vec<(String, Vec<u8>)> {
+fn unpacked(scenario: &Scenario) -> Result<Vec<(String, Vec<u8>)>> {
     let mut files = scenario.files.clone();
-    for (name, text) in
-        [("scenario.json", scenario.to_pretty_json()), ("stores.json", scenario.stores.to_pretty_json())]
-    {
+    let whole = saving::scenario_file(scenario)?;
+    for (name, text) in [("scenario.json", whole), ("stores.json", saving::stores_file(&scenario.stores)?)] {
         let mut name = name.to_owned();
         while files.contains_key(&name) {
             name.insert_str(0, "wadi-");
         }
         files.insert(name, text);
     }
-    files.into_iter().map(|(name, text)| (name, text.into_bytes())).collect()
+    Ok(files.into_iter().map(|(name, text)| (name, text.into_bytes())).collect())
 }

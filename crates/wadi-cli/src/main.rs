@@ -10,7 +10,9 @@ mod github;
 mod import;
 mod input;
 mod link;
+mod loader;
 mod render;
+mod saving;
 mod side_files;
 mod terminal;
 

@@ -5,12 +5,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use wadi_scenario::{Content, Mode, Report, Status};
 
 use crate::arguments::Render;
-use crate::input::Input;
+use crate::loader::Loader;
 use crate::terminal::{print, printable_line};
-use crate::{Verdict, diagnostics, disk};
+use crate::{Verdict, diagnostics, saving};
 
 pub(crate) fn run(arguments: &Render) -> Result<Verdict> {
-    let input = Input::load_alone(&arguments.input, &arguments.settings)?;
+    let input = Loader::load_alone(&arguments.input, &arguments.settings)?;
     let report = wadi_engine::render(&input.scenario);
     if arguments.json {
         print(serde_json::to_string_pretty(&report)? + "\n")?;
@@ -21,7 +21,7 @@ pub(crate) fn run(arguments: &Render) -> Result<Verdict> {
         diagnostics::print(&input, &report);
     }
     if let Some(folder) = &arguments.out {
-        disk::write_within(folder, &files(&report)?)?;
+        saving::write_within(folder, &files(&report)?)?;
     }
     Ok(if report.status == Status::Rendered { Verdict::Passed } else { Verdict::Failed })
 }

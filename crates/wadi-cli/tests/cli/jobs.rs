@@ -1,4 +1,4 @@
-use crate::{Folder, SPLIT};
+use crate::{Folder, SPLIT, STORES};
 
 fn job(variables: &str, data: &str) -> String {
     format!(
@@ -74,6 +74,46 @@ fn a_computed_path_is_found_among_the_quoted_texts() {
     let folder = Folder::with(&files);
     assert!(folder.run("render app.nomad").exits(0).out.contains("\n1 b.tpl\n"));
     assert!(!folder.pipe(&folder.run("link app.nomad").out, "link -").exits(0).out.contains("plum"));
+}
+
+#[test]
+fn each_job_of_a_folder_is_checked_with_the_file_that_its_pattern_comes_to() {
+    let jobspec = |name| job(&format!("variable \"n\" {{ default = \"{name}\" }}"), r#"file("${var.n}.tpl")"#);
+    let folder = Folder::with(&[
+        ("a.nomad", &jobspec("good")),
+        ("b.nomad", &jobspec("bad")),
+        ("c.nomad", &jobspec("absent")),
+        ("good.tpl", r#"{{ key "name" }}"#),
+        ("bad.tpl", SPLIT),
+        ("unread.tpl", "{{"),
+    ]);
+    // Standard input can be read only once.
+    let ran = folder.pipe(STORES, "check . --stores -").exits(1);
+    ran.says("ok      a.nomad").says("--> bad.tpl:1:44").says("no file `absent.tpl`").says("1 passed, 2 failed");
+}
+
+#[test]
+fn a_job_that_can_do_without_a_file_still_gets_it() {
+    let data = r#"try(file("${var.a}.tpl"), "fine")"#;
+    let folder = Folder::with(&[("a.nomad", &job(VARIABLES, data)), ("bad.tpl", SPLIT)]);
+    folder.run("check a.nomad -var a=bad -var b= --stores stores.json").exits(1).says("--> bad.tpl:1:44");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_huge_file_or_a_dangling_link_matters_only_if_it_is_read() {
+    let folder = pack("\"a\"");
+    std::fs::write(folder.path("web.nomad"), job(VARIABLES, r#"file("web/${var.a}")"#)).unwrap();
+    std::fs::write(folder.path("web/notes"), "text").unwrap();
+    std::fs::File::create(folder.path("web/picture.png")).unwrap().set_len(17 << 20).unwrap();
+    std::os::unix::fs::symlink("nowhere", folder.path("web/dangling")).unwrap();
+    let options = "--var b=2 --var csv=3";
+    folder.run(&format!("check web --var a=notes {options}")).exits(0);
+    folder.run("check web.nomad --var a=notes --var b=2").exits(0);
+    folder.run("render web.nomad --var a=notes --var b=2").exits(0);
+    folder.run("check web.nomad --var a=picture.png --var b=2").exits(1).says("larger than the limit of 16 MiB");
+    std::os::unix::fs::symlink("nowhere", folder.path("web/templates/b.tpl")).unwrap();
+    folder.run(&format!("check web --var a=notes {options}")).exits(2).says("cannot read web/templates/b.tpl");
 }
 
 fn pack(data: &str) -> Folder {

@@ -6,6 +6,7 @@ mod import;
 mod jobs;
 mod link;
 mod render;
+mod saving;
 
 use std::fs;
 use std::io::Write;
