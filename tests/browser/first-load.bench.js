@@ -1,27 +1,43 @@
-// Sums what the page fetches before its first output, after brotli. It is a measurement, not a test:
+// Sums what a visit fetches, after brotli, until it shows its result and the editor has its aids. It is a
+// measurement, not a test:
 //   cargo xtask bench page
 import { readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { test } from "node:test";
 import { brotliCompressSync } from "node:zlib";
 
-import { SITE, Wadi, newContext } from "./harness.js";
+import { SITE, Wadi, becomes, example, link, newContext, template } from "./harness.js";
 
-test("bytes before the first output", async (t) => {
+const VISITS = {
+  "first visit": [SITE, "Rendered"],
+  "explained error": [link(example("item-not-string")), "Task would be killed"],
+  job: [link(example("job-two-tasks")), "Rendered"],
+  certificate: [link(template('{{ (sprig_genCA "ca" 1).Cert }}')), "Rendered"],
+};
+
+const compressed = new Map();
+function kibibytes(path) {
+  if (!compressed.has(path)) compressed.set(path, brotliCompressSync(readFileSync(`dist/${path}`)).length / 1024);
+  return compressed.get(path);
+}
+
+async function pathsFetched(t, url, verdict) {
   const context = await newContext(t);
+  const paths = new Set();
+  context.on("request", (request) => request.url().startsWith(SITE) && paths.add(request.url().slice(SITE.length) || "index.html"));
   const page = await context.newPage();
-  const requests = [];
-  context.on("request", (request) => requests.push(request));
-  await page.addInitScript(() => {
-    new MutationObserver(() => {
-      if (document.querySelector(".output .cm-line")?.textContent) globalThis.firstOutput ??= Date.now();
-    }).observe(document, { subtree: true, childList: true });
-  });
-  await page.goto(SITE);
-  await new Wadi(page).verdict();
-  const shown = await (await page.waitForFunction(() => globalThis.firstOutput)).jsonValue();
-  const before = requests.filter((request) => request.url().startsWith(SITE) && request.timing().startTime < shown);
-  const paths = new Set(before.map((request) => request.url().slice(SITE.length) || "index.html"));
-  const sizes = [...paths].map((path) => [path, brotliCompressSync(readFileSync(`dist/${path}`)).length / 1024]);
-  console.table(Object.fromEntries(sizes.map(([path, size]) => [path, { KB: Math.round(size) }])));
-  console.log(`${Math.round(sizes.reduce((sum, [, size]) => sum + size, 0))} KB in all`);
+  await page.goto(url);
+  await becomes(new Wadi(page).verdict, verdict);
+  await page.locator(".source [data-aided]").waitFor();
+  return [...paths];
+}
+
+test("KiB that a visit fetches", async (t) => {
+  const [files, totals] = [{}, {}];
+  for (const [visit, [url, verdict]] of Object.entries(VISITS)) {
+    const paths = await pathsFetched(t, url, verdict);
+    for (const path of paths) (files[basename(path)] ??= {})[visit] = Math.round(kibibytes(path));
+    totals[visit] = Math.round(paths.reduce((sum, path) => sum + kibibytes(path), 0));
+  }
+  console.table({ ...files, "in all": totals });
 });

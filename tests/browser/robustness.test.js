@@ -48,12 +48,12 @@ test("the editor takes typing before the engine has arrived, and the output then
   await becomes(wadi.outputText, "A\nb");
 });
 
-test("one engine renders, explains and completes", async (t) => {
+test("one engine renders, explains and completes, and rare functions are fetched when a template needs them", async (t) => {
   const context = await newContext(t);
   const modules = [];
   context.on("request", (request) => modules.push(...(request.url().match(/\w+\.wasm$/) ?? [])));
   const wadi = new Wadi(await context.newPage());
-  await wadi.page.goto(link(template('{{ regexReplaceAll `\\p{Greek}` "-" "aβc" }}')));
+  await wadi.page.goto(link(template('{{ regexReplaceAll `[α-ω]` "-" "aβc" }}')));
   await becomes(wadi.outputText, "a-c");
   await wadi.page.locator(".source [data-aided]").waitFor();
   await wadi.paste("{{ toLow");
@@ -61,6 +61,18 @@ test("one engine renders, explains and completes", async (t) => {
   await wadi.page.keyboard.press("Control+Space");
   await wadi.page.getByRole("option", { name: /^toLower/ }).waitFor();
   assert.deepEqual(modules.sort(), ["page_bg.wasm", "wadi_bg.wasm"]);
+  await wadi.paste('{{ regexReplaceAll `\\p{Greek}` "+" "aβc" }}');
+  await becomes(wadi.outputText, "a+c");
+  assert.deepEqual(modules.slice(2), ["rare_bg.wasm"]);
+});
+
+test("a failure to fetch the rare functions is said, and the next edit tries again", async (t) => {
+  const wadi = await open(t, template("plain"));
+  await wadi.page.context().route("**/rare_bg.wasm", (route) => route.abort(), { times: 1 });
+  await wadi.paste('{{ regexMatch `\\pL` "a" }}');
+  await becomes(wadi.problemsText, /engine stopped/);
+  await wadi.type("!");
+  await becomes(wadi.outputText, "true!");
 });
 
 test("10,000 entries and 5 MB of output are drawn in part, filtered and edited", async (t) => {

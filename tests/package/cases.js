@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 
 const FOLDER = new URL("../conformance/", import.meta.url);
@@ -11,3 +12,17 @@ const parseCase = (line) => ({ ...JSON.parse(line), scenarioText: line.match(/"s
 export const suites = readdirSync(FOLDER)
   .filter((name) => name.endsWith(".jsonl"))
   .map((name) => [name, read(name).split("\n").filter(Boolean).map(parseCase)]);
+
+export function assertConforms(name, expected, report) {
+  assert.equal(report.status, expected.status, `${name}: ${report.message}`);
+  for (const field of ["files", "env", "missing"].filter((field) => field in expected)) {
+    assert.deepEqual(report[field], expected[field], name);
+  }
+  for (const [job, inner] of Object.entries(expected.jobs ?? {})) {
+    assertConforms(`${name} ${job}`, inner, report.jobs[job]);
+  }
+  const message = expected.message ?? "";
+  const isOnSameLine = (found) => found.severity === "error" && message.startsWith(`${found.file}:${found.line},`);
+  const isRejectedAlike = expected.status === "invalid" && report.diagnostics.some(isOnSameLine);
+  assert.ok((report.message ?? "").includes(message) || isRejectedAlike, `${name}: ${report.message}`);
+}

@@ -33,6 +33,15 @@ test("a loop of 200,000 turns renders", () => {
   assert.ok(report.files.out.endsWith("a-199999\n"));
 });
 
+test("slow hashes are paid for once, not in every pass", () => {
+  const stores = { consul: { kv: { k: "plum" } } };
+  for (const [count, password] of [[8, '"plum"'], [4, '(key "k")']]) {
+    const report = render({ ...template(`{{ key "k" }}${`\n{{ sprig_htpasswd "ada" ${password} }}`.repeat(count)}`), stores });
+    assert.equal(report.status, "rendered", report.message);
+    assert.equal(new Set(report.files.out.split("\n")).size, 1 + count);
+  }
+});
+
 for (const [name, scenario] of Object.entries(hostile)) {
   test(`${name} exceeds a limit`, () => {
     const { status, message, diagnostics } = render(scenario);

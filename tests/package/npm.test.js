@@ -15,6 +15,9 @@ const project = mkdtempSync(join(tmpdir(), "wadi-package-"));
 const run = (program, ...words) => execFileSync(program, words, { cwd: project, encoding: "utf8" });
 after(() => rmSync(project, { recursive: true }));
 
+const RELEASED_TYPES = `Mode Json Content Scenario Placement Fields Stores ConsulService NomadService Status Report Place Diagnostic
+  Fix JobReport TaskReport TaskPath PackReport Layer Inspection Pass Sample Hover Completions FunctionInfo`.split(/\s+/);
+
 await init();
 writeFileSync(join(project, "package.json"), '{ "type": "module" }');
 run("npm", "install", "--offline", "--no-audit", "--silent", `./${run("npm", "pack", "--silent", inCheckout("pkg")).trim()}`);
@@ -25,12 +28,30 @@ test("it renders in Node with no set-up but `init()`", () => {
   assert.equal(run("node", "--input-type=module", "--eval", program), "true\n");
 });
 
+test("`init` takes the one module in any of its forms, and every function then works", () => {
+  const scenario = { version: 1, mode: "template", files: { "main.tpl": '{{ regexMatch `\\p{Greek}` "β" }}' } };
+  const sources = ["bytes", "new Uint8Array(bytes).buffer", "new WebAssembly.Module(bytes)", "Promise.resolve(new Response(bytes))"];
+  // The last is as in a browser, which has no files.
+  for (const [source, before] of [...sources.map((source) => [source, ""]), ["bytes", "delete process.getBuiltinModule;"]]) {
+    const program = `import { readFileSync } from "node:fs"; ${before}
+      const { default: init, render } = await import("wadi");
+      const bytes = readFileSync("node_modules/wadi/wadi_bg.wasm");
+      await init({ module_or_path: ${source} });
+      console.log(render(${JSON.stringify(scenario)}).files.out);`;
+    assert.equal(run("node", "--input-type=module", "--eval", program), "true\n", source);
+  }
+});
+
 test("its types describe real scenarios and answers, field for field", () => {
   const typed = (type, value) => `check<wadi.${type}>(${JSON.stringify(value)});`;
   const samples = suites.flatMap(([, cases]) => cases.filter((_, index) => index % 40 === 0)).map(({ scenario }) => scenario);
   const keyed = wadi.exampleScenario("key");
   const lines = [
     ...samples.flatMap((scenario) => [typed("Scenario", scenario), typed("Report", wadi.render(scenario))]),
+    ...RELEASED_TYPES.map((type) => `export type Has${type} = wadi.${type};`),
+    "export const said: string | undefined = wadi.render('').message;",
+    "// @ts-expect-error: the types are no mere `any`.",
+    typed("Status", "fine"),
     typed("Scenario", keyed),
     typed("Inspection", wadi.inspect(keyed)),
     typed("Hover", wadi.hover(keyed, "main.tpl", 4)),

@@ -63,6 +63,8 @@ function startWorker(): Worker {
 function receive(reply: Reply): void {
   clearTimeout(watchdog);
   switch (reply.kind) {
+    case "loading":
+      return;
     case "working":
       watchdog = setTimeout(receive, PATIENCE_MS, { kind: "failed", reason: "it did not answer in time" });
       return;

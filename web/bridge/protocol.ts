@@ -7,7 +7,8 @@ export interface Call {
 }
 
 export type Reply =
-  /** What the call needs has been downloaded, which may take any time, and the work begins. */
+  /** A module is being downloaded, which may take any time. */
+  | { kind: "loading" }
   | { kind: "working" }
   | { kind: "done"; value: unknown }
   | { kind: "failed"; reason: string };

@@ -15,8 +15,18 @@ function send(reply: Reply): void {
   postMessage(reply);
 }
 
-const engine = load("wadi.js");
+/** Keys, certificates, time zones and the like, which are fetched when the engine first asks for them. */
+let rare: Module | undefined;
+let lacksRare = false;
 let transfer: Promise<Module> | undefined;
+
+const engine = load("wadi.js").then((module) => {
+  module.connectRare?.((request: Uint8Array) => {
+    lacksRare = !rare;
+    return rare?.answer?.(request) ?? new Uint8Array();
+  });
+  return module;
+});
 
 /** The module that has a method, and the method's name there. */
 async function find(method: string): Promise<[Module, string]> {
@@ -24,12 +34,17 @@ async function find(method: string): Promise<[Module, string]> {
   return [await engine, method];
 }
 
-async function answer({ method, args }: Call): Promise<unknown> {
-  const [module, name] = await find(method);
+async function answer(call: Call): Promise<unknown> {
+  const [module, name] = await find(call.method);
   const exported = module[name];
-  if (!exported) throw new Error(`the engine has no ${method}`);
+  if (!exported) throw new Error(`the engine has no ${call.method}`);
   send({ kind: "working" });
-  return exported(...args);
+  const value = exported(...call.args);
+  if (!lacksRare) return value;
+  send({ kind: "loading" });
+  rare = await load("rare.js");
+  lacksRare = false;
+  return answer(call);
 }
 
 onmessage = ({ data }: MessageEvent<Call>) => {

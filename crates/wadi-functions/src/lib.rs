@@ -2,20 +2,6 @@
 //!
 //! They rest on Go's library, so the parts of it that they need are here too, for other crates to share.
 
-/// The value of `$body` in a complete build. A light build, which lacks what it needs, asks for the complete one.
-macro_rules! heavy {
-    ($($input:ident),* => $body:expr) => {{
-        #[cfg(feature = "heavy")]
-        let result = $body;
-        #[cfg(not(feature = "heavy"))]
-        let result = {
-            _ = ($(&$input),*);
-            Err(wadi_template::CallError::EngineIncomplete)
-        };
-        result
-    }};
-}
-
 mod cost;
 pub mod crypto;
 mod formats;
@@ -23,6 +9,8 @@ mod go;
 pub mod helpers;
 mod host;
 mod merge;
+#[doc(hidden)]
+pub mod rare;
 mod semver;
 pub mod sprig;
 
@@ -35,12 +23,6 @@ use wadi_template::{CallError, Function};
 pub struct Group {
     pub title: &'static str,
     pub functions: &'static [Function],
-}
-
-/// Ends a call in a light build, from which the linker then drops all that would follow.
-#[inline(always)]
-fn rarely_needed() -> Result<(), CallError> {
-    if cfg!(feature = "heavy") { Ok(()) } else { Err(CallError::EngineIncomplete) }
 }
 
 /// Puts words before an error of Go's, as its callers do when they pass it on.

@@ -71,7 +71,7 @@ pub enum CallError {
         /// Where it goes in the scenario, as a JSON Pointer.
         pointer: String,
     },
-    /// This build leaves out the code that the call needs.
+    /// The code that the call needs lies in a module that has not been loaded.
     EngineIncomplete,
 }
 
@@ -109,6 +109,7 @@ pub struct Call<'a> {
     /// One bit for each of the first arguments that came out of an interface-typed slot.
     pub(crate) boxed: u8,
     pub(crate) origin: Option<usize>,
+    pub(crate) only_copies: bool,
     pub(crate) note: Option<Box<Note>>,
 }
 
@@ -130,6 +131,11 @@ impl<'a> Call<'a> {
     /// Pays for work beyond one scan of the string and list arguments and of the result, which the caller pays for.
     pub fn spend(&mut self, steps: u64) -> Result<(), Limit> {
         self.runtime.budget().spend(steps)
+    }
+
+    /// Says that the function merely copies or keeps its texts, so that the caller pays for a copy and not for a scan.
+    pub fn only_copies(&mut self) {
+        self.only_copies = true;
     }
 
     pub fn budget(&mut self) -> &mut Budget {
@@ -199,12 +205,8 @@ macro_rules! functions {
                 params: &[$($crate::functions!(@param $param $ty)),*],
                 variadic: $crate::functions!(@option $($crate::functions!(@param $rest $rest_ty))?),
                 result: $crate::functions!(@type $result),
-                help: if $crate::Function::HAS_REFERENCE { $help.trim_ascii() } else { "" },
-                example: if $crate::Function::HAS_REFERENCE {
-                    $crate::functions!(@option $(($example, $output))?)
-                } else {
-                    None
-                },
+                help: $help.trim_ascii(),
+                example: $crate::functions!(@option $(($example, $output))?),
                 body: |$call, _arguments| {
                     #[allow(irrefutable_let_patterns, clippy::redundant_at_rest_pattern)]
                     let [$($param,)* $($rest @ ..)?] = _arguments else {
@@ -250,7 +252,7 @@ macro_rules! functions {
 
 impl Function {
     #[doc(hidden)]
-    pub const HAS_REFERENCE: bool = cfg!(feature = "reference");
+    pub const HAS_REFERENCE: bool = true;
 
     /// The answer of a body that is given arguments unlike its parameters, which execution never does.
     #[doc(hidden)]

@@ -21,8 +21,16 @@ pub(crate) const MAX_CALL_DEPTH: usize = 10_000;
 pub(crate) const MAX_SOURCE: usize = 4 << 20;
 /// Bytes of a value or of a function's own words in an error, which is copied, redacted and shown many times.
 const MAX_MESSAGE: usize = 256 << 10;
-/// Bytes that one step copies or scans.
+/// Bytes that one step scans.
 pub const BYTES_PER_STEP: usize = 4;
+/// Bytes of a text that stay in a processor's cache, where copying is fastest.
+const CACHED_BYTES: usize = 1 << 20;
+
+/// The steps that copying a text takes.
+#[inline]
+pub(crate) fn copying_steps(bytes: usize) -> usize {
+    bytes / if bytes <= CACHED_BYTES { 64 } else { 8 }
+}
 
 /// A bound that was passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +77,11 @@ impl Budget {
 
     pub fn remaining(&self) -> u64 {
         self.steps
+    }
+
+    #[inline]
+    pub(crate) fn refund(&mut self, steps: u64) {
+        self.steps = self.steps.saturating_add(steps);
     }
 
     /// Pays for work before it is done.

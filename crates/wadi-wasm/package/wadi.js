@@ -1,12 +1,35 @@
-import load, { initSync } from "./bindings.js";
+import loadEngine, { connectRare, initSync as startEngine } from "./bindings.js";
+import loadRare, { answer, initSync as startRare } from "./rare.js";
 
 export { complete, createMissingData, exampleScenario, functions, hover, inspect, render, viewEntry } from "./bindings.js";
 
+const files = globalThis.process?.getBuiltinModule?.("node:fs");
+
+/** Node's `fetch` reads no files, and merely asking whether something is a `Response` loads its HTTP client. */
+async function compile(source) {
+  if (files && source instanceof URL && source.protocol === "file:") return compile(files.readFileSync(source));
+  if (typeof source === "string" || source instanceof URL || source.method) return compile(await fetch(source));
+  if (source.arrayBuffer) return compile(await source.arrayBuffer());
+  if (source instanceof WebAssembly.Module) return source;
+  return files ? new WebAssembly.Module(source) : WebAssembly.compile(source);
+}
+
+async function start(source) {
+  const module = await compile(await source);
+  const [rare] = WebAssembly.Module.customSections(module, "rare");
+  // A browser's main thread may not compile on the spot, as Node may once a template needs it.
+  if (!files) await loadRare({ module_or_path: rare });
+  const engine = files ? startEngine({ module }) : await loadEngine({ module_or_path: module });
+  connectRare((request) => {
+    startRare({ module: rare });
+    return answer(request);
+  });
+  return engine;
+}
+
+let started;
+
 /** @type {typeof import("./wadi.js").default} */
 export default async function init(options) {
-  const source = options?.module_or_path ?? new URL("wadi_bg.wasm", import.meta.url);
-  // Node's `fetch` reads no files, and merely asking whether something is a `Response` loads its HTTP client.
-  const files = globalThis.process?.getBuiltinModule?.("node:fs");
-  const bytes = files && source instanceof URL && source.protocol === "file:" ? files.readFileSync(source) : source;
-  return files && ArrayBuffer.isView(bytes) ? initSync({ module: bytes }) : load({ module_or_path: source });
+  return (started ??= await start(options?.module_or_path ?? new URL("wadi_bg.wasm", import.meta.url)));
 }

@@ -1,4 +1,4 @@
-//! The JavaScript API. Its types are in `package/wadi.d.ts`.
+//! The JavaScript API. `package/wadi.d.ts` declares its functions, and `types.mjs` generates their types.
 
 use serde::Serialize;
 use wadi_scenario::Scenario;
@@ -25,6 +25,16 @@ extern "C" {
 
 thread_local! {
     static ENCODER: TextEncoder = TextEncoder::new();
+}
+
+/// Hands the engine the `answer` of the module `wadi-rare`, or a function that gives no bytes while that is not there.
+#[cfg(target_family = "wasm")]
+#[wasm_bindgen(js_name = connectRare)]
+pub fn connect_rare(answer: js_sys::Function) {
+    wadi_functions::rare::connect(Box::new(move |request| {
+        let answered = answer.call1(&JsValue::UNDEFINED, &js_sys::Uint8Array::from(request));
+        answered.map(|bytes| js_sys::Uint8Array::from(bytes).to_vec()).unwrap_or_default()
+    }));
 }
 
 /// A scenario is given as an object or as its JSON text.

@@ -27,7 +27,7 @@ pub(crate) fn run(stage: Option<&str>, build: Build, files: &[OsString]) -> Resu
 /// Linking the site and waiting for a browser leave a core idle, so the other stages run meanwhile.
 fn all(build: Build) -> Result<()> {
     // Asked first, so that a missing browser is not news after the long build.
-    tools::chromium()?;
+    tools::chromium().and(tools::firefox())?;
     // Or both sides would install these at once.
     tools::install_npm_packages()?;
     WasmTools::install()?;
@@ -71,7 +71,7 @@ pub(crate) fn browser(files: &[OsString]) -> Result<()> {
     // A sub-path, because the site must work wherever it is put.
     let server = Server::bind(0, "/tools/wadi/")?;
     let mut tests = node_tests("tests/browser", files)?;
-    tests.env("WADI_URL", server.url()).env("CHROMIUM", tools::chromium()?);
+    tests.env("WADI_URL", server.url()).env("CHROMIUM", tools::chromium()?).env("FIREFOX", tools::firefox()?);
     std::thread::spawn(|| server.run());
     shell::run(&mut tests)
 }

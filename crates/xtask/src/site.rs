@@ -7,9 +7,9 @@ use anyhow::{Result, ensure};
 use pico_args::Arguments;
 
 use crate::release::{self, bundle};
-use crate::shell::{copy_into, empty_folder, files_under};
+use crate::shell::{command, copy_into, empty_folder, files_under, run};
 use crate::tools;
-use crate::wasm::{ENGINE, PAGE, Profile, TRANSFER};
+use crate::wasm::{ENGINE, PAGE, Profile, RARE, TRANSFER};
 
 const ASSETS: &str = "dist/assets";
 
@@ -51,7 +51,7 @@ pub(crate) fn build(build: Build) -> Result<()> {
 
 fn write_site(profile: Profile) -> Result<()> {
     empty_folder(Path::new("dist"))?;
-    let modules = [ENGINE, PAGE, TRANSFER].map(|module| [module.script(profile), module.binary(profile)]);
+    let modules = [ENGINE, RARE, PAGE, TRANSFER].map(|module| [module.script(profile), module.binary(profile)]);
     copy_into(Path::new(ASSETS), modules.into_iter().flatten().chain(["web/icon.svg".into()]))?;
     copy_into(Path::new("dist"), files_under(Path::new("web/pages"))?)?;
     // The editor's aids are split off. Whatever else scripts have in common is too small to be worth a request.
@@ -67,7 +67,21 @@ fn write_package() -> Result<()> {
     empty_folder(package)?;
     copy_into(package, files_under(Path::new("crates/wadi-wasm/package"))?)?;
     copy_into(package, ["LICENSE-APACHE", "LICENSE-MIT", "crates/wadi-scenario/scenario.schema.json"].map(Into::into))?;
-    copy_into(package, [ENGINE.binary(Profile::Site)])?;
+    run(&mut command("node crates/wadi-wasm/types.mjs pkg/types.d.ts"))?;
     fs::copy(ENGINE.script(Profile::Site), package.join("bindings.js"))?;
-    Ok(())
+    fs::copy(RARE.script(Profile::Site), package.join("rare.js"))?;
+    // A program hands `init` one file, so that file carries the other module.
+    let [mut engine, rare] = [fs::read(ENGINE.binary(Profile::Site))?, fs::read(RARE.binary(Profile::Site))?];
+    engine.extend(custom_section("rare", &rare)?);
+    Ok(fs::write(package.join("wadi_bg.wasm"), engine)?)
+}
+
+/// A named section of a WebAssembly module, which an engine keeps and does not run.
+fn custom_section(name: &str, contents: &[u8]) -> Result<Vec<u8>> {
+    let with_length = |bytes: &[u8]| -> Result<Vec<u8>> {
+        let mut written = Vec::new();
+        leb128::write::unsigned(&mut written, bytes.len() as u64)?;
+        Ok([&written, bytes].concat())
+    };
+    Ok([vec![0], with_length(&[&with_length(name.as_bytes())?, contents].concat())?].concat())
 }

@@ -111,14 +111,21 @@ pub(crate) fn python_linter(line: &str) -> Result<Command> {
     Ok(linter)
 }
 
-/// The browser for the tests: the one that `CHROMIUM` names, or the first on the path.
 pub(crate) fn chromium() -> Result<PathBuf> {
+    browser("CHROMIUM", &["chromium", "chromium-browser", "google-chrome"])
+}
+
+pub(crate) fn firefox() -> Result<PathBuf> {
+    browser("FIREFOX", &["firefox-esr", "firefox"])
+}
+
+/// A browser for the tests: the one that a variable names, or the first on the path.
+fn browser(variable: &str, programs: &[&str]) -> Result<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let on_path = |name| env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file());
-    let named = env::var_os("CHROMIUM").map(PathBuf::from);
-    named
-        .or_else(|| ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(on_path))
-        .context("the browser tests need Chromium; put `chromium` on PATH, or its path in CHROMIUM")
+    let found = env::var_os(variable).map(PathBuf::from).or_else(|| programs.iter().find_map(on_path));
+    found
+        .with_context(|| format!("the browser tests need `{}`; put it on PATH, or its path in {variable}", programs[0]))
 }
 
 fn is_installed(program: &str) -> bool {

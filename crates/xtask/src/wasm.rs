@@ -14,8 +14,8 @@ const WASM_FEATURES: &str = "--enable-bulk-memory --enable-multivalue --enable-m
 /// Like functions side by side compress best. None is merged into its caller, since a browser compiles a function
 /// whole at its first call.
 const SHRINKING: &str = "-Oz --one-caller-inline-max-function-size=0 --reorder-functions-by-name";
-/// Both are always named, so that their dependencies get the same features and are compiled once.
-const PACKAGES: &str = "--package wadi-web --package wadi-wasm";
+/// All are always named, so that their dependencies get the same features and are compiled once.
+const PACKAGES: &str = "--package wadi-web --package wadi-wasm --package wadi-rare";
 
 /// A module, by the file that cargo writes and by its name in the site.
 pub(crate) struct Module {
@@ -24,6 +24,7 @@ pub(crate) struct Module {
 }
 
 pub(crate) const ENGINE: Module = Module { compiled: "wadi_wasm.wasm", name: "wadi" };
+pub(crate) const RARE: Module = Module { compiled: "wadi_rare.wasm", name: "rare" };
 pub(crate) const PAGE: Module = Module { compiled: "page.wasm", name: "page" };
 pub(crate) const TRANSFER: Module = Module { compiled: "transfer.wasm", name: "transfer" };
 
@@ -49,7 +50,7 @@ impl Profile {
     /// Builds every module, or keeps the engine of the last build if there is one.
     pub(crate) fn build(self, keeps_engine: bool) -> Result<()> {
         let tools = WasmTools::install()?;
-        let engine = if keeps_engine && ENGINE.binary(self).exists() { "" } else { "--lib" };
+        let engine = if keeps_engine && RARE.binary(self).exists() { "" } else { "--lib" };
         let compile =
             format!("cargo build {PACKAGES} --bins {engine} --target {WASM_TARGET} --profile {}", self.name());
         side_by_side(
@@ -61,7 +62,7 @@ impl Profile {
         )?;
         side_by_side(
             || ENGINE.finish(self, &tools),
-            || [PAGE, TRANSFER].iter().try_for_each(|module| module.finish(self, &tools)),
+            || [PAGE, TRANSFER, RARE].iter().try_for_each(|module| module.finish(self, &tools)),
         )
     }
 }

@@ -1,6 +1,9 @@
 //! Private keys: making them, reading and writing their PEM forms, and signing.
 
-use ed25519_dalek::pkcs8::DecodePrivateKey;
+use der::asn1::{Any, Uint, UintRef};
+use der::oid::db::{rfc5912, rfc8410};
+use der::{Decode, Encode};
+use ed25519_dalek::pkcs8::{DecodePrivateKey, EncodePrivateKey, KeypairBytes};
 use num_bigint::BigUint;
 use p256::ecdsa::signature::Signer;
 use rsa::BoxedUint;
@@ -8,18 +11,15 @@ use rsa::pkcs1::{DecodeRsaPrivateKey, EncodeRsaPrivateKey};
 use rsa::pkcs8::EncodePublicKey;
 use rsa::traits::PublicKeyParts;
 use sha2::Sha256;
-use wadi_template::{Budget, CallError, Limit};
-use x509_cert::der::Decode;
-use x509_cert::der::asn1::UintRef;
+use wadi_template::{CallError, Limit};
+use x509_cert::spki::{AlgorithmIdentifierOwned, SubjectPublicKeyInfoOwned};
 
-use super::der::{self, NULL, identifier, integer, octets, sequence};
-use super::primes;
-use crate::Host;
+use super::{in_words, pem, primes};
+use crate::host::Chance;
 
 /// What it costs to make or read a key, and to use it once.
-const STEPS_PER_KEY: u64 = 1_400_000;
+pub(crate) const STEPS_PER_KEY: u64 = 1_400_000;
 const MAX_KEY_BYTES: usize = 2_500;
-const ED25519: &str = "1.3.101.112";
 
 pub(crate) enum Key {
     Rsa(rsa::PrivateKey),
@@ -29,44 +29,37 @@ pub(crate) enum Key {
     Dsa(Vec<u8>),
 }
 
-fn in_words(error: impl ToString) -> CallError {
-    error.to_string().into()
-}
-
 impl Key {
-    /// A key of a kind that `genPrivateKey` names.
-    pub(crate) fn generate(kind: &[u8], host: &mut Host) -> Result<Option<Self>, CallError> {
-        Ok(Some(match kind {
-            b"" | b"rsa" => Self::rsa(4096, host)?,
-            b"dsa" => Self::dsa(host),
-            b"ecdsa" => Self::Ecdsa(p256::SecretKey::from_slice(&host.random_array::<32>()).map_err(in_words)?),
-            b"ed25519" => Self::Ed25519(host.random_array().into()),
-            _ => return Ok(None),
-        }))
+    /// What `genPrivateKey` gives.
+    pub(crate) fn generate_pem(kind: &[u8], chance: &mut Chance) -> Result<Vec<u8>, CallError> {
+        let key = match kind {
+            b"" | b"rsa" => Self::rsa(4096, chance)?,
+            b"dsa" => Self::dsa(chance).map_err(in_words)?,
+            b"ecdsa" => Self::Ecdsa(p256::SecretKey::from_slice(&chance.array::<32>()).map_err(in_words)?),
+            b"ed25519" => Self::Ed25519(chance.array().into()),
+            _ => return Ok([b"Unknown type ", kind].concat()),
+        };
+        Ok(key.to_pem()?.into())
     }
 
-    pub(crate) fn pay(budget: &mut Budget) -> Result<(), Limit> {
-        budget.spend(STEPS_PER_KEY)
-    }
-
-    pub(crate) fn rsa(bits: u16, host: &mut Host) -> Result<Self, CallError> {
+    pub(super) fn rsa(bits: u16, chance: &mut Chance) -> Result<Self, CallError> {
         let [p, q] =
-            primes::rsa_factors(bits, host).map(|prime| BoxedUint::from_be_slice_vartime(&prime.to_bytes_be()));
+            primes::rsa_factors(bits, chance).map(|prime| BoxedUint::from_be_slice_vartime(&prime.to_bytes_be()));
         rsa::PrivateKey::from_p_q(p, q, 65_537u64.into()).map(Self::Rsa).map_err(in_words)
     }
 
-    fn dsa(host: &mut Host) -> Self {
+    fn dsa(chance: &mut Chance) -> der::Result<Self> {
         let [modulus, order] = primes::dsa_parameters();
         let generator = BigUint::from(2u8).modpow(&((&modulus - 1u8) / &order), &modulus);
-        let secret = BigUint::from_bytes_be(&host.random_array::<32>()) % &order;
+        let secret = BigUint::from_bytes_be(&chance.array::<32>()) % &order;
         let public = generator.modpow(&secret, &modulus);
         let numbers = [BigUint::ZERO, modulus, order, generator, public, secret];
-        Self::Dsa(sequence(&[&numbers.map(|number| integer(&number.to_bytes_be())).concat()]))
+        let numbers: der::Result<Vec<_>> = numbers.iter().map(|number| Uint::new(&number.to_bytes_be())).collect();
+        numbers?.to_der().map(Self::Dsa)
     }
 
-    pub(crate) fn from_pem(text: &[u8], budget: &mut Budget) -> Result<Self, CallError> {
-        let (label, data) = der::from_pem(text).ok_or("no PEM data in input")?;
-        Self::pay(budget)?;
+    pub(crate) fn from_pem(text: &[u8]) -> Result<Self, CallError> {
+        let (label, data) = pem::decode(text).ok_or("no PEM data in input")?;
         // The work grows with the cube of a key's size, and 4096 bits fit.
         if data.len() > MAX_KEY_BYTES {
             return Err(Limit::Steps.into());
@@ -91,38 +84,39 @@ impl Key {
         key.map_err(|why| format!("decoding PEM as PKCS#8: {why}").into())
     }
 
-    pub(crate) fn to_pem(&self) -> Result<String, CallError> {
-        Ok(match self {
-            Self::Rsa(key) => der::to_pem("RSA PRIVATE KEY", key.to_pkcs1_der().map_err(in_words)?.as_bytes()),
-            Self::Ecdsa(key) => der::to_pem("EC PRIVATE KEY", &key.to_sec1_der().map_err(in_words)?),
-            Self::Dsa(encoded) => der::to_pem("DSA PRIVATE KEY", encoded),
-            // The library would add the public key, which Go leaves out.
+    pub(super) fn to_pem(&self) -> Result<String, CallError> {
+        match self {
+            Self::Rsa(key) => pem::encode("RSA PRIVATE KEY", key.to_pkcs1_der().map_err(in_words)?.as_bytes()),
+            Self::Ecdsa(key) => pem::encode("EC PRIVATE KEY", &key.to_sec1_der().map_err(in_words)?),
+            Self::Dsa(encoded) => pem::encode("DSA PRIVATE KEY", encoded),
             Self::Ed25519(key) => {
-                let parts = [integer(&[0]), sequence(&[&identifier(ED25519)]), octets(&octets(key.as_bytes()))];
-                der::to_pem("PRIVATE KEY", &sequence(&[&parts.concat()]))
+                // Go leaves the public key out.
+                let secret = KeypairBytes { secret_key: key.to_bytes(), public_key: None };
+                pem::encode("PRIVATE KEY", secret.to_pkcs8_der().map_err(in_words)?.as_bytes())
             }
-        })
+        }
     }
 
     /// The public half as a certificate holds it.
-    pub(super) fn public_key_info(&self) -> Result<Vec<u8>, CallError> {
+    pub(super) fn public_key_info(&self) -> Result<SubjectPublicKeyInfoOwned, CallError> {
         let document = match self {
             Self::Rsa(key) => key.to_public_key().to_public_key_der(),
             Self::Ecdsa(key) => key.public_key().to_public_key_der(),
             Self::Ed25519(key) => key.verifying_key().to_public_key_der(),
             Self::Dsa(_) => return Err("x509: unsupported public key type: *dsa.PublicKey".into()),
         };
-        Ok(document.map_err(in_words)?.into_vec())
+        document.map_err(in_words)?.decode_msg().map_err(in_words)
     }
 
     /// How a certificate names this key's signatures.
-    pub(super) fn signature_algorithm(&self) -> Result<Vec<u8>, CallError> {
-        Ok(match self {
-            Self::Rsa(_) => sequence(&[&identifier("1.2.840.113549.1.1.11"), NULL]),
-            Self::Ecdsa(_) => sequence(&[&identifier("1.2.840.10045.4.3.2")]),
-            Self::Ed25519(_) => sequence(&[&identifier(ED25519)]),
+    pub(super) fn signature_algorithm(&self) -> Result<AlgorithmIdentifierOwned, CallError> {
+        let (oid, parameters) = match self {
+            Self::Rsa(_) => (rfc5912::SHA_256_WITH_RSA_ENCRYPTION, Some(Any::null())),
+            Self::Ecdsa(_) => (rfc5912::ECDSA_WITH_SHA_256, None),
+            Self::Ed25519(_) => (rfc8410::ID_ED_25519, None),
             Self::Dsa(_) => return Err(CANNOT_SIGN.into()),
-        })
+        };
+        Ok(AlgorithmIdentifierOwned { oid, parameters })
     }
 
     pub(super) fn sign(&self, message: &[u8]) -> Result<Vec<u8>, CallError> {
@@ -138,7 +132,7 @@ impl Key {
         }
     }
 
-    pub(super) fn decrypt(&self, ciphertext: &[u8]) -> Result<Vec<u8>, CallError> {
+    pub(crate) fn decrypt(&self, ciphertext: &[u8]) -> Result<Vec<u8>, CallError> {
         match self {
             Self::Rsa(key) if ciphertext.len() <= key.size() => key.pkcs1v15_decrypt(ciphertext).ok(),
             Self::Rsa(_) => None,

@@ -1,24 +1,24 @@
 //! Hashes, ciphers, keys and certificates. Their randomness comes from a seed, so none of it is secret.
 
-#[cfg(feature = "heavy")]
 pub(crate) mod certificate;
-#[cfg(feature = "heavy")]
 pub(crate) mod cipher;
-#[cfg(feature = "heavy")]
-mod der;
-#[cfg(feature = "heavy")]
 pub(crate) mod key;
-#[cfg(feature = "heavy")]
 pub(crate) mod password;
-#[cfg(feature = "heavy")]
+mod pem;
 mod primes;
 
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
 use wadi_template::{Budget, CallError};
 
+use crate::rare::Request;
+
+fn in_words(error: impl ToString) -> CallError {
+    error.to_string().into()
+}
+
 pub(crate) fn hex(bytes: &[u8]) -> String {
-    data_encoding::HEXLOWER.encode(bytes)
+    base16ct::lower::encode_string(bytes)
 }
 
 pub(crate) fn hex_digest<D: Digest>(call: &mut wadi_template::Call<'_>, text: &[u8]) -> wadi_template::CallResult {
@@ -34,10 +34,13 @@ pub(crate) fn hmac_sha256(key: &[u8], message: &[u8]) -> Vec<u8> {
 
 /// `bcrypt.GenerateFromPassword`.
 pub fn bcrypt(password: &[u8], cost: i64, salt: [u8; 16], budget: &mut Budget) -> Result<String, CallError> {
-    heavy!(password, cost, salt, budget => password::bcrypt(password, cost, salt, budget))
+    let (request, steps) = password::bcrypt_request(password, cost, salt)?;
+    budget.spend(steps)?;
+    request.ask()
 }
 
 /// `rsa.DecryptPKCS1v15` with a private key in PEM form.
 pub fn rsa_decrypt(key: &[u8], ciphertext: &[u8], budget: &mut Budget) -> Result<Vec<u8>, CallError> {
-    heavy!(key, ciphertext, budget => key::Key::from_pem(key, budget)?.decrypt(ciphertext))
+    budget.spend(key::STEPS_PER_KEY + (key.len() + ciphertext.len()) as u64)?;
+    Request::RsaDecrypt { key, ciphertext }.ask()
 }

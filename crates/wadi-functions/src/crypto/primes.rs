@@ -6,7 +6,7 @@
 use num_bigint::BigUint;
 use sha2::{Digest, Sha256};
 
-use crate::Host;
+use crate::host::Chance;
 
 const GAPS_1024: [u16; 16] = [4, 32, 718, 110, 1032, 100, 102, 338, 3500, 460, 760, 236, 710, 140, 76, 112];
 const GAPS_2048: [u16; 8] = [810, 2748, 1980, 122, 2312, 342, 3764, 4106];
@@ -28,9 +28,9 @@ fn stock(bits: u16) -> Vec<BigUint> {
 }
 
 /// Two different primes for an RSA key of 2048 or 4096 bits.
-pub(super) fn rsa_factors(key_bits: u16, host: &mut Host) -> [BigUint; 2] {
+pub(super) fn rsa_factors(key_bits: u16, chance: &mut Chance) -> [BigUint; 2] {
     let mut primes = stock(key_bits / 2);
-    [(); 2].map(|()| primes.swap_remove(host.random_below(primes.len() as u64) as usize))
+    [(); 2].map(|()| primes.swap_remove(chance.below(primes.len() as u64) as usize))
 }
 
 /// DSA's modulus, and the order of its group.

@@ -1,19 +1,14 @@
 //! Base64 and base32 as Go reads them: line breaks are skipped, and an error names the byte that Go would name.
 
-use std::sync::LazyLock;
-
-use data_encoding::{BASE32, BASE64, BASE64URL, Encoding};
+use base64::Engine;
+use base64::alphabet;
+use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 
 /// Go accepts any value in the bits that padding leaves over.
-fn lenient(encoding: &Encoding) -> Encoding {
-    let mut specification = encoding.specification();
-    specification.check_trailing_bits = false;
-    specification.encoding().unwrap_or_else(|_| encoding.clone())
-}
-
-static STANDARD: LazyLock<Encoding> = LazyLock::new(|| lenient(&BASE64));
-static URL_SAFE: LazyLock<Encoding> = LazyLock::new(|| lenient(&BASE64URL));
-static LETTERS: LazyLock<Encoding> = LazyLock::new(|| lenient(&BASE32));
+const LENIENT: GeneralPurposeConfig = GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true);
+static STANDARD: GeneralPurpose = GeneralPurpose::new(&alphabet::STANDARD, LENIENT);
+static URL_SAFE: GeneralPurpose = GeneralPurpose::new(&alphabet::URL_SAFE, LENIENT);
+pub(crate) const BASE32: base32::Alphabet = base32::Alphabet::Rfc4648 { padding: true };
 
 fn without_breaks(text: &[u8]) -> Vec<u8> {
     text.iter().copied().filter(|byte| !matches!(byte, b'\r' | b'\n')).collect()
@@ -27,11 +22,11 @@ pub(crate) fn base64_url_decode(text: &[u8]) -> Result<Vec<u8>, String> {
     decode64(text, &URL_SAFE, b"-_")
 }
 
-fn decode64(text: &[u8], encoding: &Encoding, extra_symbols: &[u8]) -> Result<Vec<u8>, String> {
+fn decode64(text: &[u8], encoding: &GeneralPurpose, extra_symbols: &[u8]) -> Result<Vec<u8>, String> {
     let illegal = |at| format!("illegal base64 data at input byte {at}");
     match base64_fault(text, extra_symbols) {
         Some(at) => Err(illegal(at)),
-        None => encoding.decode(&without_breaks(text)).map_err(|error| illegal(error.position)),
+        None => encoding.decode(without_breaks(text)).map_err(|_| illegal(0)),
     }
 }
 
@@ -60,7 +55,7 @@ pub(crate) fn base32_decode(text: &[u8]) -> Result<Vec<u8>, String> {
     let mut text = without_breaks(text);
     let length = base32_length(&text).map_err(illegal)?;
     text.truncate(length);
-    LETTERS.decode(&text).map_err(|error| illegal(error.position))
+    base32::decode(BASE32, &String::from_utf8_lossy(&text)).ok_or_else(|| illegal(0))
 }
 
 /// How much of `text` Go decodes (it ignores a few bytes after the padding), or where it gives up.

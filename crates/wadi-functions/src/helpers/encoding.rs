@@ -1,6 +1,6 @@
 //! Helpers that turn text into values, and values into text.
 
-use data_encoding::{BASE64, BASE64URL};
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE, Engine};
 use wadi_template::types::{DICT, UINT64};
 use wadi_template::{Call, CallError, CallResult, Map, Value, functions, strconv};
 
@@ -24,7 +24,7 @@ functions! {
     /// Encodes as base64.
     #[example(r#"{{ "wadi" | base64Encode }}"# => "d2FkaQ==")]
     "base64Encode"(_, text: string) -> string {
-        Ok(BASE64.encode(text).into())
+        Ok(BASE64_STANDARD.encode(text).into())
     }
 
     /// Decodes base64 in the alphabet for URLs, which must have its padding.
@@ -37,7 +37,7 @@ functions! {
     /// Encodes as base64 in the alphabet for URLs.
     #[example(r#"{{ "???" | base64URLEncode }}"# => "Pz8_")]
     "base64URLEncode"(_, text: string) -> string {
-        Ok(BASE64URL.encode(text).into())
+        Ok(BASE64_URL_SAFE.encode(text).into())
     }
 
     /// The HMAC-SHA256 of a message, in hexadecimal. What is piped in is the key.
@@ -86,7 +86,6 @@ functions! {
     /// Reads YAML 1.1. Its maps have keys of any type, which `toJSON` refuses.
     #[example(r#"{{ (parseYAML "db: {port: 5432}").db.port }}"# => "5432")]
     "parseYAML"(call, text: string) -> any {
-        crate::rarely_needed()?;
         if text.is_empty() { Ok(Map::new(&DICT).into()) } else { yaml::parse(text, call.budget()) }
     }
 
@@ -111,14 +110,12 @@ functions! {
     /// Values with their Go types, in depth, for debugging.
     #[example(r#"{{ spew_sdump "80" }}"# => "(string) (len=2) \"80\"\n")]
     "spew_sdump"(call; values: ...any) -> string {
-        crate::rarely_needed()?;
         Ok(spew::dump(values, &spew::Config::default(), call.budget())?.into())
     }
 
     /// Like `printf`, but `%v` follows pointers and `%#v` shows types.
     #[example(r#"{{ spew_sprintf "%#v" 80 }}"# => "(int)80")]
     "spew_sprintf"(call, format: string; values: ...any) -> string {
-        crate::rarely_needed()?;
         Ok(spew::sprintf(format, values, &spew::Config::default(), call.budget())?.into())
     }
 
@@ -137,7 +134,6 @@ functions! {
     /// A map as TOML.
     #[example(r#"{{ parseJSON `{"db":{"host":"a"}}` | toTOML }}"# => "[db]\n  host = \"a\"")]
     "toTOML"(call, value: any) -> string {
-        crate::rarely_needed()?;
         Ok(trim_space(&toml::write(value, call.budget())?).into())
     }
 
@@ -156,7 +152,6 @@ functions! {
     /// A value as YAML, with no line break at its end.
     #[example(r#"{{ parseJSON `{"hosts":["a","b"]}` | toYAML }}"# => "hosts:\n- a\n- b")]
     "toYAML"(call, value: any) -> string {
-        crate::rarely_needed()?;
         Ok(trim_space(&yaml::write(value, call.budget())?).into())
     }
 }

@@ -86,6 +86,7 @@ functions! {
 /// The pad's own map, with the search for a key in it paid for.
 fn values(call: &mut Call<'_>, key: &Str) -> Result<Map, Limit> {
     let values = call.receiver().as_object().map_or_else(|| Map::nil(&DICT), |Scratch(values)| values.clone());
+    call.only_copies();
     call.spend(cost::of_lookup(&values, key))?;
     Ok(values)
 }

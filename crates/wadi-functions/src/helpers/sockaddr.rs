@@ -24,7 +24,6 @@ functions! {
     /// Finds an address of the client with a go-sockaddr template. The scenario's `sockaddr` is the one address.
     #[example(r#"bind = {{ sockaddr "GetPrivateIP" }}"# => "bind = 10.0.0.5")]
     "sockaddr"(call; words: ...string) -> string {
-        crate::rarely_needed()?;
         let pipeline = Str::from(strings::join(words.iter().map(Value::bytes), b" ", call.budget())?);
         let source = format!("{{{{ {pipeline} }}}}");
         let (name, quoted) = ("sockaddr.Parse", strconv::quote(&source));

@@ -1,11 +1,13 @@
 //! Sprig's hashes, passwords and ciphers.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use wadi_template::types::UINT32;
 use wadi_template::{Call, CallError, CallResult, Value, functions};
 
 use crate::Host;
 use crate::crypto::{self, hex_digest};
 use crate::encoding::base64_decode;
+use crate::rare::Request;
 
 const BCRYPT_COST: i64 = 10;
 
@@ -26,17 +28,16 @@ functions! {
         if encrypted.is_empty() {
             return Ok("".into());
         }
-        call.spend(encrypted.len() as u64)?;
+        call.spend(200 + 2 * (password.len() + encrypted.len()) as u64)?;
         let data = base64_decode(encrypted)?;
-        heavy!(password, data => Ok(crypto::cipher::decrypt(password, &data, encrypted.len() / 4 * 3)?.into()))
+        Ok(Request::Decrypt { password, data: &data, capacity: encrypted.len() / 4 * 3 }.ask::<Vec<u8>>()?.into())
     }
 
     /// A site's password by the Master Password algorithm: `maximum`, `long`, `medium`, `short`, `basic` or `pin`.
     #[example(r#"{{ sprig_derivePassword 1 "pin" "plum" "ada" "shop.example.com" }}"# => "4848")]
     "derivePassword"(call, counter: UINT32, kind: string, password: string, user: string, site: string) -> string {
         let counter = if let Value::Uint(counter, _) = counter { *counter as u32 } else { 0 };
-        let names: [&[u8]; 3] = [password, user, site];
-        heavy!(call, counter, kind, names => Ok(crypto::password::derive(call, counter, kind, names)?.into()))
+        Ok(crypto::password::derive(call, counter, kind, [password, user, site])?.into())
     }
 
     /// Encrypts a text with AES-256 in CBC mode, and gives base64.
@@ -45,9 +46,9 @@ functions! {
         if text.is_empty() {
             return Ok("".into());
         }
-        call.spend(200 + 4 * text.len() as u64)?;
+        call.spend(200 + 4 * (password.len() + text.len()) as u64)?;
         let iv = call.state::<Host>().random_array::<16>();
-        heavy!(password, iv => Ok(data_encoding::BASE64.encode(&crypto::cipher::encrypt(password, text, iv)).into()))
+        Ok(BASE64_STANDARD.encode(Request::Encrypt { password, text, iv }.ask::<Vec<u8>>()?).into())
     }
 
     /// A line for an htpasswd file, with a bcrypt hash.
@@ -69,15 +70,13 @@ functions! {
 
     /// The SHA-512 hash, in hexadecimal.
     #[example(r#"{{ "naïve" | sprig_sha512sum | sprig_trunc 12 }}"# => "5f79bcf25b6f")]
-    "sha512sum"(call, text: string) -> string {
-        crate::rarely_needed()?;
-        hex_digest::<sha2::Sha512>(call, text)
-    }
+    "sha512sum"(call, text: string) -> string { hex_digest::<sha2::Sha512>(call, text) }
 }
 
 fn bcrypt(call: &mut Call<'_>, password: &[u8]) -> CallResult {
     let salt = call.state::<Host>().random_array();
-    match crypto::bcrypt(password, BCRYPT_COST, salt, call.budget()) {
+    let asked = crypto::password::bcrypt_request(password, BCRYPT_COST, salt);
+    match asked.and_then(|(request, steps)| request.ask_once::<String>(call, steps)) {
         Err(CallError::Failed(why)) => Ok(format!("failed to encrypt string with bcrypt: {why}").into()),
         hash => Ok(hash?.into()),
     }

@@ -1,10 +1,11 @@
 //! Sprig's functions for times and durations. The local zone is UTC.
 
 use wadi_template::types::{INT, INT32, INT64, STRING};
-use wadi_template::{Call, CallError, CallResult, Limit, Value, functions};
+use wadi_template::{Call, CallResult, Limit, Value, functions};
 
 use super::numbers::parse_saturating;
 use crate::Host;
+use crate::rare::Request;
 use crate::time::{HOUR, Location, MINUTE, SECOND, TIME, Time, format_duration, parse_duration, round_duration};
 
 const DAY: i64 = 24 * HOUR;
@@ -139,12 +140,14 @@ fn parse(call: &mut Call<'_>, layout: &[u8], text: &[u8]) -> Result<Result<Time,
 
 fn format_in(call: &mut Call<'_>, layout: &[u8], time: &Value, zone: &[u8]) -> CallResult {
     let time = time_of(call, time);
-    let location: Result<_, CallError> = match zone {
-        b"" | b"UTC" | b"Local" => Ok(Location::Utc),
+    let location = match zone {
+        b"" | b"UTC" | b"Local" => Location::Utc,
         _ => {
-            call.spend(2_000)?;
-            heavy!(zone => Ok(Location::named(&String::from_utf8_lossy(zone), time.unix)))
+            call.spend(2_000 + zone.len() as u64)?;
+            let found: Option<_> = Request::Zone { name: &String::from_utf8_lossy(zone), unix: time.unix }.ask()?;
+            // Sprig takes an unknown name for UTC.
+            found.map_or(Location::Utc, |(abbreviation, offset)| Location::Fixed(abbreviation, offset))
         }
     };
-    time.in_location(location?).format_within(layout, call)
+    time.in_location(location).format_within(layout, call)
 }

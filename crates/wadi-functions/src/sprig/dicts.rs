@@ -114,6 +114,7 @@ functions! {
     /// Sets a key in a map, and gives the map.
     #[example(r#"{{ $m := sprig_dict }}{{ $_ := sprig_set $m "a" 1 }}{{ $m }}"# => "map[a:1]")]
     "set"(call, map: dict, key: string, value: any) -> dict {
+        call.only_copies();
         call.spend(2 * cost::of_lookup(map, key))?;
         if map.is_nil() {
             return Err(NIL_MAP.into());

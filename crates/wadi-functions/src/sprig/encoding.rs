@@ -1,9 +1,9 @@
 //! Sprig's encodings. Those without `must` hide their errors.
 
-use data_encoding::{BASE32, BASE64};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use wadi_template::{Call, CallError, CallResult, Value, functions};
 
-use crate::encoding::{base32_decode, base64_decode};
+use crate::encoding::{BASE32, base32_decode, base64_decode};
 use crate::json::{self, Style};
 
 functions! {
@@ -15,7 +15,7 @@ functions! {
 
     /// Encodes as base32.
     #[example(r#"{{ "wadi" | sprig_b32enc }}"# => "O5QWI2I=")]
-    "b32enc"(_, text: string) -> string { Ok(BASE32.encode(text).into()) }
+    "b32enc"(_, text: string) -> string { Ok(base32::encode(BASE32, text).into()) }
 
     /// Decodes base64. On bad input, the error's text is the result.
     #[example(r#"{{ "d2FkaQ==" | sprig_b64dec }}"# => "wadi")]
@@ -23,7 +23,7 @@ functions! {
 
     /// Encodes as base64.
     #[example(r#"{{ "wadi" | sprig_b64enc }}"# => "d2FkaQ==")]
-    "b64enc"(_, text: string) -> string { Ok(BASE64.encode(text).into()) }
+    "b64enc"(_, text: string) -> string { Ok(BASE64_STANDARD.encode(text).into()) }
 
     /// Reads JSON. Bad JSON gives nil.
     #[example(r#"{{ (sprig_fromJson `{"port": 80}`).port }}"# => "80")]

@@ -10,7 +10,6 @@ mod dates;
 mod decimal;
 mod dicts;
 mod encoding;
-#[cfg(feature = "heavy")]
 mod issuing;
 mod lists;
 mod locations;

@@ -136,7 +136,7 @@ functions! {
     "randInt"(call, minimum: int, maximum: int) -> int {
         let span = Some(maximum.wrapping_sub(minimum)).filter(|span| *span > 0).ok_or("invalid argument to Intn")?;
         call.spend(50)?;
-        Ok(Value::int(minimum.wrapping_add_unsigned(call.state::<Host>().random_below(span.unsigned_abs()))))
+        Ok(Value::int(minimum.wrapping_add_unsigned(call.state::<Host>().chance.below(span.unsigned_abs()))))
     }
 
     /// Rounds to so many places: up from a half, or from the given fraction.
@@ -230,7 +230,6 @@ fn exactly(
     others: &[Value],
     combine: fn(&Decimal, &Decimal) -> Option<Decimal>,
 ) -> CallResult {
-    crate::rarely_needed()?;
     let decimal = |value| {
         let number = to_float(value);
         Decimal::new(number)

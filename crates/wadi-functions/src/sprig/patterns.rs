@@ -99,7 +99,6 @@ functions! {
     /// Reads a version, which has `.Major`, `.Minor`, `.Patch`, `.Prerelease` and `.Compare`.
     #[example(r#"{{ (sprig_semver "v2.14.3").Minor }}"# => "14")]
     "semver"(call, version: string) -> VERSION_POINTER {
-        crate::rarely_needed()?;
         call.spend(version.len() as u64)?;
         Ok(Value::pointer(&VERSION_POINTER, Value::object(Version::parse(version)?)))
     }
@@ -107,7 +106,6 @@ functions! {
     /// Whether a version meets a constraint such as `^1.4` or `>= 1.2, < 2`.
     #[example(r#"{{ "1.4.9" | sprig_semverCompare "~1.4" }}"# => "true")]
     "semverCompare"(call, constraint: string, version: string) -> bool {
-        crate::rarely_needed()?;
         call.spend((1 + constraint.len() as u64) * (10 + version.len() as u64))?;
         Ok(Constraint::parse(constraint)?.allows(&Version::parse(version)?).into())
     }

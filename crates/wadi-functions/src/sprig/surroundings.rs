@@ -2,8 +2,8 @@
 
 use std::net::IpAddr;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use bstr::ByteSlice;
-use data_encoding::BASE64;
 use wadi_template::{Call, CallError, CallResult, functions, limits};
 
 use crate::Host;
@@ -63,7 +63,7 @@ functions! {
         if count < 0 {
             return Err(NEGATIVE_LENGTH.into());
         }
-        Ok(BASE64.encode(random_text(call, count, |_| true)?.bytes()).into())
+        Ok(BASE64_STANDARD.encode(random_text(call, count, |_| true)?.bytes()).into())
     }
 
     /// So many random digits.
@@ -104,5 +104,5 @@ fn take_name<'t>(rest: &mut &'t [u8], call: &mut Call<'_>) -> Result<Option<&'t 
 fn random_text(call: &mut Call<'_>, count: i64, allowed: fn(&u8) -> bool) -> CallResult {
     let count = limits::reserve_text(count.max(0))?;
     call.spend(40 * count as u64)?;
-    Ok(call.state::<Host>().random_bytes().filter(allowed).take(count).collect::<Vec<_>>().into())
+    Ok(call.state::<Host>().chance.bytes().filter(allowed).take(count).collect::<Vec<_>>().into())
 }

@@ -15,6 +15,7 @@ functions! {
     /// Joins values with spaces, leaving out nil.
     #[example(r#"{{ sprig_cat "port" 80 }}"# => "port 80")]
     "cat"(call; values: ...any) -> string {
+        call.only_copies();
         each_spaced(values, |value| Ok(printed(value, call.budget())?.to_vec()))
     }
 
@@ -104,7 +105,7 @@ functions! {
         call.spend(50 * text.len() as u64)?;
         let mut characters: Vec<char> = strings::runes(text).collect();
         for last in 1..characters.len() {
-            characters.swap(last, call.state::<Host>().random_below(last as u64 + 1) as usize);
+            characters.swap(last, call.state::<Host>().chance.below(last as u64 + 1) as usize);
         }
         Ok(String::from_iter(characters).into())
     }

@@ -1,3 +1,4 @@
+use base64::prelude::{BASE64_STANDARD, Engine};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use wadi_functions::json::Style;
@@ -85,7 +86,7 @@ proptest! {
 
     #[test]
     fn base64_reads_back_across_line_breaks(bytes in any::<Vec<u8>>(), place in any::<prop::sample::Index>()) {
-        let mut text = data_encoding::BASE64.encode(&bytes);
+        let mut text = BASE64_STANDARD.encode(&bytes);
         text.insert_str(place.index(text.len() + 1), "\r\n");
         prop_assert_eq!(encoding::base64_decode(text.as_bytes()), Ok(bytes));
     }

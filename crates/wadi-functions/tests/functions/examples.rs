@@ -1,5 +1,4 @@
 use wadi_functions::{Host, helpers, sprig};
-use wadi_template::{CallError, Fault};
 
 use crate::support::{functions_of, render_on};
 
@@ -10,13 +9,7 @@ fn every_function_has_help_and_an_example_that_renders_as_stated() {
         assert!(function.help.ends_with('.') && template.contains(function.name), "{}", function.name);
         let mut host = Host::default();
         host.address = Some("10.0.0.5/24".into());
-        match render_on(host, template) {
-            Ok(rendered) => assert_eq!(rendered, output, "{template}"),
-            Err(error) => {
-                let needs_more = matches!(error.fault, Fault::Call { error: CallError::EngineIncomplete, .. });
-                assert!(needs_more && !cfg!(feature = "heavy"), "{template}: {error}");
-            }
-        }
+        assert_eq!(render_on(host, template).map_err(|error| error.to_string()).as_deref(), Ok(output), "{template}");
     }
 }
 

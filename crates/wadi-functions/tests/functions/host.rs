@@ -58,7 +58,6 @@ fn sockaddr_without_an_address_asks_for_one() {
 }
 
 #[test]
-#[cfg(feature = "heavy")]
 fn every_kind_of_key_can_be_read_back() {
     for kind in ["rsa", "ecdsa", "ed25519"] {
         let text =
@@ -67,4 +66,19 @@ fn every_kind_of_key_can_be_read_back() {
     }
     let error = render(r#"{{ genPrivateKey "dsa" | genCAWithKey "ca" 1 }}"#).unwrap_err();
     assert!(error.to_string().ends_with("does not implement crypto.Signer"), "{error}");
+}
+
+#[test]
+fn a_certificate_holds_what_was_asked_for() {
+    use x509_cert::der::{Decode, pem};
+    use x509_cert::ext::pkix::{AuthorityKeyIdentifier, SubjectAltName};
+
+    let text = r#"{{ (genSignedCert "äpp" (list "::1") (list "a.example") 36500 (genCA "root" 1)).Cert }}"#;
+    let (_, data) = pem::decode_vec(render(text).unwrap().as_bytes()).unwrap();
+    let certificate = x509_cert::Certificate::from_der(&data).unwrap();
+    let body = certificate.tbs_certificate();
+    assert_eq!([body.subject().to_string(), body.issuer().to_string()], ["CN=äpp", "CN=root"]);
+    assert_eq!(body.validity().not_after.to_string(), "2125-12-08T00:00:00Z");
+    assert_eq!(body.get_extension::<SubjectAltName>().unwrap().unwrap().1.0.len(), 2);
+    assert!(body.get_extension::<AuthorityKeyIdentifier>().unwrap().is_some());
 }

@@ -58,3 +58,31 @@ fn a_zone_name_cannot_swell_a_layout() {
     let text = r#"{{ (toDate "MST" (repeat 1000000 "0" | print "+")).Format (repeat 100000 "MST") | len }}"#;
     assert_eq!(render(text).unwrap(), "300000");
 }
+
+#[test]
+fn a_text_can_be_built_up_piece_by_piece() {
+    for (turn, length) in [
+        (r#"{{ $s = print $s $key "," }}"#, "155000"),
+        (r#"{{ $s = printf "%s%s%02d" $s $key 1 }}"#, "160000"),
+        ("{{ $s = cat $s $key }}", "155000"),
+        (r#"{{ print (or (scratch.Get "s") "") $key | scratch.Set "s" }}{{ $s = scratch.Get "s" }}"#, "150000"),
+    ] {
+        let text =
+            [r#"{{ $s := "" }}{{ $key := repeat 30 "k" }}{{ range 5000 }}"#, turn, "{{ end }}{{ len $s }}"].concat();
+        assert_eq!(render(&text).unwrap(), length, "{turn}");
+    }
+}
+
+#[test]
+fn a_verb_that_reads_a_long_text_pays_for_it() {
+    assert!(fits(1_000, r#"repeat 20000 "a""#, r#"printf "%s" $v"#));
+    for call in [r#"printf "%q" $v"#, r#"printf "%.20000s" $v"#, r#"printf "%1s" $v"#, "printf $v"] {
+        assert!(!fits(4_000, r#"repeat 20000 "a""#, call), "{call}");
+    }
+}
+
+#[test]
+fn a_repeated_unicode_class_is_cheap() {
+    let text = r#"{{ regexMatch `^\pL{1,255}$` "abc" }} {{ regexMatch `^[\pL\pN]{4,1000}$` "aβ1" }}"#;
+    assert_eq!(render_within(Budget::new(100_000), Host::default(), text).unwrap(), "true false");
+}

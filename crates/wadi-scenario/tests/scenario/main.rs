@@ -1,5 +1,6 @@
 #![cfg(test)]
 
+mod api_schema;
 mod fix;
 mod json;
 mod permalink;

@@ -57,6 +57,11 @@ fn formatted(call: &mut Call<'_>, values: &[Value], text: Vec<u8>) -> CallResult
     Ok(text.into())
 }
 
+fn joined(call: &mut Call<'_>, values: &[Value], text: Vec<u8>) -> CallResult {
+    call.only_copies();
+    formatted(call, values, text)
+}
+
 fn escaped(call: &mut Call<'_>, values: &[Value], escape: fn(&[u8]) -> Vec<u8>) -> CallResult {
     let text = formatted(call, values, sprint(&values.iter().map(Value::printable).collect::<Vec<_>>())?)?;
     call.spend(text.bytes().len() as u64)?;
@@ -127,11 +132,11 @@ crate::functions! {
 
     /// Joins its arguments, with a space between two that are not strings.
     #[example(r#"{{ print "db:" 5432 }}"# => "db:5432")]
-    "print"(call; values: ...any) -> string { formatted(call, values, sprint(values)?) }
+    "print"(call; values: ...any) -> string { joined(call, values, sprint(values)?) }
 
     /// Joins its arguments with spaces, and ends the line.
     #[example(r#"{{ println "a" 1 }}"# => "a 1\n")]
-    "println"(call; values: ...any) -> string { formatted(call, values, sprintln(values)?) }
+    "println"(call; values: ...any) -> string { joined(call, values, sprintln(values)?) }
 
     /// Fills in a format with Go's verbs, such as `%s`, `%d`, `%q` and `%.2f`.
     #[example(r#"{{ printf "%s:%05d" "db" 80 }}"# => "db:00080")]
@@ -139,7 +144,7 @@ crate::functions! {
         let Formatted { text, misprint, steps } = sprintf_checked(format, values)?;
         call.spend(steps)?;
         call.note = misprint.map(|misprint| Box::new(Note::Misprint(misprint)));
-        formatted(call, values, text)
+        joined(call, values, text)
     }
 
     /// Escapes text for HTML.

@@ -6,7 +6,7 @@ use super::evaluate::Arguments;
 use super::record::OriginId;
 use super::{Evaluated, ExecError, Fault, Machine, Slot};
 use crate::builtins::Evaluation;
-use crate::limits::{BYTES_PER_STEP, check_memory, cut_short, reserve_items, reserve_text};
+use crate::limits::{BYTES_PER_STEP, check_memory, copying_steps, cut_short, reserve_items, reserve_text};
 use crate::syntax::{Callee, Operand, Spot, Term};
 use crate::{Call, CallError, Function, Kind, Limit, Span, Ty, Value, types};
 
@@ -48,6 +48,15 @@ pub(super) fn build_cost(value: &Value) -> Result<usize, Limit> {
         _ => 0,
     };
     check_memory().map(|()| steps)
+}
+
+/// Like [`build_cost`], for a result whose text was copied together.
+#[inline]
+fn copy_cost(value: &Value) -> Result<usize, Limit> {
+    match value {
+        Value::String(text, _) if text.is_unique() => check_memory().and(reserve_text(text.len())).map(copying_steps),
+        _ => build_cost(value),
+    }
 }
 
 impl<'t> Machine<'t, '_> {
@@ -117,14 +126,25 @@ impl<'t> Machine<'t, '_> {
         }
         self.spend(if evaluation == Evaluation::Metered { STEPS_PER_FUNCTION + scanned } else { STEPS_PER_BUILTIN })?;
 
-        let mut call = Call { runtime: self, receiver: target.receiver, span, boxed, origin: None, note: None };
+        let mut call = Call {
+            runtime: self,
+            receiver: target.receiver,
+            span,
+            boxed,
+            origin: None,
+            only_copies: false,
+            note: None,
+        };
         let result = (function.body)(&mut call, &values);
-        let Call { origin: mark, note, .. } = call;
+        let Call { origin: mark, only_copies, note, .. } = call;
         let value = match result {
             Ok(value) => value,
             Err(error) => return Err(self.call_failed(target, evaluation, (written, span), values.into_vec(), error)),
         };
-        build_cost(&value)
+        if only_copies {
+            self.budget.refund(scanned as u64);
+        }
+        (if only_copies { copy_cost(&value) } else { build_cost(&value) })
             .and_then(|steps| self.budget.spend(steps as u64))
             .map_err(|limit| self.fail(Fault::Limit(limit), span))?;
         if let Some(note) = note {

@@ -7,7 +7,7 @@ mod scalar;
 pub use directive::{Directive, Flags, Operand, Piece, Pieces};
 use printer::Printer;
 
-use crate::limits::MAX_TEXT;
+use crate::limits::{BYTES_PER_STEP, MAX_TEXT};
 use crate::strconv::quoting_steps;
 use crate::{Limit, Value};
 
@@ -40,13 +40,13 @@ pub(crate) struct Formatted {
     pub(crate) text: Vec<u8>,
     /// The first thing that `fmt` complained of.
     pub(crate) misprint: Option<Misprint>,
-    /// The work of the directives that did more than copy a string or write an integer's digits.
+    /// The work of reading the format, and of the directives that did more than copy a string or write an integer's digits.
     pub(crate) steps: u64,
 }
 
 pub(crate) fn sprintf_checked(format: &[u8], arguments: &[Value]) -> Result<Formatted, Limit> {
-    let mut out = Vec::with_capacity(format.len() + 16 * arguments.len());
-    let (mut misprint, mut steps) = (None, 0);
+    let mut out = room_for(format.len(), arguments);
+    let (mut misprint, mut steps) = (None, (format.len() / BYTES_PER_STEP) as u64);
     for piece in Pieces::new(format, arguments) {
         let complaint = match piece {
             Piece::Text(text) => {
@@ -58,11 +58,13 @@ pub(crate) fn sprintf_checked(format: &[u8], arguments: &[Value]) -> Result<Form
                 Some(Misprint::Malformed)
             }
             Piece::Directive(directive) => {
-                let is_plain =
-                    matches!(directive, Directive { verb: 's' | 'd' | 'v', flags: Flags { width: None, .. }, .. });
+                let is_plain = matches!(
+                    directive,
+                    Directive { verb: 's' | 'd' | 'v', flags: Flags { width: None, precision: None, .. }, .. }
+                );
                 let start = out.len();
                 let complaint = write_directive(&mut out, &directive, arguments)?;
-                steps += if is_plain { 0 } else { STEPS_PER_INTRICATE_VERB };
+                steps += if is_plain { 0 } else { intricate_steps(&directive, arguments, out.len() - start) };
                 steps += if directive.verb == 'q' || directive.flags.sharp { quoting_steps(&out[start..]) } else { 0 };
                 complaint
             }
@@ -74,6 +76,17 @@ pub(crate) fn sprintf_checked(format: &[u8], arguments: &[Value]) -> Result<Form
         misprint = misprint.or(complaint);
     }
     Ok(Formatted { text: out, misprint, steps })
+}
+
+fn intricate_steps(directive: &Directive, arguments: &[Value], written: usize) -> u64 {
+    let read = if let Operand::Argument(argument) = directive.operand { arguments[argument].bytes().len() } else { 0 };
+    STEPS_PER_INTRICATE_VERB + ((read + written) / BYTES_PER_STEP) as u64
+}
+
+/// A buffer that will seldom have to grow, which would copy a long argument twice.
+fn room_for(text: usize, arguments: &[Value]) -> Vec<u8> {
+    let bytes = arguments.iter().fold(text, |sum, value| MAX_TEXT.min(sum + 16 + value.bytes().len()));
+    Vec::with_capacity(bytes)
 }
 
 fn write_directive(out: &mut Vec<u8>, directive: &Directive, arguments: &[Value]) -> Result<Option<Misprint>, Limit> {
@@ -106,7 +119,7 @@ fn write_extra(out: &mut Vec<u8>, extra: &[Value]) -> Result<(), Limit> {
 
 /// `fmt.Sprint`: a space stands between two operands when neither is a string.
 pub(crate) fn sprint(arguments: &[Value]) -> Result<Vec<u8>, Limit> {
-    let mut out = Vec::new();
+    let mut out = room_for(0, arguments);
     for (index, value) in arguments.iter().enumerate() {
         if index > 0 && value.as_str().is_none() && arguments[index - 1].as_str().is_none() {
             out.push(b' ');
@@ -118,7 +131,7 @@ pub(crate) fn sprint(arguments: &[Value]) -> Result<Vec<u8>, Limit> {
 
 /// `fmt.Sprintln`.
 pub(crate) fn sprintln(arguments: &[Value]) -> Result<Vec<u8>, Limit> {
-    let mut out = Vec::new();
+    let mut out = room_for(0, arguments);
     for (index, value) in arguments.iter().enumerate() {
         if index > 0 {
             out.push(b' ');
@@ -154,7 +167,8 @@ pub fn show(value: &Value, verb: char) -> Result<String, Limit> {
     Ok(String::from_utf8_lossy(&out).into_owned())
 }
 
-/// The value as an action would print it, but with a string in quotes, and cut short after about `length` bytes.
+/// The value as an action would print it, but with a string in quotes and with what each pointer points to in place of
+/// its address. It is cut short after about `length` bytes.
 pub fn preview(value: &Value, length: usize) -> String {
     let (value, verb) = match value.indirect() {
         Value::String(text, ty) if ty.stringer.is_none() => (&text[..text.len().min(length + 4)].into(), 'q'),
@@ -162,11 +176,29 @@ pub fn preview(value: &Value, length: usize) -> String {
         target => (target, 'v'),
     };
     let mut out = Vec::new();
-    let whole = Printer::new(&mut out, Flags::default(), length).argument(value, verb).is_ok();
+    let whole = Printer::new(&mut out, Flags::default(), length).without_addresses().argument(value, verb).is_ok();
     let mut text = String::from_utf8_lossy(&out).into_owned();
     if !whole {
         text.truncate(text.floor_char_boundary(length));
         text.push('…');
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::types::{INT, LIST};
+    use crate::{Kind, Type};
+
+    static INT_POINTER: Type = Type::new("*int", Kind::Pointer(&INT));
+
+    #[test]
+    fn a_preview_shows_values_where_output_has_addresses() {
+        let pointers = [Value::pointer(&INT_POINTER, Value::int(7)), Value::zero(&INT_POINTER), Value::channel(1, 3)];
+        let list = Value::list(&LIST, pointers);
+        assert_eq!(preview(&list, 80), "[7 <nil> [1 2]]");
+        assert_eq!(show(&list, 'v').unwrap(), "[0xc000100000 <nil> 0xc000100000]");
+        assert_eq!(preview(&Value::channel(0, i64::MAX), 6), "[0 1 2…");
+    }
 }

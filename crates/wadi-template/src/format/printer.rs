@@ -36,13 +36,27 @@ pub(super) struct Printer<'a> {
     go_syntax: bool,
     /// `%+v`
     field_names: bool,
+    shows_addresses: bool,
     /// The first value that the verb did not suit.
     pub(super) rejected: Option<Value>,
 }
 
 impl<'a> Printer<'a> {
     pub(super) fn new(out: &'a mut Vec<u8>, flags: Flags, max_length: usize) -> Self {
-        Self { out, flags, max_length, start: 0, go_syntax: false, field_names: false, rejected: None }
+        Self {
+            out,
+            flags,
+            max_length,
+            start: 0,
+            go_syntax: false,
+            field_names: false,
+            shows_addresses: true,
+            rejected: None,
+        }
+    }
+
+    pub(super) fn without_addresses(self) -> Self {
+        Self { shows_addresses: false, ..self }
     }
 
     pub(super) fn argument(&mut self, value: &Value, verb: char) -> Printed {
@@ -134,6 +148,13 @@ impl<'a> Printer<'a> {
             Value::List(list) => return self.list(list, verb, position),
             Value::Map(map) => return self.map(map, verb, position.inner()?),
             Value::Struct(object) => return self.fields(object.as_ref(), verb, position.inner()?),
+            Value::Pointer(Some(target), _) if !self.shows_addresses => {
+                return self.value(target, verb, position.inner()?);
+            }
+            Value::Chan(channel) if !self.shows_addresses => {
+                let numbers = channel.waiting().map(Value::int64);
+                return self.enclose(("", false), ("[", "]"), numbers, |this, it| this.value(&it, verb, position));
+            }
             Value::Pointer(Some(target), _)
                 if outermost && matches!(**target, Value::List(_) | Value::Map(_) | Value::Struct(_)) =>
             {

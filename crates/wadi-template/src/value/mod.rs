@@ -45,6 +45,11 @@ pub struct Channel {
 }
 
 impl Channel {
+    /// The numbers that are yet to be received.
+    pub(crate) fn waiting(&self) -> std::ops::Range<i64> {
+        self.next.get()..self.end
+    }
+
     pub(crate) fn receive(&self) -> Option<Value> {
         let next = self.next.get();
         (next < self.end).then(|| {

@@ -1,7 +1,7 @@
 //! `json.Marshal`.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use bstr::ByteVec;
-use data_encoding::BASE64;
 use wadi_template::types::JSON_NUMBER;
 use wadi_template::{Budget, CallError, Kind, Map, Object, Type, Value, format, strconv};
 
@@ -125,7 +125,7 @@ impl Writer<'_> {
             Value::Float(number) => self.out.put(float_text(*number)?),
             Value::Map(map) => self.map(map, depth)?,
             Value::List(list) if !list.is_nil() => match byte_slice(value) {
-                Some(bytes) => self.string(BASE64.encode(&bytes).as_bytes()),
+                Some(bytes) => self.string(BASE64_STANDARD.encode(&bytes).as_bytes()),
                 None => self.enclose(*b"[]", list.iter(), |this, item| this.value(item, depth))?,
             },
             Value::Struct(object) => self.members(fields(object.as_ref()), depth)?,

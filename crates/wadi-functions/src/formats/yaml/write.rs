@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use bstr::ByteSlice;
-use data_encoding::BASE64;
 use wadi_template::{Budget, CallError, Limit, Value, strconv};
 
 use super::emit::{Emitter, Scalar, Style};
@@ -87,7 +87,7 @@ fn node_of(value: &Value, budget: &mut Budget) -> Result<Node, CallError> {
 
 fn string(bytes: &[u8]) -> Scalar {
     let Ok(text) = bytes.to_str() else {
-        let encoded = BASE64.encode(bytes);
+        let encoded = BASE64_STANDARD.encode(bytes);
         if encoded.len() < BINARY_LINE {
             return Scalar { text: encoded, style: Style::Plain, is_binary: true };
         }

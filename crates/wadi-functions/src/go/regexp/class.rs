@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
-use regex_syntax::hir::{Class, ClassUnicodeRange, Hir};
+use regex_syntax::hir::ClassUnicodeRange;
 
 use super::Error;
 use super::syntax::Parser;
 use crate::go::unicode::{to_lower, to_upper};
+use crate::rare::Request;
 
 pub(super) use regex_syntax::hir::ClassUnicode as Set;
 
@@ -38,8 +39,16 @@ static FOLDS: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
     cased.map(|c| (c, to_lower(to_upper(c)))).filter(|(c, folded)| c != folded).collect()
 });
 
-pub(super) fn into_hir(set: Set) -> Hir {
-    Hir::class(Class::Unicode(set))
+/// Every character outside the ranges with these ends.
+pub(super) fn any_but(ends: &str) -> Set {
+    let mut set = from_ends(ends);
+    set.negate();
+    set
+}
+
+pub(super) fn holds(set: &Set, c: char) -> bool {
+    let ranges = set.ranges();
+    ranges.get(ranges.partition_point(|range| range.end() < c)).is_some_and(|range| range.start() <= c)
 }
 
 fn from_ends(ends: &str) -> Set {
@@ -49,32 +58,16 @@ fn from_ends(ends: &str) -> Set {
 
 fn add_other_cases(set: &mut Set) {
     for towards_folded in [true, false] {
-        let ranges = set.ranges();
-        let holds =
-            |c| ranges.get(ranges.partition_point(|range| range.end() < c)).is_some_and(|range| range.start() <= c);
         let pairs = FOLDS.iter().map(|&(c, folded)| if towards_folded { (c, folded) } else { (folded, c) });
-        let others = Set::new(pairs.filter(|(from, _)| holds(*from)).map(|(_, to)| ClassUnicodeRange::new(to, to)));
+        let others =
+            Set::new(pairs.filter(|(from, _)| holds(set, *from)).map(|(_, to)| ClassUnicodeRange::new(to, to)));
         set.union(&others);
     }
 }
 
-#[cfg(feature = "heavy")]
 fn unicode_class(name: &str) -> Result<Option<Set>, Error> {
-    use regex_syntax::hir::HirKind;
-
-    if !name.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_- ".contains(&byte)) {
-        return Ok(None);
-    }
-    Ok(regex_syntax::parse(&format!(r"\p{{{name}}}")).ok().and_then(|hir| match hir.into_kind() {
-        HirKind::Class(Class::Unicode(set)) => Some(set),
-        HirKind::Literal(only) => Some(from_ends(&String::from_utf8_lossy(&only.0).repeat(2))),
-        _ => None,
-    }))
-}
-
-#[cfg(not(feature = "heavy"))]
-fn unicode_class(_: &str) -> Result<Option<Set>, Error> {
-    Err(Error::EngineIncomplete)
+    let ranges: Option<Vec<_>> = Request::UnicodeClass(name).ask().map_err(|_| Error::EngineIncomplete)?;
+    Ok(ranges.map(|ranges| Set::new(ranges.into_iter().map(|(low, high)| ClassUnicodeRange::new(low, high)))))
 }
 
 impl Parser<'_> {

@@ -1,5 +1,6 @@
-//! Go's `regexp` package: its syntax and errors, over an automaton that regex-automata compiles.
+//! Go's `regexp` package, with its syntax and its errors.
 
+mod automaton;
 mod class;
 mod search;
 mod syntax;
@@ -9,18 +10,16 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use regex_automata::nfa::thompson::{Compiler, Config, NFA};
 use wadi_template::strconv::{quote, runes};
 use wadi_template::{Budget, Call, CallError, Limit, Str, limits};
 
 use crate::go::strings::{append, decimal, eat, take_while};
+use automaton::Automaton;
 use search::Search;
 
-/// Bytes in a compiled automaton.
-const MAX_AUTOMATON: usize = 4 << 20;
 /// Bytes in a pattern.
 const MAX_PATTERN: usize = 16 << 10;
-const STEPS_PER_STATE: u64 = 50;
+const STEPS_PER_PART: u64 = 10;
 const STEPS_PER_PATTERN_BYTE: u64 = 200;
 const STEPS_PER_FOLDED_BYTE: u64 = 2_000;
 const STEPS_PER_UNICODE_CLASS: u64 = 10_000;
@@ -33,6 +32,7 @@ pub enum Error {
     Syntax(String),
     /// Go would take it, but Wadi does not.
     TooLarge,
+    /// Unicode's classes lie in a module that has not been loaded.
     EngineIncomplete,
 }
 
@@ -61,7 +61,7 @@ impl From<Error> for CallError {
 }
 
 pub struct Regex {
-    automaton: NFA,
+    automaton: Automaton,
     names: Vec<Option<String>>,
 }
 
@@ -77,7 +77,6 @@ struct Recent(Vec<(Str, Rc<Regex>)>);
 
 impl Regex {
     pub fn new(pattern: &[u8], budget: &mut Budget) -> Result<Self, Error> {
-        crate::rarely_needed().map_err(|_| Error::EngineIncomplete)?;
         if pattern.len() > MAX_PATTERN || budget.spend(parsing_cost(pattern)).is_err() {
             return Err(Error::TooLarge);
         }
@@ -85,9 +84,8 @@ impl Regex {
             .to_str()
             .map_err(|error| Error::syntax("invalid UTF-8", &pattern.split_at(error.valid_up_to()).1.to_str_lossy()))?;
         let (tree, names) = syntax::parse(pattern)?;
-        let config = Config::new().nfa_size_limit(Some(MAX_AUTOMATON));
-        let automaton = Compiler::new().configure(config).build_from_hir(&tree).map_err(|_| Error::TooLarge)?;
-        budget.spend(automaton.states().len() as u64 * STEPS_PER_STATE).map_err(|_| Error::TooLarge)?;
+        let automaton = Automaton::new(&tree)?;
+        budget.spend(automaton.parts as u64 * STEPS_PER_PART).map_err(|_| Error::TooLarge)?;
         Ok(Self { automaton, names })
     }
 
@@ -117,7 +115,7 @@ impl Regex {
     ) -> Result<(), Limit> {
         let haystack = Haystack::new(text)?;
         budget.spend(STEPS_PER_SEARCH + 4 * haystack.replaced.len() as u64)?;
-        let mut search = Search::new(&self.automaton, &haystack.text, budget)?;
+        let mut search = Search::new(&self.automaton, self.names.len(), &haystack.text, budget)?;
         let (mut from, mut last_end, mut found) = (0, None, 0);
         while found < limit {
             let Some(whole) = search.find(from, budget)? else { break };

@@ -1,8 +1,7 @@
-//! Reads Go's regular expression syntax into the tree that regex-automata compiles, with Go's errors.
-
-use regex_syntax::hir::{Capture, Dot, Hir, Look, Repetition};
+//! Reads Go's regular expression syntax, with Go's errors.
 
 use super::Error;
+use super::automaton::{Expression, Look};
 use super::class::{self, Set};
 
 /// Go's bound on the product of nested repeat counts.
@@ -19,10 +18,10 @@ pub(super) struct Flags {
 }
 
 /// An expression with the greatest product of repeat counts in it.
-struct Piece(Hir, u32);
+struct Piece(Expression, u32);
 
 impl Piece {
-    fn join(pieces: Vec<Self>, combine: fn(Vec<Hir>) -> Hir) -> Self {
+    fn join(pieces: Vec<Self>, combine: fn(Vec<Expression>) -> Expression) -> Self {
         let count = pieces.iter().map(|piece| piece.1).max().unwrap_or(1);
         Self(combine(pieces.into_iter().map(|piece| piece.0).collect()), count)
     }
@@ -37,10 +36,10 @@ pub(super) struct Parser<'p> {
 }
 
 /// The expression and the names of its groups.
-pub(super) fn parse(pattern: &str) -> Result<(Hir, Vec<Option<String>>), Error> {
+pub(super) fn parse(pattern: &str) -> Result<(Expression, Vec<Option<String>>), Error> {
     let mut parser = Parser { whole: pattern, rest: pattern, flags: Flags::default(), names: vec![None] };
-    let Piece(hir, _) = parser.alternatives(0)?;
-    if parser.rest.is_empty() { Ok((hir, parser.names)) } else { Err(Error::syntax("unexpected )", pattern)) }
+    let Piece(expression, _) = parser.alternatives(0)?;
+    if parser.rest.is_empty() { Ok((expression, parser.names)) } else { Err(Error::syntax("unexpected )", pattern)) }
 }
 
 impl<'p> Parser<'p> {
@@ -72,7 +71,7 @@ impl<'p> Parser<'p> {
         while self.eat("|") {
             branches.push(self.sequence(depth)?);
         }
-        Ok(Piece::join(branches, Hir::alternation))
+        Ok(Piece::join(branches, Expression::Choice))
     }
 
     fn sequence(&mut self, depth: usize) -> Result<Piece, Error> {
@@ -101,9 +100,9 @@ impl<'p> Parser<'p> {
             } else if stacked > 2 {
                 return Err(Error::TooLarge);
             }
-            pieces.push(Piece(Hir::repetition(Repetition { min, max, greedy, sub: Box::new(sub) }), count.max(1)));
+            pieces.push(Piece(Expression::Repeat { inner: Box::new(sub), min, max, greedy }, count.max(1)));
         }
-        Ok(Piece::join(pieces, Hir::concat))
+        Ok(Piece::join(pieces, Expression::Sequence))
     }
 
     fn repeat_counts(&mut self) -> Result<Option<(u32, Option<u32>)>, Error> {
@@ -128,24 +127,24 @@ impl<'p> Parser<'p> {
         }
         if self.eat(r"\Q") {
             let text = self.until(r"\E").unwrap_or_else(|| std::mem::take(&mut self.rest));
-            pieces.extend(text.chars().map(|c| Piece(class::into_hir(self.range(c, c)), 1)));
+            pieces.extend(text.chars().map(|c| Piece(self.range(c, c).into(), 1)));
             return Ok(());
         }
         let Flags { multi_line, dot_matches_newline, .. } = self.flags;
         let looks = [
-            ("^", if multi_line { Look::StartLF } else { Look::Start }),
-            ("$", if multi_line { Look::EndLF } else { Look::End }),
+            ("^", if multi_line { Look::LineStart } else { Look::Start }),
+            ("$", if multi_line { Look::LineEnd } else { Look::End }),
             (r"\A", Look::Start),
             (r"\z", Look::End),
-            (r"\b", Look::WordAscii),
-            (r"\B", Look::WordAsciiNegate),
+            (r"\b", Look::WordBoundary),
+            (r"\B", Look::NoWordBoundary),
         ];
-        let hir = match looks.into_iter().find(|(spelling, _)| self.eat(spelling)) {
-            Some((_, look)) => Hir::look(look),
-            None if self.eat(".") => Hir::dot(if dot_matches_newline { Dot::AnyChar } else { Dot::AnyCharExceptLF }),
-            None => class::into_hir(self.set()?),
+        let expression = match looks.into_iter().find(|(spelling, _)| self.eat(spelling)) {
+            Some((_, look)) => Expression::Look(look),
+            None if self.eat(".") => class::any_but(if dot_matches_newline { "" } else { "\n\n" }).into(),
+            None => self.set()?.into(),
         };
-        pieces.push(Piece(hir, 1));
+        pieces.push(Piece(expression, 1));
         Ok(())
     }
 
@@ -162,7 +161,7 @@ impl<'p> Parser<'p> {
     /// A group, or nothing where the parentheses only set flags.
     fn group(&mut self, depth: usize) -> Result<Option<Piece>, Error> {
         let (start, outer) = (self.rest, self.flags);
-        let index = self.names.len() as u32;
+        let index = self.names.len();
         let captures = if ["(?P<", "(?<"].into_iter().any(|opening| start != opening && self.eat(opening)) {
             let name = self.until(">").ok_or_else(|| Error::syntax("invalid named capture", start))?;
             if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
@@ -188,8 +187,8 @@ impl<'p> Parser<'p> {
             return Err(Error::syntax("missing closing )", self.whole));
         }
         self.flags = outer;
-        let hir = if captures { Hir::capture(Capture { index, name: None, sub: Box::new(sub) }) } else { sub };
-        Ok(Some(Piece(hir, count)))
+        let expression = if captures { Expression::Group(index, Box::new(sub)) } else { sub };
+        Ok(Some(Piece(expression, count)))
     }
 
     /// Applies flags such as `i-s`, and gives the `:` or `)` that ends them.
