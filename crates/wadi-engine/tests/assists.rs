@@ -7,7 +7,7 @@ use wadi_scenario::{Content, JOB_FILE, Mode, Scenario, Severity, Status, TEMPLAT
 fn scenario(text: &str) -> Scenario {
     let mut scenario = Scenario::template(text);
     scenario.stores =
-        serde_json::from_str(include_str!("../src/problem/example-stores.json")).expect("the stores are valid");
+        serde_json::from_str(include_str!("../src/explain/problem/example-stores.json")).expect("the stores are valid");
     scenario
 }
 

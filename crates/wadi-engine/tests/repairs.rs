@@ -23,7 +23,7 @@ fn scenario(line: &str) -> Scenario {
     let mut scenario =
         Scenario::template(SHORTHAND.iter().fold(expanded, |text, (short, long)| text.replace(short, long)));
     scenario.stores =
-        serde_json::from_str(include_str!("../src/problem/example-stores.json")).expect("the stores are valid");
+        serde_json::from_str(include_str!("../src/explain/problem/example-stores.json")).expect("the stores are valid");
     scenario.options.env = text != line;
     scenario
 }

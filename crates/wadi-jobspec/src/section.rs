@@ -51,7 +51,7 @@ impl Section {
         self.argument(name)?.value.as_number().and_then(Number::to_i64)
     }
 
-    pub(crate) fn children(&self, name: &str) -> impl Iterator<Item = &Rc<Section>> {
+    pub fn children(&self, name: &str) -> impl Iterator<Item = &Rc<Section>> {
         self.children.iter().filter(move |child| *child.block.name == *name)
     }
 

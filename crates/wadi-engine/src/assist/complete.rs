@@ -4,29 +4,31 @@ use wadi_scenario::assist::{Completion, CompletionKind, Completions};
 use wadi_scenario::{Mode, Scenario};
 use wadi_template::format::preview;
 use wadi_template::syntax::{Keyword, is_name_char};
-use wadi_template::{Delimiters, Function, Span, Value};
+use wadi_template::{Budget, Delimiters, Function, Span, Value};
 
-use super::{functions, paths, take_run_at, traced};
-use crate::checks::outline::{Outline, Site};
-use crate::checks::scene::{field_names, is_identifier, member, methods};
-use crate::checks::syntax::loose::{self, Tag};
-use crate::pack;
-use crate::session::{KeptRun, Session};
+use super::{functions, pack, paths, template_at, traced};
+use crate::explain::template::view::values::{field_names, is_identifier, member, methods};
+use crate::explain::template::view::{Outline, Site};
+use crate::run::template::{Runner, TemplateBlock, TemplateRun, Tracing};
 use crate::source::MappedText;
-use crate::task::{Run, TemplateBlock};
+use crate::source::loose::{self, Tag};
 
 const MAX_FIELDS: usize = 500;
 const SHOWN_VALUE: usize = 80;
 
 /// What could be typed at a byte of a file.
 pub fn complete(scenario: &Scenario, file: &str, offset: usize) -> Completions {
-    let mut session = traced(scenario);
-    let found = take_run_at(&mut session, file, offset).and_then(|(kept, at)| in_template(&mut session, &kept, at));
+    let mut budget = Budget::default();
+    let evaluation = traced(scenario, &mut budget);
+    let found = template_at(&evaluation, file, offset).and_then(|(template, at)| {
+        let mut runner = Runner::new(scenario, Tracing::Everything, &mut budget).ok()?;
+        in_template(scenario, &mut runner, template.run, at)
+    });
     let (typed, choices) = found.or_else(|| in_pack(scenario, file, offset)).unwrap_or_default();
     Completions { start: offset.saturating_sub(typed), end: offset, choices }
 }
 
-pub(crate) fn choice(
+pub(super) fn choice(
     text: impl Into<String>,
     kind: CompletionKind,
     detail: impl Into<String>,
@@ -56,15 +58,14 @@ fn split_name(before: &str) -> (&str, usize) {
 }
 
 fn in_pack(scenario: &Scenario, file: &str, offset: usize) -> Option<(usize, Vec<Completion>)> {
-    let before =
-        scenario.files.get(file).filter(|_| scenario.mode == Mode::Pack && crate::IS_COMPLETE)?.get(..offset)?;
+    let before = scenario.files.get(file).filter(|_| scenario.mode == Mode::Pack)?.get(..offset)?;
     let inside = &before[open_action(before, wadi_pack::DELIMITERS)?..];
     if let Some((function, typed)) = open_argument(inside) {
-        return Some((typed, pack::assist::names_for(function, scenario, file)));
+        return Some((typed, pack::names_for(function, scenario, file)));
     }
     let (stem, typed) = split_name(inside);
     let choices = match stem.strip_suffix('.') {
-        Some(holder) if holder.ends_with([' ', '(', '$']) => pack::assist::dependencies(scenario, file),
+        Some(holder) if holder.ends_with([' ', '(', '$']) => pack::dependencies(scenario, file),
         None if !stem.ends_with('$') => functions_and_keywords(Mode::Pack),
         _ => Vec::new(),
     };
@@ -79,15 +80,20 @@ fn open_argument(inside: &str) -> Option<(&str, usize)> {
 }
 
 /// How many bytes before the cursor a choice replaces, and the choices.
-fn in_template(session: &mut Session<'_>, kept: &KeptRun, at: usize) -> Option<(usize, Vec<Completion>)> {
-    let (text, delimiters) = (&kept.template.source.text, kept.template.delimiters());
+fn in_template(
+    scenario: &Scenario,
+    runner: &mut Runner<'_>,
+    run: &TemplateRun,
+    at: usize,
+) -> Option<(usize, Vec<Completion>)> {
+    let (text, delimiters) = (&run.block.source.text, run.block.delimiters());
     let start = open_action(&text[..at], delimiters)?;
     let inside = &text[start + delimiters.left.len()..at];
     if inside.contains("/*") {
         return Some((0, Vec::new()));
     }
     if let Some((function, typed)) = open_argument(inside) {
-        return Some((typed, paths::for_function(function, session.scenario, kept)));
+        return Some((typed, paths::for_function(function, scenario, &run.task)));
     }
     let (stem, typed) = split_name(inside);
     let tag = loose::tag_at(text, delimiters, start);
@@ -95,23 +101,23 @@ fn in_template(session: &mut Session<'_>, kept: &KeptRun, at: usize) -> Option<(
         Some(holder) => {
             let receiver =
                 Some(&holder[loose::operand_start(holder, holder.len())..]).filter(|receiver| !receiver.is_empty());
-            let choices = probe(session, kept, tag, receiver.unwrap_or("."), |run, _, site| {
+            let choices = probe(runner, run, tag, receiver.unwrap_or("."), |run, _, site| {
                 Some(members(&run.best_informed().record.value(site.operand)?))
             });
             (typed, choices.unwrap_or_default())
         }
-        None if stem.ends_with('$') => (typed + 1, probe(session, kept, tag, ".", variables).unwrap_or_default()),
+        None if stem.ends_with('$') => (typed + 1, probe(runner, run, tag, ".", variables).unwrap_or_default()),
         None => (typed, functions_and_keywords(Mode::Template)),
     })
 }
 
 /// Runs the template with `expression` in the place of a half-typed action, and looks at the outcome.
 fn probe<T>(
-    session: &mut Session<'_>,
-    KeptRun { task, template, .. }: &KeptRun,
+    runner: &mut Runner<'_>,
+    TemplateRun { task, block: template, .. }: &TemplateRun,
     tag: Tag,
     expression: &str,
-    look: impl Fn(&Run, &Outline<'_>, Site<'_>) -> Option<T>,
+    look: impl Fn(&TemplateRun, &Outline<'_>, Site<'_>) -> Option<T>,
 ) -> Option<T> {
     let (text, Delimiters { left, right }) = (&template.source.text, template.delimiters());
     let before = &text[..tag.whole.start];
@@ -128,7 +134,7 @@ fn probe<T>(
     let stand_in = if opens(first_word(tag)) { format!("{left} if false {right}") } else { String::new() };
     [stand_in + &text[tag.whole.end..], end.repeat(open_blocks)].into_iter().find_map(|tail| {
         let source = MappedText::file("", &format!("{head}{tail}"));
-        let run = Run::new(session, task, &TemplateBlock { source, ..template.clone() });
+        let run = runner.run(task, TemplateBlock { source, ..template.clone() });
         let outline = Outline::new(&run.templates);
         let site = outline.site_of(span)?;
         look(&run, &outline, site)
@@ -146,7 +152,7 @@ fn members(value: &Value) -> Vec<Completion> {
     fields.chain(methods(value).map(method)).collect()
 }
 
-fn variables(run: &Run, outline: &Outline<'_>, site: Site<'_>) -> Option<Vec<Completion>> {
+fn variables(run: &TemplateRun, outline: &Outline<'_>, site: Site<'_>) -> Option<Vec<Completion>> {
     let text = &run.templates.iter().next()?.source.text;
     let mut choices: Vec<Completion> = Vec::new();
     let in_sight = outline.declarations.iter().rev().filter(|declaration| outline.is_in_sight(declaration, site));

@@ -4,11 +4,11 @@ use wadi_reads::types::VAR_ITEM;
 use wadi_scenario::Scenario;
 use wadi_scenario::assist::{EntryView, Sample};
 use wadi_stores::{DEFAULT_NAMESPACE, Entry, Health, MountType, Stores};
-use wadi_template::Value;
 use wadi_template::strconv::quote;
+use wadi_template::{Budget, Value};
 
 use super::{sample, traced};
-use crate::checks::scene::{field_names, is_identifier, member};
+use crate::explain::template::view::values::{field_names, is_identifier, member};
 
 const MAX_SAMPLES: usize = 200;
 const MAX_DEPTH: usize = 5;
@@ -19,8 +19,8 @@ pub fn view_entry(scenario: &Scenario, pointer: &str) -> Option<EntryView> {
     let read = call_for(&scenario.stores, &entry)?;
     let mut probe = Scenario::template(format!("{{{{ $_ := {read} }}}}"));
     probe.stores = scenario.stores.clone();
-    let session = traced(&probe);
-    let run = &session.kept.first()?.run;
+    let evaluation = traced(&probe, &mut Budget::default());
+    let run = evaluation.task_templates().first()?.run;
     let asked = run.last.reads.first().filter(|_| run.last.is_informed())?;
     let mut samples = vec![sample(&read, &asked.value)];
     // A service is one of its list, and inside `range` the dot is that one.

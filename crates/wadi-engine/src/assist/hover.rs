@@ -1,45 +1,46 @@
 //! What stands under the cursor.
 
-use wadi_scenario::assist::{FunctionInfo, Hover};
+use wadi_scenario::assist::Hover;
 use wadi_scenario::{Mode, Scenario};
 use wadi_template::syntax::is_name_char;
-use wadi_template::{Record, Span};
+use wadi_template::{Budget, Record, Span};
 
-use super::{functions, reference, sample, take_run_at, traced};
-use crate::checks::outline::Outline;
-use crate::session::KeptRun;
-use crate::source::{Location, MappedText};
+use super::{functions, pack, reference, sample, template_at, traced};
+use crate::dialect::Dialect;
+use crate::explain::template::view::Outline;
+use crate::run::TaskTemplate;
+use crate::source::{Location, Locator, MappedText};
 
 /// The function at a byte of a file, and the value at each stage of the pipeline there.
 pub fn hover(scenario: &Scenario, file: &str, offset: usize) -> Option<Hover> {
-    let mut session = traced(scenario);
-    let in_run = take_run_at(&mut session, file, offset).and_then(|(kept, at)| in_run(&kept, at));
-    let in_pack = || session.pack.as_ref().filter(|_| crate::IS_COMPLETE)?.hover(file, offset);
-    let (location, mut hover) = in_run.or_else(in_pack).or_else(|| function_by_name(scenario, file, offset))?;
-    hover.place = session.locator.place(&location)?;
+    let evaluation = traced(scenario, &mut Budget::default());
+    let in_task = template_at(&evaluation, file, offset).and_then(|(template, at)| in_task(template, at));
+    let in_pack = || pack::hover(evaluation.pack()?, file, offset);
+    let (location, mut hover) = in_task.or_else(in_pack).or_else(|| function_by_name(scenario, file, offset))?;
+    hover.place = Locator::new(&scenario.files).place(&location)?;
     Some(hover)
 }
 
-fn in_run(KeptRun { template, run, .. }: &KeptRun, at: usize) -> Option<(Location, Hover)> {
-    let describe =
-        |name: &str| crate::library::all().iter().find(|listed| listed.name == name).map(reference::describe);
-    hover_in(&Outline::new(&run.templates), &template.source, &run.best_informed().record, at, describe)
+fn in_task(template: TaskTemplate<'_>, at: usize) -> Option<(Location, Hover)> {
+    let run = template.run;
+    hover_in(&Outline::new(&run.templates), &template.source(), &run.best_informed().record, at, &run.dialect)
 }
 
-/// `at` is a byte of the outlined text, and `describe` knows its functions.
-pub(crate) fn hover_in(
+/// `at` is a byte of the outlined text.
+pub(super) fn hover_in(
     outline: &Outline<'_>,
     source: &MappedText,
     record: &Record,
     at: usize,
-    describe: impl Fn(&str) -> Option<FunctionInfo>,
+    dialect: &Dialect,
 ) -> Option<(Location, Hover)> {
     let (text, byte) = (&source.text, Span::new(at, at + 1));
     let declared = outline.declarations.iter().find(|declaration| declaration.variable.span.contains(byte));
     let site = outline.around(byte).or_else(|| outline.result(declared?.pipeline))?;
     let span = declared.map_or(site.operand.span, |declaration| declaration.variable.span);
     let name = site.operand.term_span().of(text);
-    let function = describe(name).filter(|_| declared.is_none());
+    let function =
+        dialect.listed(name).filter(|_| declared.is_none()).map(|listed| reference::describe(dialect, listed));
     let own = site.argument.and_then(|_| Some(sample(span.of(text), &record.value(site.operand)?)));
     let commands = site.pipeline.commands.iter();
     let stages = own

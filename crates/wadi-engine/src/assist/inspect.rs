@@ -6,28 +6,33 @@ use wadi_reads::ReadState;
 use wadi_scenario::assist::{self, Inspection, Piece, TemplateTrace};
 use wadi_scenario::{Place, Scenario};
 use wadi_template::format::preview;
-use wadi_template::{Span, Write};
+use wadi_template::{Budget, Span, Write};
 
-use super::{PREVIEW, traced};
-use crate::session::KeptRun;
-use crate::source::Locator;
-use crate::task::{Ending, KEPT_OUTPUT, Pass, opening};
+use super::{PREVIEW, pack, traced};
+use crate::run::TaskTemplate;
+use crate::run::template::{Ending, KEPT_OUTPUT, Pass, TemplateRun, opening};
+use crate::source::{Locator, MappedText};
 
-pub(crate) const MAX_PIECES: usize = 5_000;
+pub(super) const MAX_PIECES: usize = 5_000;
 const MAX_POINTERS_PER_PIECE: usize = 20;
 /// The last pass lists all its reads, since they decide which entries count as read.
 const MAX_EARLIER_READS: usize = 200;
 
 /// Each template's passes, and what made each piece of its output.
 pub fn inspect(scenario: &Scenario) -> Inspection {
-    let session = traced(scenario);
-    let trace = |kept| Tracer { kept, locator: &session.locator, pointers: BTreeMap::new() }.trace();
-    let of_pack = session.pack.iter().flat_map(|pack| pack.traces(scenario, &session.locator));
-    Inspection { templates: of_pack.chain(session.kept.iter().map(trace)).collect() }
+    let (evaluation, locator) = (traced(scenario, &mut Budget::default()), &Locator::new(&scenario.files));
+    let trace = |template: TaskTemplate<'_>| {
+        let tracer = Tracer { run: template.run, source: &template.source(), locator, pointers: BTreeMap::new() };
+        tracer.trace(template.job.map(|job| job.name.clone()))
+    };
+    let rendered = evaluation.pack().and_then(|pack| pack.rendered());
+    let of_pack = rendered.into_iter().flat_map(|rendered| pack::traces(rendered, scenario, locator));
+    Inspection { templates: of_pack.chain(evaluation.task_templates().into_iter().map(trace)).collect() }
 }
 
 struct Tracer<'a> {
-    kept: &'a KeptRun,
+    run: &'a TemplateRun,
+    source: &'a MappedText,
     locator: &'a Locator<'a>,
     /// By the place of a read in the last pass, the entries that answered it.
     pointers: BTreeMap<usize, Vec<String>>,
@@ -35,11 +40,11 @@ struct Tracer<'a> {
 
 impl Tracer<'_> {
     fn place(&self, span: Span) -> Option<Place> {
-        self.locator.place(&self.kept.template.source.locate(span)?)
+        self.locator.place_in(self.source, span)
     }
 
-    fn trace(mut self) -> TemplateTrace {
-        let KeptRun { run, template, job, .. } = self.kept;
+    fn trace(mut self, job: Option<String>) -> TemplateTrace {
+        let run = self.run;
         let mut passes: Vec<_> = run.earlier.iter().map(|pass| self.pass(pass, false)).collect();
         let mut last = self.pass(&run.last, true);
         if let Ending::Unparsed(error) = &run.ending {
@@ -48,11 +53,11 @@ impl Tracer<'_> {
         passes.push(last);
         let writes = run.last.record.writes.iter().filter(|write| !write.output.is_empty()).take(MAX_PIECES);
         let pieces = writes.filter_map(|write| self.piece(write)).collect();
-        TemplateTrace { output: template.output.clone(), job: job.clone(), passes, pieces }
+        TemplateTrace { output: run.block.output.clone(), job, passes, pieces }
     }
 
     fn pass(&self, pass: &Pass, is_last: bool) -> assist::Pass {
-        let reads = &self.kept.run.reads;
+        let reads = &self.run.reads;
         let describe = |read: &wadi_reads::Read| assist::Read {
             dependency: read.dependency.to_string(),
             state: match read.state {
@@ -74,7 +79,7 @@ impl Tracer<'_> {
     }
 
     fn piece(&mut self, write: &Write) -> Option<Piece> {
-        let run = &self.kept.run;
+        let run = self.run;
         let mut pointers = Vec::new();
         for origin in run.last.record.origins(write) {
             let read = run.last.reads.get(origin.mark)?;

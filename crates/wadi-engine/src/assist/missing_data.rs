@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use wadi_scenario::{Diagnostic, Fix, PatchOperation, Scenario, Severity};
 use wadi_template::Budget;
 
-use crate::session::{Purpose, Session};
+use crate::explain::{Effort, TRACING, explain};
+use crate::run::evaluate;
 
 /// New data can open a branch that reads more, and a render reports only so many problems at once.
 const MAX_ROUNDS: usize = 50;
@@ -40,10 +41,8 @@ pub fn create_missing_data(scenario: &Scenario) -> Option<Fix> {
 
 /// With fixes that have not been tried.
 fn problems_of(scenario: &Scenario, budget: &mut Budget) -> Vec<Diagnostic> {
-    let mut session = Session::new(scenario, Purpose::Render, budget.clone());
-    let report = session.evaluate();
-    budget.clone_from(&session.budget);
-    report.diagnostics.into_iter().chain(report.jobs.into_values().flat_map(|job| job.diagnostics)).collect()
+    let explanation = explain(scenario, &evaluate(scenario, TRACING, budget), &Effort::for_dry_run());
+    explanation.all().cloned().collect()
 }
 
 fn edit_for_error(problem: &Diagnostic) -> Option<&Fix> {

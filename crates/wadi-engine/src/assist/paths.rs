@@ -5,7 +5,7 @@ use wadi_scenario::assist::{Completion, CompletionKind};
 use wadi_stores::MountType;
 
 use super::complete::choice;
-use crate::session::KeptRun;
+use crate::run::template::TaskContext;
 
 const MAX_PATHS: usize = 10_000;
 
@@ -14,8 +14,8 @@ fn folders(paths: impl Iterator<Item = String>) -> Vec<String> {
     paths.flat_map(|path| path.match_indices('/').map(|(end, _)| path[..end].to_owned()).collect::<Vec<_>>()).collect()
 }
 
-pub(super) fn for_function(function: &str, scenario: &Scenario, kept: &KeptRun) -> Vec<Completion> {
-    let (stores, namespace) = (&scenario.stores, &kept.task.access.namespace);
+pub(super) fn for_function(function: &str, scenario: &Scenario, task: &TaskContext) -> Vec<Completion> {
+    let (stores, namespace) = (&scenario.stores, &task.access.namespace);
     let secrets = |with_api: bool| {
         stores.vault.mounts.iter().flat_map(move |(mount, engine)| {
             let api = if with_api && engine.r#type == MountType::KvV2 { "data/" } else { "" };
@@ -41,9 +41,9 @@ pub(super) fn for_function(function: &str, scenario: &Scenario, kept: &KeptRun) 
         "nomadVarList" | "nomadVarListSafe" => (folders(variables()), "Nomad folder"),
         "nomadService" => (stores.nomad.services.iter().map(|service| service.name.clone()).collect(), "Nomad service"),
         "env" | "envOrDefault" | "mustEnv" => {
-            return kept.task.env.iter().map(|(name, value)| choice(name, CompletionKind::Path, value, "")).collect();
+            return task.env.iter().map(|(name, value)| choice(name, CompletionKind::Path, value, "")).collect();
         }
-        "file" => (kept.task.files.keys().map(|path| format!("/{path}")).collect(), "file"),
+        "file" => (task.files.keys().map(|path| format!("/{path}")).collect(), "file"),
         _ => return Vec::new(),
     };
     paths.sort();

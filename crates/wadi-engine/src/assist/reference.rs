@@ -1,48 +1,74 @@
 //! The functions, as their declarations describe them.
 
+use wadi_pack::functions::{EXAMPLE_FILE, EXAMPLE_SCENARIO};
 use wadi_scenario::assist::FunctionInfo;
 use wadi_scenario::{Mode, Scenario, TEMPLATE_FILE};
+use wadi_template::Delimiters;
 
-use crate::IS_COMPLETE;
-use crate::library::{self, Listed};
-use crate::pack;
+use crate::dialect::{Dialect, Listed, reads_store};
+use crate::source::loose;
 
-pub(super) fn describe(Listed { name, family, function }: &Listed) -> FunctionInfo {
+pub(super) fn describe(dialect: &Dialect, Listed { name, family, function }: &Listed) -> FunctionInfo {
     let (example, output) = function.example.unwrap_or_default();
     FunctionInfo {
         name: name.clone(),
-        family: if name.starts_with("sprig_") { format!("Sprig: {}", family.to_lowercase()) } else { (*family).into() },
+        family: family.clone(),
         signature: function.signature(name),
-        help: function.help.into(),
-        example: example.into(),
+        help: dialect.help_of(function),
+        example: adapted(dialect, example),
         output: output.into(),
     }
 }
 
+/// An example with the dialect's delimiters and names. Those of the functions that Nomad has are written for Nomad.
+fn adapted(dialect: &Dialect, example: &str) -> String {
+    let (written, Delimiters { left, right }) = (Dialect::nomad().delimiters, dialect.delimiters);
+    if example.contains(left) {
+        return example.into();
+    }
+    let (mut adapted, mut copied) = (String::new(), 0);
+    for tag in loose::tags(example, written) {
+        adapted += &example[copied..tag.whole.start];
+        // A bracket of the text would run into the delimiter.
+        if let Some(bracket) = adapted.strip_suffix(&left[..1]).map(str::len) {
+            adapted.replace_range(bracket.., &format!("{left} \"{}\" {right}", &left[..1]));
+        }
+        let inside = &example[tag.whole.start + written.left.len()..tag.whole.end - written.right.len()];
+        adapted.extend([left, &dialect.translate(inside), right]);
+        copied = tag.whole.end;
+    }
+    adapted + &example[copied..]
+}
+
 /// The functions that a mode's templates can call, family by family.
 pub fn functions(mode: Mode) -> Vec<FunctionInfo> {
-    match mode {
-        Mode::Pack if IS_COMPLETE => pack::library::all().to_vec(),
-        _ => library::all().iter().map(describe).collect(),
-    }
+    let dialect = Dialect::of_mode(mode);
+    dialect.functions().iter().map(|listed| describe(&dialect, listed)).collect()
 }
 
 /// A scenario that renders the example of one of a mode's functions, with the data that it reads.
 pub fn example_scenario(function: &str, mode: Mode) -> Option<Scenario> {
-    if mode == Mode::Pack && IS_COMPLETE {
-        return pack::library::example_scenario(function);
+    let dialect = Dialect::of_mode(mode);
+    let example = adapted(&dialect, dialect.listed(function)?.function.example?.0);
+    if mode == Mode::Pack { in_pack(function, example) } else { in_task(&dialect, function, example) }
+}
+
+fn in_pack(function: &str, example: String) -> Option<Scenario> {
+    let mut scenario = Scenario::from_json(EXAMPLE_SCENARIO).ok()?;
+    scenario.files.insert(EXAMPLE_FILE.into(), example);
+    if ["env", "expandenv"].contains(&function) {
+        scenario.env.insert("TIER".into(), "prod".into());
     }
-    let listed = library::all().iter().find(|listed| listed.name == function)?;
-    let (example, _) = listed.function.example?;
-    let reads =
-        crate::checks::syntax::loose::names(example).into_iter().filter_map(library::find).any(library::reads_store);
+    Some(scenario)
+}
+
+fn in_task(dialect: &Dialect, function: &str, example: String) -> Option<Scenario> {
+    let reads = loose::names(&example).into_iter().filter_map(|name| dialect.find(name)).any(reads_store);
     let mut scenario =
         if reads { Scenario::from_json(wadi_reads::EXAMPLE_SCENARIO).ok()? } else { Scenario::default() };
     scenario.files.retain(|_, _| function == "file");
-    scenario.files.insert(TEMPLATE_FILE.into(), example.into());
-    let allowed = library::denylist_without(function, None);
-    scenario.options.function_denylist =
-        Some(allowed).filter(|allowed| *allowed != library::denylist_without("", None));
+    scenario.files.insert(TEMPLATE_FILE.into(), example);
+    scenario.options.function_denylist = dialect.denylist.denies(function).then(|| dialect.denylist.without(function));
     match function {
         "plugin" => _ = scenario.plugins.insert("hostname".into(), "node-1".into()),
         "sockaddr" => scenario.sockaddr = Some("10.0.0.5/24".into()),

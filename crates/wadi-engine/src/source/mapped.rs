@@ -46,7 +46,7 @@ impl Segment {
 }
 
 /// Text that knows where each of its bytes was typed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct MappedText {
     pub(crate) text: String,
     /// In order and without gaps.
@@ -112,6 +112,33 @@ impl MappedText {
             end,
             text: first.quoting.escape(text),
         })
+    }
+
+    /// The same text, where what was typed in `file` is traced on to the places that `file` was itself made from.
+    pub(crate) fn through(&self, file: &str, derived: &MappedText) -> Self {
+        let trace =
+            |inner: &Segment| if &*inner.typed.file == file { derived.trace(inner) } else { vec![inner.clone()] };
+        Self { text: self.text.clone(), segments: self.segments.iter().flat_map(trace).collect() }
+    }
+
+    /// A segment that stands in this text, cut where its bytes were typed in different places.
+    fn trace(&self, inner: &Segment) -> Vec<Segment> {
+        let here = inner.typed.span;
+        let part = |span, typed: Option<Location>, is_typed: bool| {
+            let spelling = if is_typed { inner.spelling } else { Spelling::Computed };
+            Some(Segment { span, typed: typed?, spelling, quoting: inner.quoting })
+        };
+        let outers = self.touched(here);
+        if inner.spelling != Spelling::Verbatim {
+            let is_typed = matches!(outers, [only] if only.spelling == Spelling::Verbatim);
+            return part(inner.span, self.locate(here), is_typed).into_iter().collect();
+        }
+        let cut = |outer: &Segment| {
+            let [start, end] = [outer.span.start, outer.span.end].map(|at| at.clamp(here.start, here.end));
+            let [from, to] = [start, end].map(|at| inner.span.start + at - here.start);
+            part(Span::new(from, to), self.locate(Span::new(start, end)), outer.spelling == Spelling::Verbatim)
+        };
+        outers.iter().filter_map(cut).collect()
     }
 
     /// The byte of this text that was typed at an offset of a file.

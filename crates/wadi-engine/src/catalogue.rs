@@ -1,0 +1,107 @@
+//! Every kind of problem, for the tests and for `docs/problems.md`.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use wadi_scenario::{Diagnostic, JOB_FILE, Report, Scenario, Severity, TEMPLATE_FILE};
+
+use crate::explain::problem::{Documented, limits};
+use crate::explain::template::absent_data::{access, empty_results, environment, first_pass, unanswered, vault};
+use crate::explain::template::output::{env_file, format, printing};
+use crate::explain::template::syntax::{self, blocks, foreign, habits, literals, names, operators, wrong_language};
+use crate::explain::template::values::{arguments, calls, fields, iteration, scope, wrapped};
+use crate::explain::{job, pack, scenario};
+
+type Module = fn() -> Vec<Documented>;
+
+const SECTIONS: &[(&str, &[Module])] = &[
+    ("The empty first pass", &[first_pass::documented]),
+    ("Wrapped types", &[wrapped::documented]),
+    ("Fields and the shape of data", &[fields::documented]),
+    (
+        "Absent data",
+        &[
+            unanswered::documented,
+            vault::documented,
+            access::documented,
+            empty_results::documented,
+            environment::documented,
+        ],
+    ),
+    ("Functions and their arguments", &[arguments::documented, calls::documented, iteration::documented]),
+    (
+        "The wrong language",
+        &[wrong_language::documented, foreign::documented, habits::documented, operators::documented],
+    ),
+    (
+        "Syntax and scope",
+        &[blocks::documented, literals::documented, names::documented, scope::documented, syntax::documented],
+    ),
+    ("Environment files", &[env_file::documented]),
+    ("The output", &[printing::documented, format::documented]),
+    ("The jobspec's HCL", &[job::of_hcl]),
+    ("The job around the template", &[job::of_job]),
+    ("A pack's files, variables and sources", &[pack::of_variables]),
+    ("A pack's templates", &[pack::of_actions]),
+    ("The scenario and Wadi's limits", &[scenario::documented, limits::documented]),
+];
+
+fn drawn(report: Report, code: &str) -> Result<Diagnostic, String> {
+    let inner = report.jobs.into_values().flat_map(|job| job.diagnostics);
+    let all: Vec<_> = report.diagnostics.into_iter().chain(inner).collect();
+    all.iter().find(|diagnostic| diagnostic.code == code).cloned().ok_or(format!("{code}: its example draws {all:#?}"))
+}
+
+/// The lines of a file that a diagnostic or its first fix touches, or all of a template.
+fn excerpt(scenario: &Scenario, diagnostic: &Diagnostic) -> Option<String> {
+    let place = diagnostic.place.as_ref()?;
+    let text = &scenario.files[&place.file];
+    let lines: Vec<_> = text.lines().collect();
+    let shown = if place.file == TEMPLATE_FILE { &lines[..] } else { lines.get(place.line - 1..place.line)? };
+    let label = if place.file == TEMPLATE_FILE || place.file == JOB_FILE {
+        String::new()
+    } else {
+        format!("# {}\n", place.file)
+    };
+    Some(label + &shown.iter().map(|line| line.trim()).collect::<Vec<_>>().join("\n"))
+}
+
+fn entry(page: &mut String, problem: &Documented, diagnostic: &Diagnostic) {
+    let description = problem.description.iter().map(|line| line.trim()).collect::<Vec<_>>().join(" ");
+    writeln!(page, "\n### `{}`\n\n{description}\n", problem.code).unwrap();
+    if let Some(excerpt) = excerpt(&problem.example, diagnostic) {
+        writeln!(page, "```text\n{excerpt}\n```\n").unwrap();
+    }
+    let severity = match diagnostic.severity {
+        Severity::Error => "Error",
+        Severity::Warning => "Warning",
+        Severity::Hint => "Hint",
+    };
+    let fix = diagnostic.fixes.first().map(|fix| format!(" Fix: {}.", fix.title)).unwrap_or_default();
+    writeln!(page, "{severity}: {}.{fix}", diagnostic.title).unwrap();
+}
+
+#[test]
+fn each_example_draws_its_problem_and_the_page_is_current() {
+    let (mut page, mut codes, mut failures) =
+        (String::from(include_str!("problems-intro.md")), BTreeSet::new(), Vec::new());
+    for (title, modules) in SECTIONS {
+        writeln!(page, "\n## {title}").unwrap();
+        for problem in modules.iter().flat_map(|documented| documented()) {
+            assert!(codes.insert(problem.code), "{} is declared twice", problem.code);
+            match drawn(crate::render(&problem.example), problem.code) {
+                Ok(diagnostic) => entry(&mut page, &problem, &diagnostic),
+                Err(failure) => failures.push(failure),
+            }
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/problems.md");
+    if std::env::var_os("WADI_UPDATE").is_some() {
+        std::fs::write(path, &page).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(path).unwrap() == page,
+        "docs/problems.md is stale: run the test with WADI_UPDATE=1"
+    );
+}

@@ -1,0 +1,54 @@
+//! Scenarios for the examples of problems, over the stores in `example-stores.json`.
+
+use wadi_scenario::{JOB_FILE, Mode, Scenario};
+
+pub(crate) use super::pack_examples::*;
+
+pub(crate) fn json(text: &str) -> Scenario {
+    Scenario::from_json(text).unwrap()
+}
+
+pub(crate) fn template(text: &str) -> Scenario {
+    let mut scenario = Scenario::template(text);
+    scenario.stores = serde_json::from_str(include_str!("example-stores.json")).unwrap();
+    with(scenario, "TIER", "prod")
+}
+
+fn with(mut scenario: Scenario, name: &str, value: &str) -> Scenario {
+    scenario.env.insert(name.into(), value.into());
+    scenario
+}
+
+pub(crate) fn with_env(text: &str, name: &str, value: &str) -> Scenario {
+    with(template(text), name, value)
+}
+
+pub(crate) fn env_template(text: &str) -> Scenario {
+    let mut scenario = template(text);
+    scenario.options.env = true;
+    scenario
+}
+
+/// A whole jobspec.
+pub(crate) fn job(text: &str) -> Scenario {
+    let mut scenario = template("");
+    (scenario.mode, scenario.files) = (Mode::Job, [(JOB_FILE.into(), text.into())].into());
+    scenario
+}
+
+/// A docker task with these lines in it.
+pub(crate) fn job_task(lines: &str) -> Scenario {
+    job(&format!(
+        "job \"example\" {{\n  group \"app\" {{\n    task \"main\" {{\n      driver = \"docker\"\n{lines}\n    }}\n  }}\n}}\n"
+    ))
+}
+
+pub(crate) fn job_writing(destination: &str, text: &str) -> Scenario {
+    job_task(&format!(
+        "      template {{\n        destination = \"{destination}\"\n        data        = <<EOT\n{text}\nEOT\n      }}"
+    ))
+}
+
+pub(crate) fn job_template(text: &str) -> Scenario {
+    job_writing("local/app.conf", text)
+}

@@ -1,0 +1,8 @@
+//! Data that a template asks for and does not get, or does not have yet.
+
+pub(crate) mod access;
+pub(crate) mod empty_results;
+pub(crate) mod environment;
+pub(crate) mod first_pass;
+pub(crate) mod unanswered;
+pub(crate) mod vault;

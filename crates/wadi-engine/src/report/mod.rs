@@ -1,0 +1,34 @@
+//! The third step: draw the report from an evaluation and its explanation.
+
+mod job;
+mod outputs;
+mod pack;
+mod pack_variables;
+
+use wadi_scenario::{Report, Scenario, Status};
+
+use crate::explain::Explanation;
+use crate::run::{Evaluation, ModeRun};
+use crate::source::Locator;
+
+/// The task that template mode's template runs in.
+const LONE_TASK: &str = "app/main";
+
+/// It takes the evaluation, so that large outputs move into the report and are not copied.
+pub(crate) fn draw(scenario: &Scenario, mut evaluation: Evaluation, explanation: Explanation) -> Report {
+    let (mut report, locator) = (Report::default(), Locator::new(&scenario.files));
+    match &mut evaluation.run {
+        ModeRun::Template(run) => {
+            outputs::set_result(&mut report, run.result(), &run.dialect);
+            outputs::add(&mut report, LONE_TASK, run, true);
+        }
+        ModeRun::Job(job) => report = job::draw(job, &|span| locator.place(&span.into())),
+        ModeRun::Pack(pack) => report = pack::draw(scenario, pack, &locator),
+        ModeRun::Unrunnable(reason) => (report.status, report.message) = (Status::Invalid, Some(reason.to_string())),
+    }
+    report.diagnostics = explanation.own;
+    for (name, diagnostics) in explanation.jobs {
+        report.jobs.entry(name).or_default().diagnostics = diagnostics;
+    }
+    report
+}

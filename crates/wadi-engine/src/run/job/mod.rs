@@ -1,0 +1,88 @@
+//! A jobspec as `nomad job run` reads it, and then every template of every task.
+
+mod secrets;
+mod task;
+mod templates;
+
+use std::collections::BTreeMap;
+
+use task::TaskRunner;
+pub(crate) use task::{EarlyFailure, Obstacle, TaskRun};
+pub(crate) use templates::{BlockFault, BlockRun};
+use wadi_jobspec::{Parsed, Submission, Task};
+use wadi_reads::Files;
+use wadi_scenario::Placement;
+
+use crate::dialect::{Dialect, Variables};
+use crate::run::template::{Runner, TaskResult, TemplateRun};
+
+const TASK_FOLDERS: [&str; 3] = ["local/", "secrets/", "alloc/"];
+
+/// A job, and the cluster that it is given to.
+pub(crate) struct JobInput<'a> {
+    pub(crate) submission: Submission<'a>,
+    /// Added to each task's environment.
+    pub(crate) env: &'a Variables,
+    pub(crate) placement: &'a Placement,
+    /// Whether Nomad's ACLs are on, where that is known.
+    pub(crate) acl: Option<bool>,
+}
+
+/// Everything that happened to one job.
+pub(crate) struct JobRun {
+    pub(crate) dialect: Dialect,
+    pub(crate) parsed: Parsed,
+    /// With every default filled in.
+    pub(crate) placement: Placement,
+    /// In the jobspec's order. Those after a task that used up the budget are left out.
+    pub(crate) tasks: Vec<TaskRun>,
+}
+
+/// What the tasks of one job share while they run.
+struct Shared<'a> {
+    input: &'a JobInput<'a>,
+    /// The files beside the jobspec that stand for what a task finds in its folders.
+    task_files: Files,
+    /// What templates have written to shared folders, by the path on the host.
+    written: BTreeMap<String, String>,
+}
+
+pub(crate) fn run(runner: &mut Runner<'_>, input: &JobInput<'_>) -> JobRun {
+    let parsed = wadi_jobspec::parse(&input.submission, runner.budget);
+    let (mut placement, mut tasks) = (Placement::default(), Vec::new());
+    if let Ok(job) = &parsed.job {
+        placement = job.place(input.placement);
+        let is_in_task = |(name, _): &(&String, _)| TASK_FOLDERS.iter().any(|folder| name.starts_with(folder));
+        let in_task = input.submission.files.iter().filter(is_in_task);
+        let task_files = Files::new(in_task.map(|(name, text)| (name.clone(), text.into())).collect());
+        let mut shared = Shared { input, task_files, written: BTreeMap::new() };
+        'tasks: for allocation in job.allocations(&placement) {
+            for task in &allocation.group.tasks {
+                tasks.push(TaskRunner::new(runner, &mut shared, &allocation, task).run());
+                if runner.budget.remaining() == 0 {
+                    break 'tasks;
+                }
+            }
+        }
+    }
+    JobRun { dialect: runner.dialect.clone(), parsed, placement, tasks }
+}
+
+impl JobRun {
+    /// Each task that ran, with its run.
+    pub(crate) fn task_runs(&self) -> impl Iterator<Item = (&Task, &TaskRun)> {
+        self.parsed.job.iter().flat_map(|job| &job.groups).flat_map(|group| &group.tasks).zip(&self.tasks)
+    }
+
+    /// The templates of the job's tasks, with those that Nomad writes for `secret` blocks.
+    pub(crate) fn template_runs(&self) -> impl Iterator<Item = &TemplateRun> {
+        self.tasks.iter().flat_map(|task| {
+            task.secrets.iter().filter_map(|secret| secret.template.as_ref()).chain(task.template_runs())
+        })
+    }
+
+    /// What becomes of an accepted job.
+    pub(crate) fn result(&self) -> TaskResult {
+        TaskResult::of_all(self.tasks.iter().map(TaskRun::result))
+    }
+}

@@ -1,0 +1,105 @@
+//! The first step: run a scenario as the real tools would. It knows nothing of diagnostics.
+
+pub(crate) mod job;
+mod lone_template;
+pub(crate) mod pack;
+pub(crate) mod template;
+
+use std::borrow::Cow;
+use std::fmt;
+
+use job::{JobInput, JobRun};
+use pack::{PackJob, PackRun};
+use template::{Runner, TemplateRun, Tracing};
+use wadi_jobspec::Submission;
+use wadi_scenario::{JOB_FILE, Mode, Scenario, TEMPLATE_FILE};
+use wadi_template::{Budget, CycleGuard};
+
+use crate::source::MappedText;
+
+/// What each template of a scenario read, wrote and failed on.
+pub(crate) struct Evaluation {
+    pub(crate) run: ModeRun,
+    /// Last, so that it runs when every value of the evaluation is gone.
+    _cycles: CycleGuard,
+}
+
+pub(crate) enum ModeRun {
+    Template(Box<TemplateRun>),
+    Job(Box<JobRun>),
+    Pack(Box<PackRun>),
+    Unrunnable(Unrunnable),
+}
+
+/// Why a scenario cannot be run at all.
+pub(crate) enum Unrunnable {
+    /// Its mode renders the file of this name.
+    MissingFile(&'static str),
+    /// Its clock is not a time, for this reason.
+    BadClock(String),
+}
+
+impl fmt::Display for Unrunnable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::MissingFile(name) => write!(f, "The scenario has no {name}"),
+            Self::BadClock(_) => f.write_str("The scenario's clock is not a time"),
+        }
+    }
+}
+
+pub(crate) fn evaluate(scenario: &Scenario, tracing: Tracing, budget: &mut Budget) -> Evaluation {
+    let cycles = CycleGuard::default();
+    Evaluation { run: run(scenario, tracing, budget).unwrap_or_else(ModeRun::Unrunnable), _cycles: cycles }
+}
+
+fn run(scenario: &Scenario, tracing: Tracing, budget: &mut Budget) -> Result<ModeRun, Unrunnable> {
+    let runner = &mut Runner::new(scenario, tracing, budget).map_err(Unrunnable::BadClock)?;
+    let file = |name| scenario.files.get(name).ok_or(Unrunnable::MissingFile(name));
+    Ok(match scenario.mode {
+        Mode::Template => ModeRun::Template(lone_template::run(runner, scenario, file(TEMPLATE_FILE)?).into()),
+        Mode::Job => {
+            let Scenario { files, vars, var_files, env, placement, acl, .. } = scenario;
+            let submission = Submission { name: JOB_FILE, text: file(JOB_FILE)?, files, vars, var_files };
+            ModeRun::Job(job::run(runner, &JobInput { submission, env, placement, acl: *acl }).into())
+        }
+        Mode::Pack => ModeRun::Pack(pack::run(runner, scenario).into()),
+    })
+}
+
+/// The run of a task's template, with the job of a pack that holds it.
+#[derive(Clone, Copy)]
+pub(crate) struct TaskTemplate<'e> {
+    pub(crate) run: &'e TemplateRun,
+    pub(crate) job: Option<&'e PackJob>,
+}
+
+impl<'e> TaskTemplate<'e> {
+    /// The template's text, mapped to the files that the person edits.
+    pub(crate) fn source(self) -> Cow<'e, MappedText> {
+        let own = &self.run.block.source;
+        self.job.map_or(Cow::Borrowed(own), |job| Cow::Owned(own.through(JOB_FILE, &job.jobspec)))
+    }
+}
+
+impl Evaluation {
+    /// Every template that ran in a task, in order.
+    pub(crate) fn task_templates(&self) -> Vec<TaskTemplate<'_>> {
+        let mut all = Vec::new();
+        match &self.run {
+            ModeRun::Template(run) => all.push(TaskTemplate { run, job: None }),
+            ModeRun::Job(job) => all.extend(job.template_runs().map(|run| TaskTemplate { run, job: None })),
+            ModeRun::Pack(pack) => {
+                for job in &pack.jobs {
+                    all.extend(job.run.template_runs().map(|run| TaskTemplate { run, job: Some(job) }));
+                }
+            }
+            ModeRun::Unrunnable(_) => {}
+        }
+        all
+    }
+
+    pub(crate) fn pack(&self) -> Option<&PackRun> {
+        if let ModeRun::Pack(pack) = &self.run { Some(pack) } else { None }
+    }
+}
