@@ -142,7 +142,7 @@ impl Trials<'_> {
             _ => problem.pointer == other.pointer && problem.code == other.code,
         };
         let there: Vec<_> = layer.diagnostics(&after).into_iter().filter(is_there).collect();
-        let mut errors = after.all().filter(|other| other.severity == Severity::Error);
+        let mut errors = layer.diagnostics(&after).into_iter().filter(|other| other.severity == Severity::Error);
         let has_own_error = errors.any(|error| is_written_by(fix, error, self.scenario, &mended));
         if has_own_error
             || self.does_harm(problem, &tally, layer)
