@@ -18,6 +18,16 @@ record! {
             /// Which of its group's allocations is shown, from 0.
             alloc_index: u32,
         }
+        added {
+            /// The node's datacenter. When empty, one that the job's `datacenters` allow.
+            datacenter, set_datacenter: String,
+            /// The node's region. When empty, the job's.
+            region, set_region: String,
+            /// The node's pool. When empty, the job's.
+            node_pool, set_node_pool: String,
+            /// The node's name. When empty, the one that a constraint of the job asks for, or else `node-1`.
+            node_name, set_node_name: String,
+        }
     }
 }
 

@@ -50,6 +50,17 @@ record! {
             /// What `plugin` prints, by the command and its arguments joined with spaces, or by the command alone.
             plugins: BTreeMap<String, String>,
         }
+        added {
+            /// Whether the client has Nomad's default settings. If so, a task fails when it needs another setting,
+            /// such as host volumes. If not, that is only a hint.
+            stock_client, set_stock_client: bool,
+            /// Whether the servers run Nomad Enterprise. If not, they refuse a job that needs it.
+            enterprise, set_enterprise: bool,
+            /// The metadata with which a parameterized job is dispatched, as `-meta name=text` gives it.
+            dispatch_meta, set_dispatch_meta: BTreeMap<String, String>,
+            /// The payload with which a parameterized job is dispatched.
+            dispatch_payload, set_dispatch_payload: String,
+        }
     }
 }
 

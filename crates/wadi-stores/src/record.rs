@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use serde::Deserialize;
-use serde::de::MapAccess;
+use serde::de::{DeserializeOwned, MapAccess};
+use serde::{Deserialize, Serialize};
 
 use crate::Fields;
 use crate::pointer::Token;
@@ -108,6 +108,30 @@ pub fn read_unknown<'de, A: MapAccess<'de>>(object: &mut A, name: &str, unknown:
     Ok(())
 }
 
+/// The value of an `added` field.
+#[doc(hidden)]
+pub fn get_added<T: DeserializeOwned + Default>(unknown: &Fields, name: &str) -> T {
+    let text = unknown.get(name).and_then(|value| serde_json::to_string(value).ok());
+    text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+}
+
+#[doc(hidden)]
+pub fn set_added<T: Serialize + Default + PartialEq>(unknown: &mut Fields, name: &str, value: &T) {
+    let text = serde_json::to_string(value).ok().filter(|_| !is_default(value));
+    match text.and_then(|text| serde_json::from_str(&text).ok()) {
+        Some(value) => unknown.insert(name.to_owned(), value),
+        None => unknown.remove(name),
+    };
+}
+
+/// Calls `edit` on the fields that are truly unknown.
+#[doc(hidden)]
+pub fn edit_beside_added(unknown: &mut Fields, added: &[&str], edit: fn(&mut Fields)) {
+    let kept: Vec<_> = added.iter().filter_map(|name| unknown.remove_entry(*name)).collect();
+    edit(unknown);
+    unknown.extend(kept);
+}
+
 #[doc(hidden)]
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -126,7 +150,9 @@ pub const fn json_name(identifier: &str) -> &str {
 ///
 /// An optional field that is absent or `null` has its type's default, and is not written while it has it.
 /// One declared `as` another type is read as that and then converted.
-/// Each field's type implements [`Walk`]. The calling crate depends on serde and has a `schema` feature.
+/// A field that is `added` after a release lives in `unknown`, behind a getter and a setter, so that struct literals
+/// written for that release still compile. Each other field's type implements [`Walk`].
+/// The calling crate depends on serde and has a `schema` feature.
 #[macro_export]
 macro_rules! record {
     (@first $first:ty, $($other:ty,)?) => { $first };
@@ -135,27 +161,60 @@ macro_rules! record {
         pub struct $name:ident {
             required { $($(#[$required_meta:meta])* $required:ident: $required_type:ty,)* }
             optional { $($(#[$optional_meta:meta])* $optional:ident: $optional_type:ty $(as $reader:ty)?,)* }
+            $(added { $($(#[$added_meta:meta])* $added:ident, $setter:ident: $added_type:ty,)* })?
         }
     ) => {
         $(#[$meta])*
         #[derive(Clone, Debug, Default, PartialEq)]
-        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         pub struct $name {
             $($(#[$required_meta])* pub $required: $required_type,)*
-            $(
-                $(#[$optional_meta])*
-                #[cfg_attr(feature = "schema", schemars(default))]
-                pub $optional: $optional_type,
-            )*
-            /// The fields that this version of Wadi does not know.
-            #[cfg_attr(feature = "schema", schemars(skip))]
+            $($(#[$optional_meta])* pub $optional: $optional_type,)*
+            /// The fields that this version of Wadi does not know, and those that are reached through methods.
             pub unknown: $crate::Fields,
         }
+
+        $(impl $name {
+            $(
+                $(#[$added_meta])*
+                pub fn $added(&self) -> $added_type {
+                    $crate::record::get_added(&self.unknown, stringify!($added))
+                }
+
+                #[doc = concat!("Sets [`Self::", stringify!($added), "`].")]
+                pub fn $setter(&mut self, value: $added_type) {
+                    $crate::record::set_added(&mut self.unknown, stringify!($added), &value);
+                }
+            )*
+        })?
+
+        #[cfg(feature = "schema")]
+        const _: () = {
+            $(#[$meta])*
+            #[derive(schemars::JsonSchema)]
+            #[expect(dead_code, reason = "it only describes the JSON")]
+            struct Described {
+                $($(#[$required_meta])* $required: $required_type,)*
+                $($(#[$optional_meta])* #[schemars(default)] $optional: $optional_type,)*
+                $($($(#[$added_meta])* #[schemars(default)] $added: $added_type,)*)?
+            }
+
+            impl schemars::JsonSchema for $name {
+                fn schema_name() -> std::borrow::Cow<'static, str> {
+                    stringify!($name).into()
+                }
+
+                fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                    Described::json_schema(generator)
+                }
+            }
+        };
 
         const _: () = {
             use serde::de::{MapAccess, Visitor};
             use serde::ser::SerializeMap;
             use $crate::record::{Key, StrayField, Walk, json_name};
+
+            const ADDED: &[&str] = &[$($(stringify!($added),)*)?];
 
             impl serde::Serialize for $name {
                 fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -192,6 +251,9 @@ macro_rules! record {
                                 type Read = $crate::record!(@first $($reader,)? $optional_type,);
                                 $crate::record::read_optional::<Read, _, _>(&mut object, &mut record.$optional)?;
                             })*
+                            $($(stringify!($added) => {
+                                record.$setter(object.next_value::<Option<$added_type>>()?.unwrap_or_default());
+                            })*)?
                             key => {
                                 $crate::record::read_unknown(&mut object, key, &mut record.unknown)?;
                             }
@@ -212,9 +274,12 @@ macro_rules! record {
             impl Walk for $name {
                 #[inline(never)]
                 fn find_strays<'a>(&'a self, at: &dyn std::fmt::Display, found: &mut Vec<StrayField<'a>>) {
-                    const KNOWN: &[&str] =
-                        &[$(json_name(stringify!($required)),)* $(json_name(stringify!($optional)),)*];
-                    for name in self.unknown.keys() {
+                    const KNOWN: &[&str] = &[
+                        $(json_name(stringify!($required)),)*
+                        $(json_name(stringify!($optional)),)*
+                        $($(stringify!($added),)*)?
+                    ];
+                    for name in self.unknown.keys().filter(|name| !ADDED.contains(&name.as_str())) {
                         let pointer = format!("{at}/{}", $crate::pointer::Token(name));
                         found.push(StrayField { pointer, name, known: KNOWN });
                     }
@@ -223,7 +288,7 @@ macro_rules! record {
                 }
 
                 fn edit_unknown(&mut self, edit: fn(&mut $crate::Fields)) {
-                    edit(&mut self.unknown);
+                    $crate::record::edit_beside_added(&mut self.unknown, ADDED, edit);
                     $(self.$required.edit_unknown(edit);)*
                     $(self.$optional.edit_unknown(edit);)*
                 }
