@@ -4,6 +4,7 @@ mod api_schema;
 mod fix;
 mod json;
 mod permalink;
+mod released;
 mod schema;
 mod sharing;
 
