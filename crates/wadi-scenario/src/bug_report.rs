@@ -7,14 +7,20 @@ const MODELLED: &str = "Nomad 1.11.3 (consul-template 0.41.4, Go 1.26)";
 /// The nomad-pack whose behaviour pack mode reproduces.
 const MODELLED_PACK: &str = "nomad-pack at commit 027bb9c";
 
-/// The link, the source and the outcome. Pass the scenario that the link holds and its own report, so that masked
-/// values stay out of the output too.
+/// The link, its placeholders, the source and the outcome. Pass the scenario that the link holds and its own report, so
+/// that masked values stay out of the output too.
 pub fn bug_report(scenario: &Scenario, report: &Report, link: &str) -> String {
     let escape =
         |c: char| if c.is_control() || " <>\\".contains(c) { format!("%{:02X}", u32::from(c)) } else { c.into() };
     let link: String = link.chars().map(escape).collect();
     let pack = if scenario.mode == Mode::Pack { format!(" and {MODELLED_PACK}") } else { String::new() };
-    let mut blocks = vec![format!("[Open this reproduction in Wadi](<{link}>)"), "### Source".to_owned()];
+    let mut blocks = vec![format!("[Open this reproduction in Wadi](<{link}>)")];
+    let masked: Vec<_> = scenario.placeholders().iter().map(|it| format!("- {}", span(&it.label))).collect();
+    if !masked.is_empty() {
+        let lead = "These were masked, so their values in the link and below are placeholders of the same shape:";
+        blocks.extend([lead.to_owned(), masked.join("\n")]);
+    }
+    blocks.push("### Source".to_owned());
     for (name, text) in &scenario.files {
         blocks.extend([span(name), fenced(text)]);
     }

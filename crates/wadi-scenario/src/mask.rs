@@ -1,12 +1,17 @@
 //! Takes secrets out of a scenario before it is shared.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use wadi_stores::pointer::{Token, steps};
 use wadi_stores::record::Walk;
-use wadi_stores::{ConsulValue, Entry, Fields, Json, Stores};
+use wadi_stores::{ConsulValue, Entry, Fields, Stores};
 
 use crate::Scenario;
+use crate::placeholder::{each_scalar, is_placeholder, placeholder};
+
+/// What each byte of a value that is not text becomes.
+const MASKED_BYTE: u8 = 0xff;
 
 /// Which values are replaced with placeholders. Names, paths and source files always stay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,12 +25,27 @@ pub struct Masking {
     /// The values of Consul's keys.
     pub consul: bool,
     pub env: bool,
+    /// The `-var` values, and the metadata and payload of a dispatch.
     pub vars: bool,
 }
 
 impl Masking {
     pub const NONE: Self = Self { vault: false, nomad: false, replies: false, consul: false, env: false, vars: false };
     pub const ALL: Self = Self { vault: true, nomad: true, replies: true, consul: true, env: true, vars: true };
+
+    /// The chosen kinds, by the names of their fields.
+    fn kinds(self) -> Vec<&'static str> {
+        let Self { vault, nomad, replies, consul, env, vars } = self;
+        let all = [
+            (vault, "vault"),
+            (nomad, "nomad"),
+            (replies, "replies"),
+            (consul, "consul"),
+            (env, "env"),
+            (vars, "vars"),
+        ];
+        all.into_iter().filter_map(|(is_chosen, kind)| is_chosen.then_some(kind)).collect()
+    }
 }
 
 /// Masks what is meant to be secret: Vault, Nomad's variables and mocked replies.
@@ -35,22 +55,57 @@ impl Default for Masking {
     }
 }
 
+/// A store entry, variable or reply that holds placeholders in place of its real values.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Placeholder {
+    /// Its JSON Pointer in the scenario.
+    pub pointer: String,
+    /// Such as `Vault secret secret/app`.
+    pub label: String,
+}
+
 impl Scenario {
     /// A copy with placeholders of the same shape: JSON stays JSON with its keys, a number a number, a list a list.
+    /// The copy knows its [`placeholders`](Self::placeholders).
     ///
     /// A misspelt field may hold a secret too, so any masking covers the unknown fields.
     pub fn masked(&self, masking: Masking) -> Self {
-        let mut masked = self.clone();
-        if masking != Masking::NONE {
-            masked.edit_unknown(mask_fields);
+        let (mut masked, mut kinds) = (self.clone(), self.masked_kinds());
+        if masking == Masking::NONE {
+            return masked;
         }
-        mask_stores(Arc::make_mut(&mut masked.stores), masking);
-        for (chosen, texts) in
-            [(masking.env, &mut masked.env), (masking.vars, &mut masked.vars), (masking.replies, &mut masked.plugins)]
-        {
-            texts.values_mut().filter(|_| chosen).for_each(mask_text);
+        masked.edit_unknown(|fields| in_fields(fields, &mut |text| *text = placeholder(text)));
+        for kind in masking.kinds() {
+            masked.each_value(kind, &mut |_, value| {
+                if value.mask() {
+                    kinds.insert(kind.to_owned());
+                }
+            });
         }
+        masked.set_masked_kinds(kinds);
         masked
+    }
+
+    /// What was masked, and has not been given other values since.
+    pub fn placeholders(&self) -> Vec<Placeholder> {
+        let mut pointers = Vec::new();
+        let masked = self.masked_kinds();
+        for kind in Masking::ALL.kinds().into_iter().filter(|kind| masked.contains(*kind)) {
+            self.clone().each_value(kind, &mut |pointer, value| {
+                if pointers.last().is_none_or(|last| last != pointer) && value.is_placeholder() {
+                    pointers.push(pointer.to_owned());
+                }
+            });
+        }
+        pointers.into_iter().map(|pointer| Placeholder { label: self.label_of(&pointer), pointer }).collect()
+    }
+
+    /// This scenario with another's stores, whose placeholders stay known as such.
+    pub fn with_stores_of(mut self, other: &Self) -> Self {
+        self.stores = other.stores.clone();
+        self.set_masked_kinds(&self.masked_kinds() | &other.masked_kinds());
+        self
     }
 
     /// A copy without the store entries that none of the pointers leads to or into.
@@ -60,80 +115,114 @@ impl Scenario {
         Arc::make_mut(&mut trimmed.stores).retain(&mut |entry| read.contains(&entry));
         trimmed
     }
-}
 
-fn mask_stores(Stores { consul, vault, nomad, .. }: &mut Stores, masking: Masking) {
-    if masking.vault {
-        let secrets = vault.mounts.values_mut().flat_map(|mount| mount.secrets.values_mut());
-        secrets.flat_map(|secret| secret.versions.iter_mut().flatten()).for_each(mask_fields);
-    }
-    if masking.nomad {
-        nomad.variables.iter_mut().flat_map(|variable| variable.items.values_mut()).for_each(mask_text);
-    }
-    if masking.consul {
-        for value in consul.kv.values_mut() {
-            *value =
-                value.as_text().map_or_else(|| ConsulValue(vec![0xff; value.0.len()]), |text| placeholder(text).into());
+    fn label_of(&self, pointer: &str) -> String {
+        match (Entry::from_pointer(pointer), steps(pointer).as_deref()) {
+            (Some(entry), _) => entry.label(&self.stores),
+            (None, Some([field, name])) if field == "env" => format!("environment variable {name}"),
+            (None, Some([field, name])) if field == "vars" => format!("variable {name}"),
+            (None, Some([field, name])) if field == "dispatch_meta" => format!("dispatch meta {name}"),
+            (None, Some([_])) => "dispatch payload".to_owned(),
+            (None, Some([_, command])) => format!("reply of plugin {command}"),
+            _ => pointer.to_owned(),
         }
     }
-    if masking.replies {
-        for reply in vault.replies.values_mut() {
-            reply.auth.iter_mut().chain(&mut reply.wrap_info).chain([&mut reply.data]).for_each(mask_fields);
-            reply.warnings.iter_mut().chain([&mut reply.lease_id]).for_each(mask_text);
+
+    /// Calls `visit` on each value of a kind, with the pointer of what holds it.
+    fn each_value(&mut self, kind: &str, visit: &mut Visit<'_>) {
+        let mut named = |field: &str, texts: &mut BTreeMap<String, String>| {
+            texts.iter_mut().for_each(|(name, text)| visit(&format!("/{field}/{}", Token(name)), Value::Text(text)));
+        };
+        match kind {
+            "env" => named("env", &mut self.env),
+            "replies" => named("plugins", &mut self.plugins),
+            "vars" => {
+                let (mut meta, mut payload) = (self.dispatch_meta(), self.dispatch_payload());
+                named("vars", &mut self.vars);
+                named("dispatch_meta", &mut meta);
+                visit("/dispatch_payload", Value::Text(&mut payload));
+                self.set_dispatch_meta(meta);
+                self.set_dispatch_payload(payload);
+            }
+            _ => {}
         }
-        consul.ca_roots.iter_mut().flatten().map(|root| &mut root.root_cert_pem).for_each(mask_text);
-        consul
-            .ca_leaves
-            .values_mut()
-            .flat_map(|leaf| [&mut leaf.cert_pem, &mut leaf.private_key_pem])
-            .for_each(mask_text);
+        each_stored_value(Arc::make_mut(&mut self.stores), kind, visit);
     }
 }
 
-fn mask_fields(fields: &mut Fields) {
-    fields.values_mut().for_each(mask_json);
+type Visit<'a> = dyn FnMut(&str, Value<'_>) + 'a;
+
+enum Value<'a> {
+    Text(&'a mut String),
+    Consul(&'a mut ConsulValue),
 }
 
-fn mask_json(value: &mut Json) {
-    match value {
-        Json::Number(text) => *text = text.replace(|c: char| c.is_ascii_digit(), "1"),
-        Json::String(text) => mask_text(text),
-        Json::Array(items) => items.iter_mut().for_each(mask_json),
-        Json::Object(fields) => mask_fields(fields),
-        Json::Null | Json::Bool(_) => {}
-    }
-}
-
-fn mask_text(text: &mut String) {
-    *text = placeholder(text);
-}
-
-fn placeholder(text: &str) -> String {
-    match text.parse() {
-        Ok(Json::Null | Json::Bool(_)) => text.to_owned(),
-        Ok(mut json @ (Json::Array(_) | Json::Object(_))) => {
-            mask_json(&mut json);
-            if text.trim().contains('\n') { format!("{json:#}") } else { json.to_string() }
+impl Value<'_> {
+    /// Gives whether that changed it.
+    fn mask(self) -> bool {
+        match self {
+            Self::Text(text) => std::mem::replace(text, placeholder(text)) != *text,
+            Self::Consul(value) => {
+                let bytes = || ConsulValue(vec![MASKED_BYTE; value.0.len()]);
+                let masked = value.as_text().map_or_else(bytes, |text| placeholder(text).into());
+                std::mem::replace(value, masked) != *value
+            }
         }
-        _ => text.split_inclusive('\n').map(line_placeholder).collect(),
+    }
+
+    fn is_placeholder(&self) -> bool {
+        match self {
+            Self::Text(text) => is_placeholder(text),
+            Self::Consul(value) => {
+                value.as_text().map_or_else(|| value.0.iter().all(|byte| *byte == MASKED_BYTE), is_placeholder)
+            }
+        }
     }
 }
 
-/// Separators stay, since templates split on them and env files trip over them. Alone they would be the secret.
-fn line_placeholder(line: &str) -> String {
-    let label = line
-        .trim_end()
-        .strip_suffix("-----")
-        .and_then(|line| line.strip_prefix("-----BEGIN ").or(line.strip_prefix("-----END ")));
-    if label.is_some_and(|label| label.chars().all(|c| c.is_ascii_uppercase() || c == ' ')) {
-        return line.to_owned();
+fn each_stored_value(Stores { consul, vault, nomad, .. }: &mut Stores, kind: &str, visit: &mut Visit<'_>) {
+    match kind {
+        "vault" => {
+            for (name, mount) in &mut vault.mounts {
+                for (path, secret) in &mut mount.secrets {
+                    let mut visit = texts_of(&Entry::VaultSecret { mount: name.clone(), path: path.clone() }, visit);
+                    secret.versions.iter_mut().flatten().for_each(|fields| in_fields(fields, &mut visit));
+                }
+            }
+        }
+        "nomad" => {
+            for (position, variable) in nomad.variables.iter_mut().enumerate() {
+                variable.items.values_mut().for_each(texts_of(&Entry::NomadVariable(position), visit));
+            }
+        }
+        "consul" => {
+            for (key, value) in &mut consul.kv {
+                visit(&Entry::ConsulKey(key.clone()).pointer(), Value::Consul(value));
+            }
+        }
+        "replies" => {
+            for (path, reply) in &mut vault.replies {
+                let mut visit = texts_of(&Entry::VaultReply(path.clone()), visit);
+                let parts = reply.auth.iter_mut().chain(&mut reply.wrap_info).chain([&mut reply.data]);
+                parts.for_each(|fields| in_fields(fields, &mut visit));
+                reply.warnings.iter_mut().chain([&mut reply.lease_id]).for_each(visit);
+            }
+            let roots = consul.ca_roots.iter_mut().flatten();
+            roots.map(|root| &mut root.root_cert_pem).for_each(texts_of(&Entry::CaRoots, visit));
+            for (service, leaf) in &mut consul.ca_leaves {
+                let texts = [&mut leaf.cert_pem, &mut leaf.private_key_pem];
+                texts.into_iter().for_each(texts_of(&Entry::CaLeaf(service.clone()), visit));
+            }
+        }
+        _ => {}
     }
-    let separators = if line.contains(char::is_alphanumeric) { ",.:;/=-_@#\"'\\" } else { "" };
-    let mask = |c: char| match c {
-        c if c.is_whitespace() || separators.contains(c) => c,
-        '0'..='9' => '1',
-        'A'..='Z' => 'X',
-        _ => 'x',
-    };
-    line.chars().map(mask).collect()
+}
+
+fn texts_of<'a, 'b>(entry: &Entry, visit: &'a mut Visit<'b>) -> impl FnMut(&mut String) + use<'a, 'b> {
+    let pointer = entry.pointer();
+    move |text| visit(&pointer, Value::Text(text))
+}
+
+fn in_fields(fields: &mut Fields, visit: &mut dyn FnMut(&mut String)) {
+    fields.values_mut().for_each(|field| each_scalar(field, visit));
 }

@@ -2,14 +2,19 @@
 
 use std::fmt;
 
+use base64::alphabet::URL_SAFE;
+use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
+use percent_encoding::percent_decode_str;
 
 use crate::{MAX_SCENARIO_BYTES, Scenario, ScenarioError};
 
 /// The length past which chat and mail programs tend to cut a link off.
 pub const LONG_LINK: usize = 2000;
+
+const LENIENT_BASE64: GeneralPurpose = GeneralPurpose::new(&URL_SAFE, NO_PAD.with_decode_allow_trailing_bits(true));
 
 /// Why a link does not open.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,21 +54,41 @@ pub fn encode(base: &str, scenario: &Scenario) -> String {
     format!("{page}#v1={}", BASE64_URL_SAFE_NO_PAD.encode(compress_to_vec(scenario.to_json().as_bytes(), 9)))
 }
 
-/// Opens a whole link, or its fragment with or without the `#`. White space, as from a wrapped line, is passed over.
-pub fn decode(link: &str) -> Result<Scenario, LinkError> {
+/// Whether a text is an address, or its part from `#`, that is meant as a link, even if it does not open.
+pub fn is_link(text: &str) -> bool {
+    let text = unescaped(text);
+    text.contains('#') && version_and_payload(&text).is_some()
+}
+
+/// Undoes percent-encoding, which a link that went through two programs has had twice.
+fn unescaped(link: &str) -> String {
+    let once = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    once(&once(link.find('#').map_or(link, |fragment| &link[fragment..])))
+}
+
+fn version_and_payload(link: &str) -> Option<(u64, &str)> {
     let fragment = link.split_once('#').map_or(link, |(_, fragment)| fragment).trim_start();
-    let (version, payload) =
-        fragment.strip_prefix('v').and_then(|rest| rest.split_once('=')).ok_or(LinkError::NotALink)?;
-    match version.parse() {
-        Ok(1) => {}
-        Ok(0) | Err(_) => return Err(LinkError::NotALink),
-        Ok(newer) => return Err(LinkError::Newer(newer)),
-    }
-    if payload.len() > 2 * MAX_SCENARIO_BYTES {
+    let (version, payload) = fragment.strip_prefix('v')?.split_once('=')?;
+    Some((version.parse().ok().filter(|version| *version > 0)?, payload))
+}
+
+/// Opens a whole link, or its fragment with or without the `#`, as chat and mail programs pass it on: percent-encoded,
+/// wrapped over quoted lines, escaped for Markdown, or with punctuation after it.
+pub fn decode(link: &str) -> Result<Scenario, LinkError> {
+    if link.len() > 2 * MAX_SCENARIO_BYTES {
         return Err(LinkError::TooLarge);
     }
-    let payload: String = payload.split_whitespace().collect();
-    let compressed = BASE64_URL_SAFE_NO_PAD.decode(payload.trim_end_matches('=')).map_err(|_| LinkError::Damaged)?;
+    let link = unescaped(link);
+    let payload = match version_and_payload(&link).ok_or(LinkError::NotALink)? {
+        (1, payload) => payload.chars().filter(|c| !c.is_whitespace() && !matches!(c, '>' | '\\')),
+        (newer, _) => return Err(LinkError::Newer(newer)),
+    };
+    // DEFLATE marks its own end, so whatever follows the link needs only to pass as base64.
+    let mut payload: String = payload.take_while(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_')).collect();
+    if payload.len() % 4 == 1 {
+        payload.pop();
+    }
+    let compressed = LENIENT_BASE64.decode(payload).map_err(|_| LinkError::Damaged)?;
     let json = decompress_to_vec_with_limit(&compressed, MAX_SCENARIO_BYTES).map_err(|error| match error.status {
         TINFLStatus::HasMoreOutput => LinkError::TooLarge,
         _ => LinkError::Damaged,

@@ -1,6 +1,6 @@
 //! The one document that holds everything a render needs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -60,6 +60,9 @@ record! {
             dispatch_meta, set_dispatch_meta: BTreeMap<String, String>,
             /// The payload with which a parameterized job is dispatched.
             dispatch_payload, set_dispatch_payload: String,
+            /// The kinds of value that masking has replaced with placeholders: `vault`, `nomad`, `replies`, `consul`,
+            /// `env` or `vars`.
+            masked_kinds, set_masked_kinds: BTreeSet<String>,
         }
     }
 }
