@@ -39,6 +39,7 @@ impl Servers {
         use Dependency::*;
         let Stores { consul, vault, nomad, .. } = &*self.stores;
         match dependency {
+            Health(query) if query.connect => consul.services.len(),
             Health(query) => self.catalog().instances_of(&query.name).len(),
             Node { name, .. } => {
                 let catalog = self.catalog();

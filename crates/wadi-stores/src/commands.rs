@@ -48,7 +48,8 @@ fn vault_put(target: &str, fields: &Fields) -> String {
 }
 
 fn nomad_put(variable: &NomadVariable) -> String {
-    let command = format!("nomad var put -namespace={}", quote(variable.namespace()));
+    // Without `-force`, it refuses to replace a variable.
+    let command = format!("nomad var put -force -namespace={}", quote(variable.namespace()));
     // To this command, `name=` means to remove the item.
     let items = pairs(variable.items.iter().map(|(name, value)| (name, (!value.is_empty()).then_some(value.as_str()))));
     match items.filter(|_| !variable.path.starts_with(['@', '-'])) {

@@ -1,10 +1,10 @@
 //! Writes the stores in the formats that [`import`](crate::import) reads.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::json::fields;
 use crate::wire::{self, Wire, object};
-use crate::{Entry, Format, Instance, Json, MountType, Mounted, NomadVariable, Stores, VaultReply};
+use crate::{Entry, Format, Instance, Json, MountType, Mounted, NomadVariable, Secret, Store, Stores, VaultReply};
 
 /// A file to save.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,8 +27,20 @@ impl Document {
     }
 }
 
-/// All that a format can hold: one document, one for each secret or variable, or none if there is nothing.
+/// All that a format can hold: one document, one for each variable or version of a secret, or none if there is nothing.
 pub fn export(stores: &Stores, env: &BTreeMap<String, String>, format: Format) -> Vec<Document> {
+    let mut documents = documents(stores, env, format);
+    // `a/b` and `a_b` have the same safe name, and saving one must not overwrite the other.
+    let mut taken = BTreeSet::new();
+    for (position, Document { name, .. }) in documents.iter_mut().enumerate() {
+        while !taken.insert(name.to_lowercase()) {
+            *name = format!("{}-{name}", position + 1);
+        }
+    }
+    documents
+}
+
+fn documents(stores: &Stores, env: &BTreeMap<String, String>, format: Format) -> Vec<Document> {
     let Stores { consul, nomad, .. } = stores;
     let list = |name, items: Vec<Wire>| {
         Vec::from_iter((!items.is_empty()).then(|| Document::new(name, Wire::List(items).to_text())))
@@ -83,10 +95,30 @@ impl Stores {
     }
 }
 
+/// Every version, oldest first and with its numbers as typed, so that importing them all gives the same secrets.
 fn vault_secrets(stores: &Stores) -> Vec<Document> {
-    let is_vault = |entry: &Entry| entry.store() == crate::Store::Vault;
-    let views = stores.entries().into_iter().filter(is_vault).filter_map(|entry| stores.wire_view(&entry));
-    views.map(|view| Document::from_vault(view.request.trim_start_matches("GET /v1/"), view.body)).collect()
+    let mut documents = Vec::new();
+    for entry in stores.entries().into_iter().filter(|entry| entry.store() == Store::Vault) {
+        let Some(view) = stores.wire_view(&entry) else { continue };
+        let path = view.request.trim_start_matches("GET /v1/");
+        let Some(secret) = versioned_secret(stores, &entry) else {
+            documents.push(Document::from_vault(path, view.body));
+            continue;
+        };
+        for (number, fields) in (1..).zip(&secret.versions) {
+            let is_newest = number == secret.versions.len();
+            // Importing a later version makes the deleted ones before it.
+            let Some(reply) = secret.exact_reply_v2(number).filter(|_| is_newest || fields.is_some()) else { continue };
+            let path = if is_newest { path.to_owned() } else { format!("{path}?version={number}") };
+            documents.push(Document::from_vault(&path, wire::key_value_reply(&reply, fields.is_none()).to_text()));
+        }
+    }
+    documents
+}
+
+fn versioned_secret<'a>(stores: &'a Stores, entry: &Entry) -> Option<&'a Secret> {
+    let Entry::VaultSecret { mount, path } = entry else { return None };
+    stores.vault.mounts.get(mount).filter(|mount| mount.r#type == MountType::KvV2)?.secrets.get(path)
 }
 
 fn vault_lists(stores: &Stores) -> Vec<Document> {
@@ -122,15 +154,17 @@ fn hcl_text(text: &str) -> String {
 }
 
 fn env_file(env: &BTreeMap<String, String>) -> String {
-    let line = |(name, value): (&String, &String)| {
-        if value.chars().all(crate::commands::is_plain) {
-            format!("{name}={value}\n")
-        } else if !value.contains(['\'', '\n', '\r']) {
-            format!("{name}='{value}'\n")
-        } else {
-            let escapes = [("\\", "\\\\"), ("\"", "\\\""), ("$", "\\$"), ("`", "\\`"), ("\n", "\\n"), ("\r", "\\r")];
-            format!("{name}=\"{}\"\n", escapes.iter().fold(value.clone(), |value, (from, to)| value.replace(from, to)))
+    let quoted = |text: &String| {
+        if !text.contains(['\'', '\n', '\r']) {
+            return format!("'{text}'");
         }
+        let escapes = [("\\", "\\\\"), ("\"", "\\\""), ("$", "\\$"), ("`", "\\`"), ("\n", "\\n"), ("\r", "\\r")];
+        format!("\"{}\"", escapes.iter().fold(text.clone(), |text, (from, to)| text.replace(from, to)))
+    };
+    let line = |(name, value): (&String, &String)| {
+        let name = if crate::import::is_plain_env_name(name) { name.clone() } else { quoted(name) };
+        let value = if value.chars().all(crate::commands::is_plain) { value.clone() } else { quoted(value) };
+        format!("{name}={value}\n")
     };
     env.iter().map(line).collect()
 }

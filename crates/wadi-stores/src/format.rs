@@ -46,7 +46,7 @@ impl Format {
             Self::ConsulHealth => "Consul services (GET /v1/health/service)",
             Self::ConsulCatalog => "Consul services (GET /v1/catalog/service)",
             Self::VaultSecret => "Vault secret (vault kv get -format=json)",
-            Self::VaultList => "Vault secret names (LIST request)",
+            Self::VaultList => "Vault secret names (vault kv list -format=json)",
             Self::NomadVariable => "Nomad variable (nomad var get -out=json)",
             Self::NomadVariableHcl => "Nomad variable (nomad var get -out=hcl)",
             Self::NomadVariableList => "Nomad variable paths (nomad var list -out=json)",

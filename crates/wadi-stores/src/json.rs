@@ -49,6 +49,17 @@ impl Json {
         if let Self::Object(fields) = self { Some(fields) } else { None }
     }
 
+    /// Whether it is null, or has nothing in it.
+    pub(crate) fn is_blank(&self) -> bool {
+        match self {
+            Self::Null => true,
+            Self::Bool(_) | Self::Number(_) => false,
+            Self::String(text) => text.is_empty(),
+            Self::Array(items) => items.is_empty(),
+            Self::Object(fields) => fields.is_empty(),
+        }
+    }
+
     pub(crate) fn object<const N: usize>(fields: [(&str, Self); N]) -> Self {
         Self::Object(self::fields(fields))
     }

@@ -21,7 +21,7 @@ use std::ops::Bound;
 pub use collisions::{Collision, CollisionKind};
 pub use consul::{
     CaLeaf, CaRoot, Catalog, Check, Consul, ConsulService, ConsulValue, ExportedService, Health, ImportedService,
-    Instance, Node, Partition, Peering,
+    Instance, Node, Partition, Peering, ServiceAddress, Weights,
 };
 pub use entry::{Entry, Store};
 pub use format::Format;

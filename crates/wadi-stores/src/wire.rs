@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 
 use crate::{
-    Catalog, Check, ConsulValue, DATACENTER, Entry, Instance, Json, MountType, NomadService, NomadVariable, Stores,
-    VaultReply,
+    Catalog, Check, ConsulService, ConsulValue, DATACENTER, Entry, Instance, Json, MountType, NomadService,
+    NomadVariable, ServiceAddress, Stores, VaultReply,
 };
 
 /// The Raft index at which every entry was created and last changed.
@@ -20,6 +20,11 @@ pub const TIME_NANOS: u64 = 1_704_067_200_123_456_789;
 pub const REQUEST_ID: &str = "6c75f563-c727-1a72-1341-942e7d8e6998";
 /// The id of the Nomad client that runs every service.
 pub const NOMAD_NODE_ID: &str = "36f4cfb2-0043-8c06-9412-a2a0548caa3e";
+
+/// The kind of a service that is another one's proxy.
+const SIDECAR: &str = "connect-proxy";
+/// What `mount_type` may be in a reply of a key-value mount.
+pub(crate) const KEY_VALUE_ENGINES: [&str; 3] = ["", "kv", "generic"];
 
 /// An entry on the wire.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,18 +49,14 @@ impl Stores {
             }
             Entry::VaultSecret { mount: name, path } => {
                 let mount = self.vault.mounts.get(name)?;
-                let (secret, name) = (mount.secrets.get(path)?, name.trim_matches('/'));
-                match mount.r#type {
-                    MountType::KvV1 => (format!("{name}/{path}"), vault_reply(&secret.reply_v1()?, "kv")),
-                    MountType::KvV2 => {
-                        let engine = if secret.latest().is_some() { "kv" } else { "" };
-                        (format!("{name}/data/{path}"), vault_reply(&secret.reply_v2(0)?, engine))
-                    }
-                }
+                let secret = mount.secrets.get(path)?;
+                let reply = if mount.r#type == MountType::KvV1 { secret.reply_v1() } else { secret.reply_v2(0) };
+                (mount.r#type.read_path(name, path), key_value_reply(&reply?, secret.latest().is_none()))
             }
             Entry::VaultReply(path) => {
-                let engine = path.split('/').next().unwrap_or_default();
-                (path.clone(), vault_reply(self.vault.replies.get(path)?, engine))
+                // A mock must not pass for a reply of a key-value mount, or importing it would make one.
+                let engine = path.split('/').next().filter(|step| !KEY_VALUE_ENGINES.contains(step));
+                (path.clone(), vault_reply(self.vault.replies.get(path)?, engine.unwrap_or("plugin")))
             }
             Entry::NomadVariable(position) => {
                 let variable = self.nomad.variables.get(*position)?;
@@ -79,6 +80,7 @@ impl Stores {
 }
 
 /// JSON whose objects keep the order in which the server writes them.
+#[derive(PartialEq)]
 pub(crate) enum Wire {
     Value(Json),
     List(Vec<Wire>),
@@ -93,6 +95,14 @@ pub(crate) use object;
 impl Wire {
     pub(crate) fn list(items: impl IntoIterator<Item = Self>) -> Self {
         Self::List(items.into_iter().collect())
+    }
+
+    /// Adds a member that the server leaves out where it is empty.
+    fn with(mut self, name: &'static str, value: Option<Json>) -> Self {
+        if let (Self::Object(members), Some(value)) = (&mut self, value) {
+            members.push((name, value.into()));
+        }
+        self
     }
 
     pub(crate) fn to_text(&self) -> String {
@@ -154,9 +164,11 @@ pub(crate) fn consul_health(instance: Instance<'_>) -> Wire {
         "Service": object! {
             "ID": service.id(), "Service": service.name.as_str(), "Tags": texts(&service.tags),
             "Address": service.address.as_str(), "Meta": text_map(&service.meta), "Port": u64::from(service.port),
-            "Weights": weights(), "EnableTagOverride": false, "Proxy": proxy(), "Connect": connect(service.connect),
-            "CreateIndex": INDEX, "ModifyIndex": INDEX,
-        },
+            "Weights": weights(service), "EnableTagOverride": service.enable_tag_override(), "Proxy": proxy(service),
+            "Connect": connect(service.connect), "CreateIndex": INDEX, "ModifyIndex": INDEX,
+        }
+        .with("Kind", service.proxied_service().map(|_| SIDECAR.into()))
+        .with("TaggedAddresses", service_addresses(service)),
         "Checks": Wire::list(instance.checks().into_iter().map(check)),
     }
 }
@@ -166,20 +178,36 @@ pub(crate) fn consul_catalog(instance: Instance<'_>) -> Wire {
     object! {
         "ID": node.id(), "Node": node.name(), "Address": node.address(), "Datacenter": DATACENTER,
         "TaggedAddresses": tagged_addresses(instance), "NodeMeta": text_map(node.metadata()),
-        "ServiceKind": "", "ServiceID": service.id(), "ServiceName": service.name.as_str(),
-        "ServiceTags": texts(&service.tags), "ServiceAddress": service.address.as_str(), "ServiceWeights": weights(),
-        "ServiceMeta": text_map(&service.meta), "ServicePort": u64::from(service.port),
-        "ServiceEnableTagOverride": false, "ServiceProxy": proxy(), "ServiceConnect": connect(service.connect),
-        "CreateIndex": INDEX, "ModifyIndex": INDEX,
+        "ServiceKind": service.proxied_service().map_or("", |_| SIDECAR),
+        "ServiceID": service.id(), "ServiceName": service.name.as_str(),
+        "ServiceTags": texts(&service.tags), "ServiceAddress": service.address.as_str(),
+        "ServiceWeights": weights(service), "ServiceMeta": text_map(&service.meta), "ServicePort": u64::from(service.port),
+        "ServiceEnableTagOverride": service.enable_tag_override(), "ServiceProxy": proxy(service),
+        "ServiceConnect": connect(service.connect), "CreateIndex": INDEX, "ModifyIndex": INDEX,
     }
+    .with("ServiceTaggedAddresses", service_addresses(service))
 }
 
-fn weights() -> Wire {
-    object! { "Passing": 1, "Warning": 1 }
+fn weights(service: &ConsulService) -> Wire {
+    let weights = service.effective_weights();
+    object! { "Passing": u64::from(weights.passing), "Warning": u64::from(weights.warning) }
 }
 
-fn proxy() -> Wire {
-    object! { "MeshGateway": object! {}, "Expose": object! {} }
+fn service_addresses(service: &ConsulService) -> Option<Json> {
+    let address = |(tag, ServiceAddress { address, port, .. })| {
+        (tag, Json::object([("Address", Json::String(address)), ("Port", u64::from(port).into())]))
+    };
+    let addresses = service.tagged_addresses();
+    (!addresses.is_empty()).then(|| Json::Object(addresses.into_iter().map(address).collect()))
+}
+
+fn proxy(service: &ConsulService) -> Wire {
+    let proxy = service.proxy();
+    if proxy.is_empty() {
+        object! { "MeshGateway": object! {}, "Expose": object! {} }
+    } else {
+        Json::Object(proxy).into()
+    }
 }
 
 fn connect(native: bool) -> Wire {
@@ -188,6 +216,10 @@ fn connect(native: bool) -> Wire {
     } else {
         object! {}
     }
+}
+
+pub(crate) fn key_value_reply(reply: &VaultReply, is_deleted: bool) -> Wire {
+    vault_reply(reply, if is_deleted { "" } else { "kv" })
 }
 
 pub(crate) fn vault_reply(reply: &VaultReply, engine: &str) -> Wire {
@@ -202,14 +234,11 @@ pub(crate) fn vault_reply(reply: &VaultReply, engine: &str) -> Wire {
 }
 
 pub(crate) fn nomad_variable(variable: &NomadVariable, with_items: bool) -> Wire {
-    let mut wire = object! {
+    let wire = object! {
         "Namespace": variable.namespace(), "Path": variable.path.as_str(), "CreateIndex": INDEX, "ModifyIndex": INDEX,
         "CreateTime": TIME_NANOS, "ModifyTime": TIME_NANOS,
     };
-    if let (true, Wire::Object(fields)) = (with_items, &mut wire) {
-        fields.push(("Items", text_map(&variable.items).into()));
-    }
-    wire
+    wire.with("Items", with_items.then(|| text_map(&variable.items)))
 }
 
 pub(crate) fn nomad_service(service: &NomadService, position: usize) -> Wire {

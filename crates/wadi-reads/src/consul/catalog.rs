@@ -130,15 +130,27 @@ pub(crate) fn fetch_health(servers: &Servers, query: &HealthQuery) -> Answer {
     let matches = |number: &usize| {
         let service = catalog.instance(*number).service;
         accepted[service.status as usize]
-            && (service.connect || !query.connect)
             && (query.tag.is_empty() || service.tags.iter().any(|tag| tag.eq_ignore_ascii_case(&query.tag)))
     };
-    let mut numbers: Vec<_> = catalog.instances_of(&query.name).iter().copied().filter(matches).collect();
+    let mut numbers =
+        if query.connect { in_mesh(&catalog, &query.name) } else { catalog.instances_of(&query.name).to_vec() };
+    numbers.retain(matches);
     if !query.near.is_empty() {
         sort_by_nearness(&mut numbers, |number| catalog.instance(number).node.name());
     }
     let services = go::pointers(&HEALTH_SERVICES, numbers.iter().map(|number| HealthService(catalog.clone(), *number)));
     Ok(Data::new(services, move || entries(&catalog, numbers.iter().copied())))
+}
+
+/// The service's own instances that speak to the mesh, and its sidecar proxies.
+#[inline(never)]
+fn in_mesh(catalog: &Catalog, name: &str) -> Vec<usize> {
+    let serves = |number: &usize| {
+        let service = catalog.instance(*number).service;
+        let served = service.proxied_service().or(service.connect.then_some(&service.name));
+        served.is_some_and(|served| served.eq_ignore_ascii_case(name))
+    };
+    catalog.nodes().flat_map(|node| catalog.instances_on(node)).filter(serves).collect()
 }
 
 #[inline(never)]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use wadi_stores::{Catalog, DATACENTER, Instance};
+use wadi_stores::{Catalog, ConsulService, DATACENTER, Instance, ServiceAddress};
 use wadi_template::types::{BOOL, INT, STRING, STRING_MAP};
 use wadi_template::{Kind, Ty, Type, Value};
 
@@ -33,6 +33,22 @@ fn tagged_addresses(node: wadi_stores::Node<'_>) -> Value {
     node.tagged_addresses().as_ref().map_or_else(|| Value::zero(&STRING_MAP), string_map)
 }
 
+fn service_addresses(service: &ConsulService) -> Value {
+    let addresses = service.tagged_addresses();
+    if addresses.is_empty() {
+        return Value::zero(&SERVICE_ADDRESSES);
+    }
+    let member = |(tag, ServiceAddress { address, port, .. }): (String, ServiceAddress)| {
+        (tag, Value::record(&SERVICE_ADDRESS, vec![address.into(), Value::int(port.into())]))
+    };
+    Value::map(&SERVICE_ADDRESSES, addresses.into_iter().map(member))
+}
+
+fn weights(service: &ConsulService) -> Value {
+    let weights = service.effective_weights();
+    Value::record(&WEIGHTS, vec![Value::int(weights.passing.into()), Value::int(weights.warning.into())])
+}
+
 /// An instance, by its number in the catalog.
 pub(super) struct HealthService(pub(super) Rc<Catalog>, pub(super) usize);
 
@@ -52,14 +68,14 @@ go_struct! {
         "NodeMeta": STRING_MAP = string_map(this.instance().node.metadata()),
         "ServiceMeta": STRING_MAP = string_map(&this.instance().service.meta),
         "Address": STRING = this.instance().address(),
-        "ServiceTaggedAddresses": SERVICE_ADDRESSES,
+        "ServiceTaggedAddresses": SERVICE_ADDRESSES = service_addresses(this.instance().service),
         "ID": STRING = this.instance().service.id(),
         "Name": STRING = &this.instance().service.name,
         "Tags": SERVICE_TAGS = sorted_tags(&this.instance().service.tags),
         "Checks": HEALTH_CHECKS = checks(this.instance()),
         "Status": STRING = this.instance().service.status.name(),
         "Port": INT = Value::int(this.instance().service.port.into()),
-        "Weights": WEIGHTS = Value::record(&WEIGHTS, vec![Value::int(1), Value::int(1)]),
+        "Weights": WEIGHTS = weights(this.instance().service),
     }
 }
 
@@ -108,7 +124,7 @@ go_struct! {
 pub(super) struct NodeService(pub(super) Rc<Catalog>, pub(super) usize);
 
 impl NodeService {
-    fn service(&self) -> &wadi_stores::ConsulService {
+    fn service(&self) -> &ConsulService {
         self.0.instance(self.1).service
     }
 }
@@ -122,6 +138,6 @@ go_struct! {
         "Meta": STRING_MAP = string_map(&this.service().meta),
         "Port": INT = Value::int(this.service().port.into()),
         "Address": STRING = &this.service().address,
-        "EnableTagOverride": BOOL,
+        "EnableTagOverride": BOOL = this.service().enable_tag_override(),
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use sha2::{Digest, Sha256};
+use md5::{Digest, Md5};
 use wadi_stores::wire::NOMAD_NODE_ID;
 use wadi_stores::{DATACENTER, Entry, NomadService, Stores};
 use wadi_template::types::{INT, STRING};
@@ -84,8 +84,8 @@ pub(crate) fn fetch_service(
     Ok(with_entries(go::pointers(&NOMAD_SERVICES, registrations), positions))
 }
 
-fn rendezvous_hash(service: &NomadService, position: usize, key: &str) -> [u8; 32] {
-    let mut hash = Sha256::new_with_prefix(u64::from(service.port).to_be_bytes());
+fn rendezvous_hash(service: &NomadService, position: usize, key: &str) -> [u8; 16] {
+    let mut hash = Md5::new_with_prefix(u64::from(service.port).to_be_bytes());
     let id = service.id(position);
     let identity = [service.alloc_id(), &id, service.namespace(), &service.address, &service.name];
     identity.into_iter().chain(service.tags.iter().map(String::as_str)).chain([key]).for_each(|part| hash.update(part));

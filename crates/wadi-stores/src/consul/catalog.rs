@@ -143,6 +143,11 @@ pub struct Instance<'a> {
 }
 
 impl<'a> Instance<'a> {
+    /// An instance on a node that no other describes.
+    pub(crate) fn alone(service: &'a ConsulService) -> Self {
+        Self { service, node: Node { described_by: service, position: Some(0) }, position: Some(0) }
+    }
+
     /// The service's address, or else its node's.
     pub fn address(&self) -> &'a str {
         crate::or_default(&self.service.address, self.node.address())
@@ -199,6 +204,10 @@ impl<'a> Node<'a> {
     }
 
     pub fn tagged_addresses(&self) -> Option<BTreeMap<String, String>> {
+        let given = self.described_by.node_tagged_addresses();
+        if !given.is_empty() {
+            return Some(given);
+        }
         let tags = ["lan", "lan_ipv4", "wan", "wan_ipv4"];
         self.runs_agent().then(|| tags.map(|tag| (tag.into(), AGENT_ADDRESS.into())).into())
     }

@@ -2,6 +2,7 @@
 
 mod bulk;
 mod catalog;
+mod details;
 mod mesh;
 
 use std::collections::BTreeMap;
@@ -11,9 +12,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 pub use self::catalog::{Catalog, Check, Instance, Node};
+pub use self::details::{ServiceAddress, Weights};
 pub use self::mesh::{CaLeaf, CaRoot, ExportedService, ImportedService, Partition, Peering};
 use crate::record::Walk;
-use crate::{or_default, record};
+use crate::{Fields, or_default, record};
 
 record! {
     /// Consul's data. A mock that is absent makes its read `unknown`; an empty one says that there is nothing.
@@ -154,6 +156,17 @@ record! {
             status: Health,
             /// Whether the instance is in the service mesh, so that `connect` finds it.
             connect: bool,
+        }
+        added {
+            /// Both are 1, when absent.
+            weights, set_weights: Option<Weights>,
+            /// The instance's other addresses, by a tag such as `wan`.
+            tagged_addresses, set_tagged_addresses: BTreeMap<String, ServiceAddress>,
+            /// The node's other addresses, by a tag such as `wan`.
+            node_tagged_addresses, set_node_tagged_addresses: BTreeMap<String, String>,
+            enable_tag_override, set_enable_tag_override: bool,
+            /// The `Proxy` of a sidecar, with the field names of Consul's API.
+            proxy, set_proxy: Fields,
         }
     }
 }

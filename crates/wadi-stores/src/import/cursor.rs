@@ -35,6 +35,10 @@ impl<'a> Cursor<'a> {
         self.text.starts_with('[')
     }
 
+    pub(super) fn is_text(self) -> bool {
+        self.text.starts_with('"')
+    }
+
     pub(super) fn items(self) -> Result<Vec<Self>, ImportError> {
         let items: Vec<&RawValue> = serde_json::from_str(self.text).map_err(|_| self.expected("a list"))?;
         Ok(items.into_iter().map(|raw| Self { text: raw.get(), ..self }).collect())
@@ -57,6 +61,10 @@ impl<'a> Cursor<'a> {
 impl<'a> Object<'a> {
     pub(super) fn is_empty(&self) -> bool {
         self.members.is_empty()
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.members.keys().map(String::as_str)
     }
 
     pub(super) fn has(&self, name: &str) -> bool {
@@ -100,6 +108,7 @@ expected! {
     String => "text in quotes",
     bool => "true or false",
     u16 => "a port, from 0 to 65535",
+    u32 => "a whole number",
     u64 => "a whole number",
     Vec<String> => "a list of texts",
     BTreeMap<String, String> => "an object whose values are all text in quotes",

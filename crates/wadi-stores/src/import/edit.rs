@@ -2,12 +2,13 @@
 
 use super::vault::{Unplaced, set_version};
 use super::{Import, ImportError, ImportErrorKind};
-use crate::{ConsulService, Entry, Mount, MountType, NomadService, NomadVariable, Secret, Stores, VaultReply};
+use crate::{ConsulService, Entry, Mount, MountType, NomadService, NomadVariable, Stores, VaultReply};
 
 impl Stores {
     /// Replaces an entry with what an edited [`wire_view`](Self::wire_view) says. On an error nothing changes.
     ///
-    /// It gives the entry back, under its new name if a Consul key was renamed.
+    /// It gives the entry back, under its new name if a Consul key was renamed. What the stores fix or derive, such as
+    /// a secret's version, stays as it is; [`unused_edits`](super::unused_edits) names it.
     pub fn set_from_wire(&mut self, entry: &Entry, text: &str) -> Result<Entry, ImportError> {
         let Import { stores: Stores { consul, nomad, .. }, vault, .. } = Import::parse(text)?;
         let misfit = ImportError::new(
@@ -61,22 +62,29 @@ fn set_service(services: &mut [ConsulService], position: usize, new: ConsulServi
     let old = services.get_mut(position)?;
     let stays_on_node = old.node() == new.node();
     *old = ConsulService { unknown: old.unknown.clone(), ..new.clone() };
-    // The last service on a node describes it, so an edit of the node must reach that one too.
-    let last = services.iter_mut().rfind(|service| service.node() == new.node())?;
-    if stays_on_node && (last.node_address(), &last.node_meta) != (new.node_address(), &new.node_meta) {
-        (last.node_address, last.node_meta) = (new.node_address, new.node_meta);
+    old.set_weights(new.weights());
+    old.set_tagged_addresses(new.tagged_addresses());
+    old.set_node_tagged_addresses(new.node_tagged_addresses());
+    old.set_enable_tag_override(new.enable_tag_override());
+    old.set_proxy(new.proxy());
+
+    // The node is one thing on the wire, so an edit of it reaches every instance that is on it.
+    for service in services.iter_mut().filter(|service| stays_on_node && service.node() == new.node()) {
+        (service.node_address, service.node_meta) = (new.node_address.clone(), new.node_meta.clone());
+        service.set_node_tagged_addresses(new.node_tagged_addresses());
     }
     Some(())
 }
 
 fn set_secret(mount: &mut Mount, path: &str, reply: Unplaced) -> Result<(), ImportError> {
-    let mut secret = Secret::from(reply.reply.data.clone());
-    if mount.r#type == MountType::KvV2 {
-        let message = "a `kv-v2` reply has the fields in `data.data`, and a number in `data.metadata.version`";
-        let (number, fields) = reply.version().ok_or_else(|| ImportError::new(ImportErrorKind::Field, message))?;
-        secret = mount.secrets.get(path).cloned().unwrap_or_default();
-        set_version(&mut secret, number, fields)?;
-    }
-    mount.secrets.insert(path.to_owned(), secret);
+    let fields = match mount.r#type {
+        MountType::KvV1 => Some(reply.reply.data),
+        MountType::KvV2 => reply
+            .versioned_fields()
+            .ok_or_else(|| ImportError::new(ImportErrorKind::Field, "a `kv-v2` reply has the fields in `data.data`"))?,
+    };
+    let r#type = mount.r#type;
+    let secret = mount.secrets.entry(path.to_owned()).or_default();
+    set_version(secret, secret.versions.len().max(1), fields, r#type);
     Ok(())
 }

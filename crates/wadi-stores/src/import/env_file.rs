@@ -13,12 +13,7 @@ pub(super) fn parse(source: Source<'_>) -> Result<BTreeMap<String, String>, Impo
             rest = rest[line.len()..].trim_start();
             continue;
         }
-        let (name, value) =
-            line.split_once('=').ok_or_else(|| error("expected `NAME=value`, or the JSON of a reply"))?;
-        let name = name.strip_prefix("export ").unwrap_or(name).trim();
-        if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c)) {
-            return Err(error("a variable's name has only letters, digits, `_`, `.` and `-`"));
-        }
+        let (name, value) = assignment(line).map_err(error)?;
         let start = &rest[line.len() - value.trim_start().len()..];
         let (value, after) = match start.chars().next() {
             Some(quote @ ('"' | '\'')) => {
@@ -30,10 +25,30 @@ pub(super) fn parse(source: Source<'_>) -> Result<BTreeMap<String, String>, Impo
         if !trailer.is_empty() && !trailer.starts_with('#') {
             return Err(source.error(ImportErrorKind::Syntax, "there is text after the closing quote", trailer));
         }
-        env.insert(name.to_owned(), value);
+        env.insert(name, value);
         rest = after.trim_start();
     }
     if env.is_empty() { Err(ImportError::new(ImportErrorKind::Empty, "there are only comments here")) } else { Ok(env) }
+}
+
+/// Whether a name needs no quotes.
+pub(crate) fn is_plain_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c))
+}
+
+/// A line's name, and what follows its `=`.
+fn assignment(line: &str) -> Result<(String, &str), &'static str> {
+    const NO_ASSIGNMENT: &str = "expected `NAME=value`, or the JSON of a reply";
+    if let Some(quote @ ('"' | '\'')) = line.chars().next() {
+        let (name, after) = quoted(&line[1..], quote).ok_or(NO_ASSIGNMENT)?;
+        return Ok((name, after.trim_start().strip_prefix('=').ok_or(NO_ASSIGNMENT)?));
+    }
+    let (name, value) = line.split_once('=').ok_or(NO_ASSIGNMENT)?;
+    let name = name.strip_prefix("export ").unwrap_or(name).trim();
+    if !is_plain_name(name) {
+        return Err("a variable's name has only letters, digits, `_`, `.` and `-`, unless it is in quotes");
+    }
+    Ok((name.to_owned(), value))
 }
 
 /// A comment starts at a `#` after white space, so `plum#tree` stays whole.

@@ -1,11 +1,12 @@
 //! Puts imported entries among the existing ones and says what changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use super::error::ImportError;
 use super::vault::path_error;
 use crate::pointer::Token;
-use crate::{Consul, ConsulService, Entry, Format, Mount, MountType, Nomad, NomadService, Stores, Vault};
+use crate::wire::{self, Wire};
+use crate::{Consul, ConsulService, Entry, Format, Instance, Mount, MountType, Nomad, NomadService, Stores, Vault};
 
 /// What an import did.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -86,7 +87,8 @@ impl Merge {
             }
         }
         self.map(&mut consul.kv, incoming.kv, &Entry::ConsulKey);
-        self.list(&mut consul.services, incoming.services, identity, Entry::ConsulService);
+        let on_wire = |service: &ConsulService, _| wire::consul_health(Instance::alone(service));
+        self.list(&mut consul.services, incoming.services, identity, &on_wire, Entry::ConsulService);
         self.mock(&mut consul.ca_roots, incoming.ca_roots, Entry::CaRoots);
         self.map(&mut consul.ca_leaves, incoming.ca_leaves, &Entry::CaLeaf);
         self.mock(&mut consul.partitions, incoming.partitions, Entry::Partitions);
@@ -111,8 +113,22 @@ impl Merge {
         let service = |service: &NomadService| {
             (service.namespace().to_owned(), format!("{} {}:{}", service.name, service.address, service.port))
         };
-        self.list(&mut nomad.variables, incoming.variables, variable, Entry::NomadVariable);
-        self.list(&mut nomad.services, incoming.services, service, Entry::NomadService);
+        self.list(
+            &mut nomad.variables,
+            incoming.variables,
+            variable,
+            &|it, _| wire::nomad_variable(it, true),
+            Entry::NomadVariable,
+        );
+        let known = nomad.services.len();
+        self.list(&mut nomad.services, incoming.services, service, &wire::nomad_service, Entry::NomadService);
+        if self.format == Format::NomadServices {
+            // An id that Wadi derived for an export goes on following its service's name and port.
+            for (position, service) in nomad.services.iter_mut().enumerate().skip(known) {
+                let given = std::mem::take(&mut service.id);
+                service.id = super::replies::unless_default(given, &service.id(position));
+            }
+        }
         nomad.unknown.extend(incoming.unknown);
     }
 
@@ -136,17 +152,31 @@ impl Merge {
         }
     }
 
+    /// `wire` gives what the server would send for a value at a position, which leaves out how it was typed.
     fn list<T: PartialEq>(
         &mut self,
         list: &mut Vec<T>,
         incoming: Vec<T>,
         identity: fn(&T) -> (String, String),
+        wire: &dyn Fn(&T, usize) -> Wire,
         entry: fn(usize) -> Entry,
     ) {
-        let mut positions: BTreeMap<_, _> = list.iter().map(identity).zip(0..).collect();
+        let mut positions = BTreeMap::<_, VecDeque<usize>>::new();
+        for (position, value) in list.iter().enumerate() {
+            positions.entry(identity(value)).or_default().push_back(position);
+        }
         for value in incoming {
+            let is_same = |&at: &usize| match self.format {
+                Format::Stores => list[at] == value,
+                _ => wire(&list[at], at) == wire(&value, at),
+            };
             // Each existing entry is matched once, so that twins within the import both stay.
-            let position = positions.remove(&identity(&value)).unwrap_or(list.len());
+            let twins = positions.entry(identity(&value)).or_default();
+            if let Some(position) = twins.front().copied().filter(is_same).and_then(|_| twins.pop_front()) {
+                self.changes.push((ChangeKind::Unchanged, entry(position)));
+                continue;
+            }
+            let position = twins.pop_back().unwrap_or(list.len());
             if self.accepts(ChangeKind::of(list.get(position), &value), entry(position)) {
                 match list.get_mut(position) {
                     Some(existing) => *existing = value,

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use super::cursor::{Cursor, Object};
 use super::error::{ImportError, ImportErrorKind, Source};
-use super::{Import, vault};
-use crate::{Check, ConsulService, ConsulValue, DEFAULT_NAMESPACE, Format, Health, NomadService, NomadVariable};
+use super::vault::Unplaced;
+use super::{Import, consul};
+use crate::{DEFAULT_NAMESPACE, Format, NomadService, NomadVariable};
 
 pub(super) fn parse(source: Source<'_>) -> Result<Import, ImportError> {
     let root = Cursor::new(source)?;
@@ -13,8 +14,12 @@ pub(super) fn parse(source: Source<'_>) -> Result<Import, ImportError> {
     let first = items
         .first()
         .ok_or_else(|| root.error(ImportErrorKind::Empty, "the list is empty: there is nothing to import"))?;
-    let format =
-        first.object().ok().and_then(|first| format_of(&first, root.is_list())).ok_or_else(|| unknown_format(root))?;
+    if first.is_text() {
+        return Ok(Import::of_vault(Unplaced::of_names(root.record()?)));
+    }
+    let Some(format) = first.object().ok().and_then(|first| format_of(&first, root.is_list())) else {
+        return bare_fields(root);
+    };
     let mut import = Import::new(format);
     let mut scopes = BTreeSet::new();
     for item in items {
@@ -22,20 +27,19 @@ pub(super) fn parse(source: Source<'_>) -> Result<Import, ImportError> {
         let Import { stores, notes, .. } = &mut import;
         match format {
             Format::ConsulKeys | Format::ConsulExport => {
-                let (key, value) = consul_key(&item, format, &mut scopes)?;
+                let (key, value) = consul::key(&item, format, &mut scopes)?;
+                if item.read::<u64>("Flags")? != 0 || item.read::<u64>("flags")? != 0 {
+                    notes.push(format!("Wadi's Consul keeps no flags, so those of `{key}` are 0."));
+                }
                 if stores.consul.kv.insert(key.clone(), value).is_some() {
                     notes.push(format!("The key `{key}` comes more than once, and the last one counts."));
                 }
             }
-            Format::ConsulHealth => stores.consul.services.push(consul_health(&item, &mut scopes)?),
-            Format::ConsulCatalog => stores.consul.services.push(consul_catalog(&item, &mut scopes)?),
-            Format::NomadVariable | Format::NomadVariableList => stores.nomad.variables.push(nomad_variable(&item)?),
+            Format::ConsulHealth => stores.consul.services.push(consul::health(&item, &mut scopes)?),
+            Format::ConsulCatalog => stores.consul.services.push(consul::catalog(&item, &mut scopes)?),
+            Format::NomadVariable | Format::NomadVariableList => import.add_variable(nomad_variable(&item)?),
             Format::NomadServices => stores.nomad.services.push(nomad_service(&item)?),
-            Format::VaultSecret => {
-                let reply = vault::Unplaced::read(&item)?;
-                import.format = reply.format();
-                import.vault = Some(reply);
-            }
+            Format::VaultSecret => import = Import::of_vault(Unplaced::read(&item)?),
             _ if item.has("files") => {
                 import.stores = item.get("stores").map(Cursor::record).transpose()?.unwrap_or_default();
                 import.env = item.read("env")?;
@@ -52,43 +56,43 @@ pub(super) fn parse(source: Source<'_>) -> Result<Import, ImportError> {
     Ok(import)
 }
 
+/// A lone object may be a secret's fields, which can have any names, so one telling name is not enough for it.
 fn format_of(first: &Object<'_>, in_list: bool) -> Option<Format> {
     let has_all = |names: &[&str]| names.iter().all(|name| first.has(name));
     let has_any = |names: &[&str]| names.iter().any(|name| first.has(name));
+    let holds_more_than_text = |name: &str| first.has(name) && !first.get(name).is_some_and(Cursor::is_text);
+    let is_reply = |names: &[&str]| in_list || has_any(names) || first.names().count() == 1;
     Some(match () {
-        () if first.has("Key") => Format::ConsulKeys,
-        () if has_all(&["key", "value"]) => Format::ConsulExport,
-        () if has_all(&["Node", "Service"]) => Format::ConsulHealth,
-        () if first.has("ServicePort") => Format::ConsulCatalog,
-        () if has_all(&["ServiceName", "Port"]) => Format::NomadServices,
-        () if first.has("Items") => Format::NomadVariable,
-        () if first.has("Path") => Format::NomadVariableList,
-        () if in_list => return None,
-        () if has_any(&["request_id", "lease_id", "data"]) => Format::VaultSecret,
-        () if has_any(&["consul", "vault", "nomad"]) || has_all(&["version", "files"]) || first.is_empty() => {
-            Format::Stores
+        () if first.has("Key") && is_reply(&["Value", "CreateIndex"]) => Format::ConsulKeys,
+        () if has_all(&["key", "value"]) && (is_reply(&["flags"]) || first.names().count() == 2) => {
+            Format::ConsulExport
         }
+        () if first.has("Node") && holds_more_than_text("Service") => Format::ConsulHealth,
+        () if holds_more_than_text("ServicePort") => Format::ConsulCatalog,
+        () if first.has("ServiceName") && holds_more_than_text("Port") => Format::NomadServices,
+        () if holds_more_than_text("Items") => Format::NomadVariable,
+        () if first.has("Path") && is_reply(&["Namespace", "CreateIndex"]) => Format::NomadVariableList,
+        () if in_list => return None,
+        () if has_any(&["request_id", "lease_id"]) || holds_more_than_text("data") => Format::VaultSecret,
+        () if ["consul", "vault", "nomad"].into_iter().any(holds_more_than_text) => Format::Stores,
+        () if has_all(&["version", "files"]) || first.is_empty() => Format::Stores,
         () => return None,
     })
 }
 
-fn unknown_format(root: Cursor<'_>) -> ImportError {
-    let message = match root.object().and_then(|root| root.read::<Vec<String>>("errors")) {
-        Ok(errors) if !errors.is_empty() => format!("this is an error from Vault, not data: {}", errors.join("; ")),
-        _ => "this JSON is not a reply or an export of Consul, Vault or Nomad that Wadi knows".to_owned(),
-    };
-    ImportError::new(ImportErrorKind::UnknownFormat, message)
-}
-
-/// Collects the partitions and namespaces of Consul Enterprise that are not the default.
-fn note_scopes(item: &Object<'_>, scopes: &mut BTreeSet<String>) -> Result<(), ImportError> {
-    for field in ["Partition", "Namespace", "partition", "namespace"] {
-        let name = unless_default(item.read(field)?, "default");
-        if !name.is_empty() {
-            scopes.insert(format!("{} `{name}`", field.to_ascii_lowercase()));
+fn bare_fields(root: Cursor<'_>) -> Result<Import, ImportError> {
+    let message = match root.object().map(|root| root.read::<Vec<String>>("errors").unwrap_or_default()) {
+        Ok(errors) if errors.is_empty() => {
+            let mut import = Import::of_vault(Unplaced::of_fields(root.record()?));
+            let note = "This JSON is not a server's reply, so it is read as the fields of one Vault secret, which \
+                        `vault kv get -field=data -format=json` prints.";
+            import.notes.push(note.to_owned());
+            return Ok(import);
         }
-    }
-    Ok(())
+        Ok(errors) => format!("this is an error from Vault, not data: {}", errors.join("; ")),
+        Err(_) => "this JSON is not a reply or an export of Consul, Vault or Nomad that Wadi knows".to_owned(),
+    };
+    Err(ImportError::new(ImportErrorKind::UnknownFormat, message))
 }
 
 /// A default is left out, to keep scenarios and links short.
@@ -96,76 +100,9 @@ pub(super) fn unless_default(text: String, default: &str) -> String {
     if text == default { String::new() } else { text }
 }
 
-fn consul_key(
-    item: &Object<'_>,
-    format: Format,
-    scopes: &mut BTreeSet<String>,
-) -> Result<(String, ConsulValue), ImportError> {
-    note_scopes(item, scopes)?;
-    let (key, value) = if format == Format::ConsulKeys { ("Key", "Value") } else { ("key", "value") };
-    let key = item.name(key)?;
-    match ConsulValue::from_base64(&item.read::<String>(value)?) {
-        Ok(value) => Ok((key, value)),
-        Err(_) => Err(item.required(value)?.error(
-            ImportErrorKind::Base64,
-            format!("the value of `{key}` is not base64: Consul sends every value encoded, such as `VGlt` for `Tim`"),
-        )),
-    }
-}
-
-fn consul_health(item: &Object<'_>, scopes: &mut BTreeSet<String>) -> Result<ConsulService, ImportError> {
-    let node = item.required("Node")?.object()?;
-    let mut service = consul_service(&item.required("Service")?.object()?, ("Service", ""), &node, "Meta", scopes)?;
-    for check in item.get("Checks").map(Cursor::items).transpose()?.unwrap_or_default() {
-        service.status = service.status.max(check_status(&check.object()?)?);
-    }
-    Ok(service)
-}
-
-fn consul_catalog(item: &Object<'_>, scopes: &mut BTreeSet<String>) -> Result<ConsulService, ImportError> {
-    consul_service(item, ("ServiceName", "Service"), item, "NodeMeta", scopes)
-}
-
-/// The two endpoints give the same facts. They differ in the field of the name and the prefix of all others.
-fn consul_service(
-    service: &Object<'_>,
-    (name, prefix): (&str, &str),
-    node: &Object<'_>,
-    node_meta: &str,
-    scopes: &mut BTreeSet<String>,
-) -> Result<ConsulService, ImportError> {
-    note_scopes(service, scopes)?;
-    let field = |name| format!("{prefix}{name}");
-    let (name, defaults) = (service.name(name)?, ConsulService::default());
-    let connect = service.get(&field("Connect")).map(|connect| connect.object()?.read("Native")).transpose()?;
-    Ok(ConsulService {
-        id: unless_default(service.read(&field("ID"))?, &name),
-        name,
-        port: service.read(&field("Port"))?,
-        address: service.read(&field("Address"))?,
-        tags: service.read(&field("Tags"))?,
-        meta: service.read(&field("Meta"))?,
-        connect: connect.unwrap_or_default(),
-        node: unless_default(node.read("Node")?, defaults.node()),
-        node_address: unless_default(node.read("Address")?, defaults.node_address()),
-        node_meta: node.read(node_meta)?,
-        ..defaults
-    })
-}
-
-fn check_status(check: &Object<'_>) -> Result<Health, ImportError> {
-    let id: String = check.read("CheckID")?;
-    if id == Check::NODE_MAINTENANCE || id.starts_with(Check::SERVICE_MAINTENANCE) {
-        return Ok(Health::Maintenance);
-    }
-    let status = check.required("Status")?;
-    Health::from_name(&check.read::<String>("Status")?)
-        .ok_or_else(|| status.error(ImportErrorKind::Field, "`Status` must be `passing`, `warning` or `critical`"))
-}
-
 fn nomad_variable(item: &Object<'_>) -> Result<NomadVariable, ImportError> {
     Ok(NomadVariable {
-        path: item.name("Path")?,
+        path: item.read("Path")?,
         namespace: unless_default(item.read("Namespace")?, DEFAULT_NAMESPACE),
         items: item.read("Items")?,
         ..NomadVariable::default()

@@ -1,6 +1,6 @@
-//! Reads what `nomad var get -out=hcl` prints: one `name = value` to a line, with strings quoted as Go quotes them.
+//! Reads a Nomad variable's specification, as `nomad var init` writes it and `nomad var get -out=hcl` prints it.
 //!
-//! That is not always valid HCL, and a whole HCL parser would double the size of the page.
+//! Nomad reads these as HCL 1, where nothing is evaluated, and prints them with strings quoted as Go quotes them.
 
 use super::Import;
 use super::error::{ImportError, ImportErrorKind, Source};
@@ -8,69 +8,128 @@ use super::replies::unless_default;
 use crate::{DEFAULT_NAMESPACE, Format, NomadVariable};
 
 pub(super) fn is_variable(text: &str) -> bool {
+    let opens_items = |line: &str| {
+        let rest = line.trim_start().strip_prefix("items");
+        rest.is_some_and(|rest| rest.trim_start_matches([' ', '\t', '=']).starts_with('{'))
+    };
     text.lines().any(opens_items)
 }
 
-fn opens_items(line: &str) -> bool {
-    line.trim_start()
-        .strip_prefix("items")
-        .is_some_and(|rest| rest.trim_start_matches([' ', '\t', '=']).starts_with('{'))
-}
-
-fn is_blank(text: &str) -> bool {
-    let text = text.trim_start();
-    text.is_empty() || text.starts_with('#') || text.starts_with("//")
-}
-
 pub(super) fn parse(source: Source<'_>) -> Result<Import, ImportError> {
-    let mut variable = NomadVariable::default();
-    let mut open_block = None;
-    for line in source.body.lines().map(str::trim).filter(|line| !is_blank(line)) {
-        let error = |message| source.error(ImportErrorKind::Syntax, message, line);
-        if open_block.is_none() && opens_items(line) {
-            let rest = line.split_once('{').map_or("", |(_, rest)| rest.trim());
-            open_block = (rest != "}").then_some(line);
-            if open_block.is_some() && !is_blank(rest) {
-                return Err(error("put each item on a line of its own"));
+    let (mut reader, mut variable) = (Reader { source, rest: source.body }, NomadVariable::default());
+    while !reader.skip_blanks().is_empty() {
+        let line = reader.line();
+        match reader.name()?.as_str() {
+            "items" if reader.eat('{') => {
+                while !reader.eat('}') {
+                    if reader.rest.is_empty() {
+                        return Err(source.error(ImportErrorKind::Syntax, "this `{` is never closed", line));
+                    }
+                    variable.items.insert(reader.name()?, reader.value()?);
+                }
             }
-        } else if open_block.is_some() && line.strip_prefix('}').is_some_and(is_blank) {
-            open_block = None;
-        } else {
-            let (name, value) = attribute(line).ok_or_else(|| error("expected `name = \"value\"`"))?;
-            let text = || {
-                let whole = unquote(value).filter(|(_, after)| is_blank(after.trim_start_matches(',')));
-                whole
-                    .map(|(text, _)| text)
-                    .ok_or_else(|| source.error(ImportErrorKind::Field, "expected text in double quotes", value))
-            };
-            match name.as_str() {
-                _ if open_block.is_some() => drop(variable.items.insert(name, text()?)),
-                "path" => variable.path = text()?,
-                "namespace" => variable.namespace = unless_default(text()?, DEFAULT_NAMESPACE),
-                _ => {}
-            }
+            "path" => variable.path = reader.value()?,
+            "namespace" => variable.namespace = unless_default(reader.value()?, DEFAULT_NAMESPACE),
+            _ => drop(reader.value()?),
         }
     }
-    if let Some(line) = open_block {
-        return Err(source.error(ImportErrorKind::Syntax, "this `{` is never closed", line));
-    }
-    if variable.path.is_empty() {
-        return Err(ImportError::new(
-            ImportErrorKind::Field,
-            "the variable has no `path`: add a line such as `path = \"nomad/jobs/app\"`",
-        ));
-    }
     let mut import = Import::new(Format::NomadVariableHcl);
-    import.stores.nomad.variables.push(variable);
+    import.add_variable(variable);
     Ok(import)
 }
 
-fn attribute(line: &str) -> Option<(String, &str)> {
-    let (name, value) = match unquote(line) {
-        Some((name, after)) => (name, after.trim_start().strip_prefix('=')?),
-        None => line.split_once('=').map(|(name, value)| (name.trim().to_owned(), value))?,
+struct Reader<'a> {
+    source: Source<'a>,
+    rest: &'a str,
+}
+
+impl<'a> Reader<'a> {
+    /// Passes over white space, commas and comments, and gives what is left.
+    fn skip_blanks(&mut self) -> &'a str {
+        loop {
+            self.rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() || c == ',');
+            let comments = [("#", "\n"), ("//", "\n"), ("/*", "*/")];
+            let Some((_, end)) = comments.iter().find(|(start, _)| self.rest.starts_with(start)) else {
+                return self.rest;
+            };
+            self.rest = self.rest.split_once(end).map_or(&self.rest[self.rest.len()..], |(_, after)| after);
+        }
+    }
+
+    fn line(&self) -> &'a str {
+        self.rest.lines().next().unwrap_or(self.rest).trim_end()
+    }
+
+    fn eat(&mut self, sign: char) -> bool {
+        self.skip_blanks().strip_prefix(sign).map(|after| self.rest = after).is_some()
+    }
+
+    fn word(&mut self) -> &'a str {
+        let end = self.rest.find(|c: char| !c.is_alphanumeric() && !"_-+.".contains(c)).unwrap_or(self.rest.len());
+        let word;
+        (word, self.rest) = self.rest.split_at(end);
+        word
+    }
+
+    fn quoted(&mut self) -> Option<String> {
+        let text;
+        (text, self.rest) = unquote(self.rest)?;
+        Some(text)
+    }
+
+    /// A name, with the `=` after it unless a block follows.
+    fn name(&mut self) -> Result<String, ImportError> {
+        let start = self.rest;
+        let name = self.quoted().or_else(|| Some(self.word().to_owned()).filter(|word| !word.is_empty()));
+        name.filter(|_| self.eat('=') || self.rest.starts_with('{')).ok_or_else(|| {
+            self.rest = start;
+            self.source.error(ImportErrorKind::Syntax, "expected `name = \"value\"`", self.line())
+        })
+    }
+
+    fn value(&mut self) -> Result<String, ImportError> {
+        let start = self.skip_blanks();
+        self.quoted().or_else(|| self.heredoc()).or_else(|| literal(self.word())).ok_or_else(|| {
+            self.rest = start;
+            let message = "expected text in double quotes, a heredoc, a number, `true` or `false`";
+            self.source.error(ImportErrorKind::Field, message, self.line())
+        })
+    }
+
+    fn heredoc(&mut self) -> Option<String> {
+        let (opening, body) = self.rest.strip_prefix("<<")?.split_once('\n')?;
+        let marker = opening.trim_start_matches('-').trim_end();
+        let mut lines = Vec::new();
+        for line in body.split_inclusive('\n') {
+            if line.trim() == marker {
+                self.rest = &body[lines.iter().map(|line: &&str| line.len()).sum::<usize>() + line.len()..];
+                // `<<-` takes the closing marker's indent off the lines, provided that all of them have it.
+                let indent = &line[..line.len() - line.trim_start().len()];
+                let is_indented = opening.starts_with('-') && lines.iter().all(|line| line.starts_with(indent));
+                let text: String =
+                    lines.iter().map(|line| &line[if is_indented { indent.len() } else { 0 }..]).collect();
+                return Some(text.replace("\r\n", "\n"));
+            }
+            lines.push(line);
+        }
+        None
+    }
+}
+
+/// A number or a boolean, as the text that Nomad stores for it.
+fn literal(word: &str) -> Option<String> {
+    let (sign, digits) = word.strip_prefix('-').map_or((1, word), |digits| (-1, digits));
+    let whole = match (digits.strip_prefix("0x"), digits.starts_with('0')) {
+        (Some(digits), _) => i64::from_str_radix(digits, 16),
+        (None, is_octal) => i64::from_str_radix(digits, if is_octal { 8 } else { 10 }),
     };
-    Some((name, value.trim_start()))
+    match word {
+        "true" => Some("1".to_owned()),
+        "false" => Some("0".to_owned()),
+        _ if !digits.starts_with(|c: char| c.is_ascii_digit()) => None,
+        _ if whole.is_err() && digits.contains(['.', 'e', 'E']) => word.parse::<f64>().ok().map(|it| it.to_string()),
+        _ => whole.ok().map(|whole| whole.saturating_mul(sign).to_string()),
+    }
 }
 
 /// The string that `text` starts with, and what follows it.
@@ -80,6 +139,7 @@ fn unquote(text: &str) -> Option<(String, &str)> {
     loop {
         value.push(match chars.next()? {
             '"' => return Some((value, chars.as_str())),
+            '\n' => return None,
             '\\' => unescape(&mut chars)?,
             c => c,
         });

@@ -134,8 +134,14 @@ impl Secret {
         if version < self.oldest_version() {
             return None;
         }
-        let mut data = self.versions.get(version.checked_sub(1)?)?.clone().map_or(Json::Null, Json::Object);
-        round_numbers(&mut data);
+        let mut reply = self.exact_reply_v2(version)?;
+        reply.data.values_mut().for_each(round_numbers);
+        Some(reply)
+    }
+
+    /// The reply for a version, counted from 1, with its numbers as they were typed.
+    pub(crate) fn exact_reply_v2(&self, version: usize) -> Option<VaultReply> {
+        let data = self.versions.get(version.checked_sub(1)?)?.clone().map_or(Json::Null, Json::Object);
         let data = fields([("data", data), ("metadata", Json::Object(self.version_metadata(version)))]);
         Some(VaultReply { data, ..VaultReply::default() })
     }
@@ -180,6 +186,13 @@ fn subkeys(data: &Json, deeper: usize) -> Json {
         _ => Json::Null,
     };
     Json::Object(fields.iter().map(|(name, value)| (name.clone(), inner(value))).collect())
+}
+
+/// A value as `kv-v2` gives it back.
+pub(crate) fn rounded(value: &Json) -> Json {
+    let mut value = value.clone();
+    round_numbers(&mut value);
+    value
 }
 
 /// `kv-v2` passes every number through a float64, so `1.0` comes back as `1` and long integers lose digits.

@@ -8,6 +8,7 @@ use std::fmt;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+pub(crate) use self::api::rounded;
 pub use self::api::{Mounted, ReadOptions};
 use crate::record::Walk;
 use crate::{Fields, record};

@@ -54,9 +54,9 @@ fn nomad_gets_json_where_pairs_would_be_misread() {
         {"path": "c", "items": {"x": ""}}
     ]}}"#;
     let expected = [
-        "<var><put><-namespace=default><a><x=1 2>",
-        r#"<var><put><-namespace=dev><-in=json><->{"Items":{"x":"-"},"Path":"b"}"#,
-        r#"<var><put><-namespace=default><-in=json><->{"Items":{"x":""},"Path":"c"}"#,
+        "<var><put><-force><-namespace=default><a><x=1 2>",
+        r#"<var><put><-force><-namespace=dev><-in=json><->{"Items":{"x":"-"},"Path":"b"}"#,
+        r#"<var><put><-force><-namespace=default><-in=json><->{"Items":{"x":""},"Path":"c"}"#,
     ];
     assert_eq!(received(json), expected);
 }

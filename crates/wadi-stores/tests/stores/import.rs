@@ -109,7 +109,7 @@ fn errors_have_a_kind_and_point_at_their_text() {
         (r#"{"Key": "a",}"#, Syntax, Some("}")),
         ("A=1\nB=\"open\n", Syntax, Some("B=\"open")),
         ("A=1\nwords\n", Syntax, Some("words")),
-        ("path = \"a\"\nitems = {\n  port = 80\n}\n", Field, Some("80")),
+        ("path = \"a\"\nitems = {\n  port = [80]\n}\n", Field, Some("[80]")),
         ("path = \"a\"\nitems {\n", Syntax, Some("items {")),
         (r#"{"errors": ["permission denied"]}"#, UnknownFormat, None),
         ("A=1\rB=2", Syntax, None),

@@ -2,8 +2,10 @@
 #![cfg(test)]
 
 mod collisions;
+mod command_output;
 mod commands;
 mod import;
+mod real_commands;
 mod round_trips;
 mod wire;
 

@@ -1,6 +1,6 @@
 use serde_json::Value;
 use wadi_stores::export::export;
-use wadi_stores::import::ImportErrorKind;
+use wadi_stores::import::{ImportErrorKind, unused_edits};
 use wadi_stores::{Entry, Format, Health};
 
 use crate::{Env, recorded, recorded_stores, stores};
@@ -103,6 +103,31 @@ fn an_edited_view_reaches_its_entry() {
 }
 
 #[test]
+fn an_edit_is_used_or_named_as_unused() {
+    let app = secret("secret", "app");
+    for (entry, from, to, unused) in [
+        (Entry::ConsulService(0), r#""Passing": 1"#, r#""Passing": 7"#, None),
+        (Entry::ConsulService(0), r#""TaggedAddresses": null"#, r#""TaggedAddresses": {"wan": "a"}"#, None),
+        (Entry::ConsulService(0), r#""dc1""#, r#""dc2""#, Some("Datacenter")),
+        (Entry::ConsulKey("app/name".into()), r#""Flags": 0"#, r#""Flags": 4"#, Some("Flags")),
+        (Entry::NomadVariable(0), r#""Path""#, r#""Lock": 1, "Path""#, Some("Lock")),
+        (secret("kv", "app"), "2764800", "60", Some("lease_duration")),
+        (app.clone(), r#""created_time": "2024"#, r#""created_time": "2025"#, Some("created_time")),
+        (app.clone(), r#""custom_metadata": null"#, r#""custom_metadata": {"a": "b"}"#, Some("custom_metadata")),
+        (app, r#""version": 2"#, r#""version": 1"#, Some("version")),
+    ] {
+        let mut stores = recorded_stores();
+        let before = stores.wire_view(&entry).unwrap().body;
+        let typed = before.replace(from, to);
+        stores.set_from_wire(&entry, &typed).unwrap();
+        let after = stores.wire_view(&entry).unwrap().body;
+        assert_eq!(unused_edits(&before, &typed, &after), Vec::from_iter(unused), "{to}");
+        assert_eq!(steady(&after), steady(if unused.is_some() { &before } else { &typed }), "{to}");
+        assert_eq!(stores.vault, recorded_stores().vault, "{to}");
+    }
+}
+
+#[test]
 fn a_view_of_another_kind_is_refused() {
     let mut stores = recorded_stores();
     let error = stores.set_from_wire(&Entry::NomadVariable(0), &recorded("consul-api-kv-key.json")).unwrap_err();
@@ -117,4 +142,8 @@ fn version_1_keeps_a_number_as_typed_and_version_2_rounds_it() {
     let body = |mount| stores.wire_view(&secret(mount, "n")).unwrap().body.replace([' ', '\n'], "");
     assert!(body("one").contains(r#"{"a":1.10,"b":9007199254740993}"#));
     assert!(body("two").contains(r#"{"a":1.1,"b":9007199254740992}"#));
+
+    let mut edited = stores.clone();
+    edited.set_from_wire(&secret("two", "n"), &body("two")).unwrap();
+    assert_eq!(edited, stores, "an edit on the wire rounds nothing that it leaves alone");
 }
