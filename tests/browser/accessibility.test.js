@@ -145,3 +145,16 @@ for (const colorScheme of ["light", "dark"]) {
     await audit(await (await frame.elementHandle()).contentFrame(), "an embed");
   });
 }
+
+test("at 1280 pixels nothing sticks out of the window", async (t) => {
+  const wadi = await open(t, undefined, { viewport: { width: 1280, height: 720 } });
+  const size = await wadi.page.evaluate(() => [document.documentElement.scrollWidth, document.documentElement.scrollHeight]);
+  assert.deepEqual(size, [1280, 720]);
+});
+
+test("on a phone every control is large enough for a finger", async (t) => {
+  const wadi = await open(t, example("job-no-vault-block"), { viewport: { width: 380, height: 740 }, hasTouch: true, isMobile: true });
+  const small = await wadi.page.locator("button, select, summary, a, input:not([type=checkbox])").evaluateAll((controls) =>
+    controls.filter((it) => it.checkVisibility() && it.getBoundingClientRect().height < 38).map((it) => it.outerHTML));
+  assert.deepEqual(small, []);
+});

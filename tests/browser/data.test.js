@@ -122,3 +122,14 @@ test("an export imports again to the same stores", async (t) => {
   await empty.upload("Choose files", files);
   assert.deepEqual(await importAndSave(empty), scenario);
 });
+
+test("the Import button stays in view under a long preview, and a Vault path may be a URL", async (t) => {
+  const wadi = await open(t, template('{{ secrets "secret/metadata/team" | len }}'), { viewport: { width: 1280, height: 600 } });
+  await paste(wadi, JSON.stringify(Array.from({ length: 60 }, (_, index) => `app${index}`)));
+  await wadi.dialog.getByRole("textbox", { name: /^Vault path/ }).pressSequentially("https://vault.example.com:8200/v1/secret/metadata/team");
+  await wadi.dialog.getByText("Vault secret secret/team/app0", { exact: true }).waitFor();
+  const { y, height } = await wadi.dialog.getByRole("button", { name: "Import" }).boundingBox();
+  assert.ok(y + height <= 570, `the button ends at ${y + height}`);
+  await wadi.click("Import", wadi.dialog);
+  await becomes(wadi.outputText, "60");
+});

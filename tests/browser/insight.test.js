@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { becomes, eventually, nomadVariable, open, template } from "./harness.js";
+import { Wadi, becomes, eventually, example, link, newContext, nomadVariable, open, template } from "./harness.js";
 
 // Characters of two, three and four bytes stand before everything that is pointed at.
 const WIDE = "é世🌍 ";
@@ -90,4 +90,53 @@ test("one click creates all the data that a pasted template reads, and one undo 
   await wadi.click("Undo");
   await wadi.click("Undo");
   await becomes(() => wadi.stores.getByRole("textbox").count(), 0);
+});
+
+test("when the script for completion fails to load, the editor says so and gets it later", async (t) => {
+  const page = await (await newContext(t)).newPage();
+  await page.route(/aids\.js/, (route) => route.abort());
+  await page.goto(link(template("")));
+  const wadi = new Wadi(page);
+  await becomes(() => wadi.source.getByRole("alert").innerText(), /Completion, hover and search could not be loaded/);
+  await page.unroute(/aids\.js/);
+  await becomes(() => wadi.source.getByRole("alert").count(), 0);
+  await wadi.editor.focus();
+  await wadi.type("{{ toUp");
+  await page.getByRole("option", { name: /^toUpper/ }).waitFor();
+});
+
+test("the function search finds words however they are joined", async (t) => {
+  const wadi = await open(t);
+  await wadi.click("Functions");
+  await wadi.type("uppercase");
+  await becomes(async () => (await wadi.dialog.getByRole("heading", { level: 3 }).allInnerTexts()).slice(0, 5).includes("toUpper"), true);
+});
+
+test("Passes and Environment say that a bad env file kills the task", async (t) => {
+  const wadi = await open(t, template("no assignment", { options: { env: true } }));
+  await wadi.tab("Passes", wadi.output);
+  await becomes(() => wadi.output.innerText(), /Pass 1\s+written, but it kills the task/);
+  await wadi.tab("Environment", wadi.output);
+  await becomes(() => wadi.output.innerText(), /never starts/);
+
+  const blocked = await open(t, example("job-no-vault-block"));
+  await blocked.tab("Environment", blocked.output);
+  await becomes(() => blocked.output.innerText(), /never starts/);
+});
+
+test("Output remembers its chosen file", async (t) => {
+  const wadi = await open(t, example("job-two-tasks"));
+  const last = wadi.output.getByRole("navigation").getByRole("button").last();
+  await last.click();
+  await wadi.tab("Passes", wadi.output);
+  await wadi.tab("Files", wadi.output);
+  await becomes(() => last.getAttribute("aria-current"), "true");
+});
+
+test("a read that is answered with 403 is called refused, and creating data is offered only where it helps", async (t) => {
+  const wadi = await open(t, example("job-no-vault-block"));
+  await becomes(() => wadi.stores.getByRole("listitem").innerText(), /refused\s+vault\.read/);
+  await wadi.tab("Passes", wadi.output);
+  await becomes(() => wadi.output.innerText(), /refused/);
+  assert.doesNotMatch(await wadi.page.getByRole("main").innerText(), /\bmissing\b/);
 });

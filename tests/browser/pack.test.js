@@ -104,3 +104,26 @@ test("choosing a pack's folder opens it", async (t) => {
   await (await choosing).setFiles(await packFolder(t));
   await becomes(wadi.outputText, /^job "shop"/);
 });
+
+test("the views of a rejected pack's variables say nothing false", async (t) => {
+  const variables = 'variable "n" {\n type = number\n default = 1\n}\nvariable "s" {\n default = "hi"\n}\n';
+  const wadi = await open(t, pack(variables, "# a", { env: { NOMAD_PACK_VAR_n: "x" } }));
+  await wadi.tab("Variables");
+  await wadi.tab("Variables", wadi.output);
+  await becomes(() => wadi.output.getByRole("group", { name: "n", exact: true }).innerText(), /No layer wins[^]*fits\s+default[^]*refused\s+NOMAD_PACK_VAR_n/);
+  assert.doesNotMatch(await wadi.output.innerText(), /overridden|"hi"/);
+  assert.match(await wadi.stores.innerText(), /environment: refused/);
+  assert.equal(await wadi.field("s").getAttribute("placeholder"), "hi");
+
+  await wadi.click("variables.hcl", wadi.source);
+  await wadi.paste(typed("strin"));
+  await becomes(() => wadi.output.innerText(), /rejected before any variable had a value/);
+});
+
+test("a pack's headings name the job", async (t) => {
+  const wadi = await open(t, example("pack-sources"));
+  for (const tab of ["Environment", "Passes"]) {
+    await wadi.tab(tab, wadi.output);
+    await becomes(() => wadi.output.getByRole("heading", { level: 3 }).last().innerText(), /^shop \/ /);
+  }
+});

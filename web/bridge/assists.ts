@@ -1,7 +1,14 @@
 // Hover and completion, which the editor asks of the engine directly.
-import { type CompletionContext, type CompletionResult, autocompletion } from "@codemirror/autocomplete";
+import {
+  type Completion,
+  type CompletionContext,
+  type CompletionResult,
+  autocompletion,
+  insertCompletionText,
+  pickedCompletion,
+} from "@codemirror/autocomplete";
 import type { Extension } from "@codemirror/state";
-import { type Tooltip, hoverTooltip } from "@codemirror/view";
+import { type EditorView, type Tooltip, hoverTooltip } from "@codemirror/view";
 
 import { element, prose } from "./dom";
 import { callEngine } from "./engine";
@@ -62,12 +69,18 @@ async function complete(subject: Subject | undefined, context: CompletionContext
   if (!context.explicit && !context.matchBefore(/[\p{L}\d_.$/]|[ (]\\?"/u)) return null;
   const found = subject && (await ask<Completions>("complete", subject, context.pos));
   if (!subject || !found?.choices.length) return null;
-  const to = subject.text.positionOf(found.end);
+  // The choices are matched against what stands before the cursor, but one that is taken replaces the whole word.
+  const rest = Math.max(0, subject.text.positionOf(found.end) - context.pos);
+  const apply = (view: EditorView, choice: Completion, from: number, to: number): void => {
+    const replacement = insertCompletionText(view.state, choice.label, from, Math.min(to + rest, view.state.doc.length));
+    view.dispatch({ ...replacement, annotations: pickedCompletion.of(choice) });
+  };
   const options = found.choices.map(({ text, kind, detail, help }) => ({
     label: text,
     type: kind,
     detail,
+    apply,
     info: help ? () => prose(help) : undefined,
   }));
-  return { from: subject.text.positionOf(found.start), to, options };
+  return { from: subject.text.positionOf(found.start), options };
 }

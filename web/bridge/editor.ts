@@ -5,7 +5,7 @@ import { EditorView, type ViewUpdate, highlightSpecialChars, lineNumbers } from 
 
 import { colours, setTraced, traced, whitespace } from "./decorations";
 import { prose } from "./dom";
-import { firstAnswer } from "./engine";
+import { whenAidsArrive } from "./late-aids";
 import { EditorText, difference } from "./offsets";
 import "./styles";
 import type { Syntax } from "./syntax";
@@ -17,13 +17,13 @@ interface Settings {
   whitespace: boolean;
 }
 
-interface Span {
+interface ByteRange {
   start: number;
   end: number;
 }
 
 interface Problem {
-  span: Span;
+  span: ByteRange;
   severity: "error" | "warning" | "hint";
   title: string;
 }
@@ -31,14 +31,10 @@ interface Problem {
 /** Marks a change that came from the page, and so is not reported back to it. */
 const fromPage = Annotation.define<boolean>();
 
-const DRAWING_MS = 100;
-
-/** Typing works without these, so their download waits until the first output is drawn. */
-const aids = firstAnswer.then(() => new Promise((drawn) => setTimeout(drawn, DRAWING_MS))).then(() => import("./aids"));
-
 export class Editor {
   private readonly view: EditorView;
   private readonly settings = new Compartment();
+  private readonly stopWaiting: () => void;
   private text = new EditorText("");
   private crlf = false;
   private subject: { scenario: string; file: string } | undefined;
@@ -51,11 +47,14 @@ export class Editor {
     private readonly onPoint: (offset: number | undefined) => void,
   ) {
     this.view = new EditorView({ parent, extensions: this.extensions() });
-    void aids.then(({ aids }) => {
-      const subject = () => this.subject && { ...this.subject, text: this.text };
-      this.view.dispatch({ effects: StateEffect.appendConfig.of(aids(subject)) });
-      parent.dataset.aided = "";
-    });
+    this.stopWaiting = whenAidsArrive(
+      ({ aids }) => {
+        const subject = () => this.subject && { ...this.subject, text: this.text };
+        this.view.dispatch({ effects: StateEffect.appendConfig.of(aids(subject)) });
+        parent.dataset.aided = "";
+      },
+      (notice) => this.subject && parent.prepend(notice),
+    );
   }
 
   configure({ label, syntax, read_only, whitespace: showWhitespace }: Settings): void {
@@ -98,7 +97,7 @@ export class Editor {
     this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
   }
 
-  setTraced(spans: Span[]): void {
+  setTraced(spans: ByteRange[]): void {
     this.view.dispatch({ effects: setTraced.of(spans.map((span) => this.range(span))) });
   }
 
@@ -117,10 +116,11 @@ export class Editor {
   }
 
   destroy(): void {
+    this.stopWaiting();
     this.view.destroy();
   }
 
-  private range({ start, end }: Span): { from: number; to: number } {
+  private range({ start, end }: ByteRange): { from: number; to: number } {
     return { from: this.text.positionOf(start), to: this.text.positionOf(end) };
   }
 

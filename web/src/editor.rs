@@ -11,12 +11,12 @@ use crate::shared::Shared;
 use crate::state::Target;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub(crate) struct Span {
+pub(crate) struct ByteRange {
     pub(crate) start: usize,
     pub(crate) end: usize,
 }
 
-impl From<&Place> for Span {
+impl From<&Place> for ByteRange {
     fn from(place: &Place) -> Self {
         Self { start: place.start, end: place.end }
     }
@@ -24,7 +24,7 @@ impl From<&Place> for Span {
 
 #[derive(Clone, PartialEq, Serialize)]
 pub(crate) struct Underline {
-    pub(crate) span: Span,
+    pub(crate) span: ByteRange,
     pub(crate) severity: Severity,
     pub(crate) title: String,
 }
@@ -56,7 +56,7 @@ pub(crate) struct EditorSettings {
 pub(crate) struct EditorProps {
     pub(crate) text: Shared<String>,
     pub(crate) settings: EditorSettings,
-    pub(crate) traced: Vec<Span>,
+    pub(crate) traced: Vec<ByteRange>,
     /// Whether to scroll to what is traced.
     pub(crate) follow: bool,
     /// Gets the offset under the mouse or the cursor.

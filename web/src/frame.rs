@@ -17,7 +17,8 @@ pub(crate) fn use_new_session(state: &UseReducerHandle<State>, read_only: bool) 
         let (session, options) = (session.clone(), EventListenerOptions::enable_prevent_default());
         let listener =
             EventListener::new_with_options(&window(), "keydown", options, move |event| undo_by_key(&session, event));
-        move || drop(listener)
+        let single_clicks = ui::act_once();
+        move || drop((listener, single_clicks))
     });
     session
 }
@@ -52,6 +53,10 @@ fn undo_by_key(session: &Session, event: &Event) {
     let Some(event) = event.dyn_ref::<KeyboardEvent>() else { return };
     // What is typed in these is no part of the scenario, so the browser's own undo serves them.
     let is_apart = |target: Element| matches!(target.closest("dialog, [type=search], .cm-panel"), Ok(Some(_)));
+    // A field claims the key for text that it has refused.
+    if event.default_prevented() {
+        return;
+    }
     if !(event.ctrl_key() || event.meta_key()) || event.alt_key() || event.target_dyn_into().is_some_and(is_apart) {
         return;
     }

@@ -49,12 +49,14 @@ pub(crate) fn FunctionsDialog(props: &FunctionsProps) -> Html {
 
 /// The function of that very name, then those whose names hold the query, then those described by all of its words.
 fn search<'a>(functions: &'a [FunctionInfo], query: &str) -> Vec<&'a FunctionInfo> {
-    let query = query.trim().to_ascii_lowercase();
+    // Without what separates words, "uppercase" finds "upper case" and "to_json" finds `toJSON`.
+    let joined = |text: &str| text.to_ascii_lowercase().replace([' ', '-', '_'], "");
+    let (whole, words) = (joined(query), query.split(' ').map(joined).collect::<Vec<_>>());
     let mut ranks = [Vec::new(), Vec::new(), Vec::new()];
     for function in functions {
-        let name = function.name.to_ascii_lowercase();
-        let all = format!("{name} {} {}", function.family, function.help).to_ascii_lowercase();
-        let matches = [name == query, name.contains(&query), query.split(' ').all(|word| all.contains(word))];
+        let (name, all) =
+            (joined(&function.name), joined(&[&*function.name, &function.family, &function.help].join(".")));
+        let matches = [name == whole, name.contains(&whole), words.iter().all(|word| all.contains(word))];
         if let Some((rank, _)) = ranks.iter_mut().zip(matches).find(|(_, matches)| *matches) {
             rank.push(function);
         }

@@ -3,9 +3,10 @@
 use wadi_scenario::{Diagnostic, Mode, Related, Scenario, Severity};
 use yew::prelude::*;
 
-use crate::analysis::{Rendered, diagnostics, with_jobs};
+use crate::analysis::{Rendered, with_jobs};
 use crate::layout::{Pane, pane};
 use crate::links::{go_to, links, reveal};
+use crate::output::job_name;
 use crate::shared::Shared;
 use crate::state::{Action, Session, use_session};
 use crate::stores::create_button;
@@ -15,8 +16,7 @@ use crate::ui::{self, CopyButton, Icon, use_paging};
 pub(crate) struct ProblemsProps {
     pub(crate) rendered: Option<Rendered>,
     pub(crate) failure: Option<String>,
-    pub(crate) data_missing: bool,
-    pub(crate) oncreate: Callback<MouseEvent>,
+    pub(crate) oncreate: Option<Callback<MouseEvent>>,
 }
 
 #[component]
@@ -28,17 +28,22 @@ pub(crate) fn ProblemsPane(props: &ProblemsProps) -> Html {
         return pane(Pane::Problems, Html::default(), html! { <div class="pane-body">{body}</div> });
     };
 
-    let all: Vec<&Diagnostic> = diagnostics(&rendered.answer).collect();
+    let mut all = Vec::new();
+    for (jobspec, report) in with_jobs(&rendered.answer) {
+        all.extend(
+            report.diagnostics.iter().map(|problem| (jobspec.map(|it| job_name(&rendered.answer, it)), problem)),
+        );
+    }
     let tallies = [Severity::Error, Severity::Warning, Severity::Hint].map(|severity| {
         let (number, (word, _)) =
-            (all.iter().filter(|problem| problem.severity == severity).count(), severity_look(severity));
+            (all.iter().filter(|(_, problem)| problem.severity == severity).count(), severity_look(severity));
         if number > 0 { ui::badge(word, &ui::count(number, word)) } else { Html::default() }
     });
     let awaited: Vec<&String> = with_jobs(&rendered.answer).flat_map(|(_, report)| &report.missing).collect();
     let head = html! {
         <>
             {Html::from_iter(tallies)}
-            <div class="actions">if props.data_missing || !awaited.is_empty() { {create_button(&props.oncreate)} }</div>
+            <div class="actions">{create_button(props.oncreate.as_ref())}</div>
         </>
     };
     let body = html! {
@@ -50,7 +55,7 @@ pub(crate) fn ProblemsPane(props: &ProblemsProps) -> Html {
                 </p>
             }
             if all.is_empty() { <p class="empty all-clear">{Icon::DONE.html()}{"No problems"}</p> }
-            {for all.iter().take(paging.size).map(|diagnostic| problem(diagnostic, rendered, &session))}
+            {for all.iter().take(paging.size).map(|(job, diagnostic)| problem(diagnostic, *job, &rendered.scenario, &session))}
             {paging.footer(all.len())}
         </div>
     };
@@ -81,16 +86,16 @@ fn engine_failure(reason: &str) -> Html {
     card(Severity::Error, "Wadi's engine stopped".into(), html! { <p>{help}</p> })
 }
 
-fn problem(diagnostic: &Diagnostic, rendered: &Rendered, session: &Session) -> Html {
-    let scenario = &rendered.scenario;
+/// `job` names the pack's job that has the problem.
+fn problem(diagnostic: &Diagnostic, job: Option<&str>, scenario: &Shared<Scenario>, session: &Session) -> Html {
     let related = diagnostic.related.iter().map(|Related { title, place, pointer }| {
         let links = links(session, scenario, place.as_ref(), pointer.as_deref());
         html! { <p class="where"><span>{ui::prose(title)}</span>{links}</p> }
     });
-    let is_of_pack = scenario.mode == Mode::Pack && rendered.answer.diagnostics.contains(diagnostic);
+    let is_of_pack = scenario.mode == Mode::Pack && job.is_none();
     let content = html! {
         <>
-            {whereabouts(diagnostic, scenario, session)}
+            {whereabouts(diagnostic, job, scenario, session)}
             <p class="help">{ui::prose(&diagnostic.help)}</p>
             if let Some(types) = &diagnostic.types {
                 <dl class="types">
@@ -117,12 +122,11 @@ fn title(Diagnostic { title, place, pointer, .. }: &Diagnostic, session: &Sessio
     }
 }
 
-fn whereabouts(diagnostic: &Diagnostic, scenario: &Scenario, session: &Session) -> Html {
+fn whereabouts(diagnostic: &Diagnostic, job: Option<&str>, scenario: &Scenario, session: &Session) -> Html {
     let Diagnostic { place, pointer, group, task, template, code, .. } = diagnostic;
-    let owners = [("group", group), ("task", task), ("template", template)];
-    let owner = |(kind, name): (&'static str, &Option<String>)| {
-        Some(html! { <span>{kind}{" "}{ui::code(name.as_ref()?)}</span> })
-    };
+    let owners =
+        [("job", job), ("group", group.as_deref()), ("task", task.as_deref()), ("template", template.as_deref())];
+    let owner = |(kind, name): (&'static str, Option<&str>)| Some(html! { <span>{kind}{" "}{ui::code(name?)}</span> });
     html! {
         <p class="where">
             {links(session, scenario, place.as_ref(), pointer.as_deref())}

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use wadi_scenario::Place;
 use wadi_scenario::assist::{Inspection, Piece, TemplateTrace};
 
-use crate::editor::Span;
+use crate::editor::ByteRange;
 use crate::layout::Pane;
 use crate::pointers::is_within;
 
@@ -36,7 +36,7 @@ pub(crate) enum Pointing {
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Trace {
     pub(crate) places: Vec<Place>,
-    pub(crate) outputs: Vec<(OutputId, Vec<Span>)>,
+    pub(crate) outputs: Vec<(OutputId, Vec<ByteRange>)>,
     pub(crate) pointers: BTreeSet<String>,
     /// Where the person is pointing. That pane must not scroll away under the mouse.
     pub(crate) origin: Option<Pane>,
@@ -54,7 +54,7 @@ impl Trace {
             let id = OutputId::of(template);
             let mut spans = Vec::new();
             for piece in template.pieces.iter().filter(|piece| is_linked(pointing, &id, piece)).take(MAX_PIECES) {
-                spans.push(Span { start: piece.start, end: piece.end });
+                spans.push(ByteRange { start: piece.start, end: piece.end });
                 trace.pointers.extend(piece.pointers.iter().cloned());
                 if !trace.places.contains(&piece.place) {
                     trace.places.push(piece.place.clone());
@@ -67,13 +67,13 @@ impl Trace {
         trace
     }
 
-    pub(crate) fn in_source(&self, file: &str) -> Vec<Span> {
+    pub(crate) fn in_source(&self, file: &str) -> Vec<ByteRange> {
         // A mark would replace the element under the mouse, and CodeMirror would then lose its hover.
         let places = self.places.iter().filter(|_| self.origin != Some(Pane::Source));
-        places.filter(|place| place.file == file).map(Span::from).collect()
+        places.filter(|place| place.file == file).map(ByteRange::from).collect()
     }
 
-    pub(crate) fn in_output(&self, id: &OutputId) -> Vec<Span> {
+    pub(crate) fn in_output(&self, id: &OutputId) -> Vec<ByteRange> {
         self.outputs.iter().filter(|(output, _)| output == id).flat_map(|(_, spans)| spans).copied().collect()
     }
 }

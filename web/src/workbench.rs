@@ -3,18 +3,16 @@
 use std::collections::BTreeSet;
 
 use wadi_scenario::Scenario;
-use yew::platform::spawn_local;
 use yew::prelude::*;
 
 use crate::analysis::use_analysis;
-use crate::engine::Snapshot;
 use crate::layout::{Pane, arrange};
 use crate::output::OutputPane;
 use crate::problems::ProblemsPane;
 use crate::shared::Shared;
 use crate::source::SourcePane;
-use crate::state::{Action, Notice, Session, State, use_session};
-use crate::stores::{Declared, Reads, StoresPane};
+use crate::state::State;
+use crate::stores::{Declared, Reads, StoresPane, use_missing_data};
 use crate::trace::{Pointing, Trace};
 use crate::ui;
 
@@ -26,7 +24,6 @@ pub(crate) struct WorkbenchProps {
 
 #[component]
 pub(crate) fn Workbench(WorkbenchProps { state, panes }: &WorkbenchProps) -> Html {
-    let session = use_session();
     let analysis = use_analysis(state.scenario());
     let inputs = use_distinct(without_texts(state.scenario()));
     let reads = use_memo(analysis.inspected.clone(), |inspected| {
@@ -43,11 +40,7 @@ pub(crate) fn Workbench(WorkbenchProps { state, panes }: &WorkbenchProps) -> Htm
         both.as_ref().map(|(inspected, pointing)| Trace::new(&inspected.answer, pointing)).unwrap_or_default()
     }));
 
-    let newest = use_mut_ref(|| analysis.snapshot.clone());
-    newest.replace(analysis.snapshot.clone());
-    let oncreate = use_callback(session, move |_: MouseEvent, session| {
-        spawn_local(create_missing_data(session.clone(), newest.borrow().clone()));
-    });
+    let oncreate = use_missing_data(&analysis);
 
     let rendered = &analysis.rendered;
     arrange(panes, |pane| match pane {
@@ -61,7 +54,7 @@ pub(crate) fn Workbench(WorkbenchProps { state, panes }: &WorkbenchProps) -> Htm
             let target = state.target.clone().filter(|target| target.pointer().is_some());
             html! {
                 <StoresPane key={state.opened} inputs={inputs.clone()} {declared} reads={Shared::from(reads.clone())}
-                    {traced} pinned={&state.pinned} {target} onpoint={&onpoint} oncreate={&oncreate} />
+                    {traced} pinned={&state.pinned} {target} onpoint={&onpoint} oncreate={oncreate.clone()} />
             }
         }
         Pane::Output => html! {
@@ -69,8 +62,7 @@ pub(crate) fn Workbench(WorkbenchProps { state, panes }: &WorkbenchProps) -> Htm
                 failed={analysis.failure.is_some()} onpoint={&onpoint} />
         },
         Pane::Problems => html! {
-            <ProblemsPane rendered={rendered.clone()} failure={analysis.failure.clone()}
-                data_missing={reads.any_missing()} oncreate={&oncreate} />
+            <ProblemsPane rendered={rendered.clone()} failure={analysis.failure.clone()} oncreate={oncreate.clone()} />
         },
     })
 }
@@ -88,12 +80,4 @@ fn without_texts(scenario: &Scenario) -> Scenario {
     let mut inputs = scenario.clone();
     inputs.files.values_mut().for_each(|text| *text = String::new());
     inputs
-}
-
-async fn create_missing_data(session: Session, snapshot: Shared<Snapshot>) {
-    match snapshot.create_missing_data().await {
-        Ok(Some(fix)) => session.send(Action::Fix { fix, basis: snapshot.scenario.clone() }),
-        Ok(None) => session.notify(Notice::Plain("There is no data that Wadi could create.".to_owned())),
-        Err(reason) => session.notify(Notice::Error(format!("The engine stopped: {reason}."))),
-    }
 }

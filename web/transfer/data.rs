@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use wadi_scenario::Scenario;
-use wadi_stores::export::export;
-use wadi_stores::import::{ChangeKind, Import, ImportError, ImportErrorKind};
+use wadi_stores::export::{Document, export};
+use wadi_stores::import::{ChangeKind, Import, ImportError, ImportErrorKind, unused_edits};
 use wadi_stores::{Entry, Format};
 
 /// A text to import.
@@ -17,9 +17,9 @@ pub struct Source {
     pub vault_path: String,
 }
 
-/// Why a text was refused.
+/// Why a text, or a part of it, is not used.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Refusal {
+pub struct Objection {
     pub kind: String,
     /// With the line and column. Code stands between backticks.
     pub message: String,
@@ -27,7 +27,7 @@ pub struct Refusal {
     pub selection: Option<(u32, u32)>,
 }
 
-impl Refusal {
+impl Objection {
     fn new(error: &ImportError, text: &str) -> Self {
         let kind = match error.kind {
             ImportErrorKind::Empty => "empty",
@@ -49,7 +49,7 @@ impl Refusal {
 pub struct Effect {
     pub format: String,
     pub needs_vault_path: bool,
-    pub refusal: Option<Refusal>,
+    pub objection: Option<Objection>,
     pub notes: Vec<String>,
     /// What is lost comes first, and what stays as it is last.
     pub changes: Vec<Change>,
@@ -81,7 +81,7 @@ pub fn preview(mut scenario: Scenario, sources: &[Source]) -> Preview {
         let mut effect = Effect::default();
         let applied = apply(&mut scenario, source, &mut effect);
         is_whole &= applied == Ok(true);
-        Effect { refusal: applied.err().map(|error| Refusal::new(&error, &source.text)), ..effect }
+        Effect { objection: applied.err().map(|error| Objection::new(&error, &source.text)), ..effect }
     });
     Preview { effects: effects.collect(), scenario: is_whole.then(|| scenario.to_json()) }
 }
@@ -109,29 +109,54 @@ fn apply(scenario: &mut Scenario, source: &Source, effect: &mut Effect) -> Resul
 }
 
 /// What an edit of an entry's wire view comes to.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Rewired {
-    pub refusal: Option<Refusal>,
-    /// As JSON.
-    pub scenario: String,
-    /// Where the entry is now, as a Consul key may have been renamed.
-    pub pointer: String,
+#[derive(Serialize, Deserialize)]
+pub enum Rewired {
+    Refused(Objection),
+    Applied {
+        /// As JSON.
+        scenario: String,
+        /// Where the entry is now, as a Consul key may have been renamed.
+        pointer: String,
+        /// The entry's wire view now.
+        body: String,
+        /// Names the parts of the edit that had no effect.
+        unused: Option<Objection>,
+    },
 }
 
 pub fn rewire(mut scenario: Scenario, pointer: &str, text: &str) -> Option<Rewired> {
-    let entry = Entry::from_pointer(pointer)?;
-    Some(match Arc::make_mut(&mut scenario.stores).set_from_wire(&entry, text) {
-        Ok(entry) => Rewired { refusal: None, scenario: scenario.to_json(), pointer: entry.pointer() },
-        Err(error) => Rewired { refusal: Some(Refusal::new(&error, text)), ..Rewired::default() },
-    })
+    let (entry, stores) = (Entry::from_pointer(pointer)?, Arc::make_mut(&mut scenario.stores));
+    let before = stores.wire_view(&entry)?.body;
+    let entry = match stores.set_from_wire(&entry, text) {
+        Ok(entry) => entry,
+        Err(error) => return Some(Rewired::Refused(Objection::new(&error, text))),
+    };
+    let body = stores.wire_view(&entry)?.body;
+    let names = unused_edits(&before, text, &body);
+    let unused = (!names.is_empty()).then(|| Objection {
+        kind: "fixed".to_owned(),
+        message: format!(
+            "Changing `{}` has no effect: in Wadi that is fixed, or follows from other fields.",
+            names.join("`, `")
+        ),
+        selection: None,
+    });
+    Some(Rewired::Applied { scenario: scenario.to_json(), pointer: entry.pointer(), body, unused })
 }
 
 /// The stores in one format.
 #[derive(Serialize, Deserialize)]
 pub struct Export {
     pub format: String,
-    /// Each file's name and text.
-    pub files: Vec<(String, String)>,
+    pub files: Vec<ExportedFile>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ExportedFile {
+    pub name: String,
+    pub text: String,
+    /// The path to give when importing it, where it is a reply of Vault.
+    pub vault_path: Option<String>,
 }
 
 /// Every format that has something to hold.
@@ -140,11 +165,18 @@ pub fn exports(scenario: &Scenario) -> Vec<Export> {
         let documents = export(&scenario.stores, &scenario.env, format);
         Export {
             format: format.title().to_owned(),
-            files: documents.into_iter().map(|it| (it.name, it.text)).collect(),
+            files: documents
+                .into_iter()
+                .map(|Document { name, text, vault_path }| ExportedFile { name, text, vault_path })
+                .collect(),
         }
     };
     let commands = scenario.stores.commands();
-    let script = Vec::from_iter((!commands.is_empty()).then(|| ("fill-stores.sh".to_owned(), commands)));
+    let script = Vec::from_iter((!commands.is_empty()).then(|| ExportedFile {
+        name: "fill-stores.sh".to_owned(),
+        text: commands,
+        vault_path: None,
+    }));
     let as_commands =
         Export { format: "Commands (consul kv put, vault kv put, nomad var put)".to_owned(), files: script };
     Format::ALL.into_iter().map(in_format).chain([as_commands]).filter(|export| !export.files.is_empty()).collect()

@@ -1,6 +1,7 @@
 //! The dialog that writes the stores as the real tools would.
 
 use wadi_scenario::Scenario;
+use wadi_transfer::data::ExportedFile;
 use yew::prelude::*;
 
 use crate::engine::Snapshot;
@@ -18,7 +19,7 @@ pub(crate) struct ExportProps {
 pub(crate) fn ExportDialog(ExportProps { scenario, onclose }: &ExportProps) -> Html {
     let (chosen, paging) = (use_state(|| 0), use_paging(10));
     let latest = use_latest(scenario.clone(), |scenario| async move { Snapshot::new(scenario).exports().await });
-    let file = |(name, text): &(String, String)| {
+    let file = |ExportedFile { name, text, vault_path }: &ExportedFile| {
         html! {
             <div class="section" role="group" aria-label={name.clone()}>
                 <div class="file-row">
@@ -26,6 +27,7 @@ pub(crate) fn ExportDialog(ExportProps { scenario, onclose }: &ExportProps) -> H
                     <CopyButton label="Copy" text={Shared::new(text.clone())} labelled=true />
                     {ui::save_button("Save", name, text)}
                 </div>
+                if let Some(path) = vault_path { {ui::note(&format!("To import it, give the path `{path}`."))} }
                 {ui::text_box(name, text)}
             </div>
         }

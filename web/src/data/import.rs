@@ -4,7 +4,7 @@ use wadi_scenario::Scenario;
 use wadi_transfer::data::{ADDED, Change, Effect, Preview, REPLACED, Source, UNCHANGED};
 use yew::prelude::*;
 
-use super::{Given, refusal};
+use super::{Given, objection};
 use crate::engine::Snapshot;
 use crate::latest::use_latest;
 use crate::shared::Shared;
@@ -84,7 +84,7 @@ pub(crate) fn ImportDialog(ImportProps { scenario, dropped, onclose }: &ImportPr
                 if !input.sources.is_empty() {
                     {latest.draw(|preview| input.sources.iter().zip(&preview.effects).enumerate().map(effect).collect())}
                 }
-                <div class="dialog-buttons leading">
+                <div class="dialog-buttons leading in-view">
                     <FileButton label="Choose files" choice={Choice::Files} onfiles={&onfiles} />
                     <button type="button" class="primary last" disabled={ready.is_none()}
                         onclick={ready.map(|import| onclose.reform(move |_| import.emit(())))}>{"Import"}</button>
@@ -120,10 +120,10 @@ fn describe(
             if effect.needs_vault_path {
                 <label class="field">
                     <span class="caption">{"Vault path that was read (the reply does not say)"}</span>
-                    <input placeholder="secret/app" spellcheck="false" value={source.vault_path.clone()} oninput={onpath} />
+                    <input placeholder="secret/app, or its URL" spellcheck="false" value={source.vault_path.clone()} oninput={onpath} />
                 </label>
             }
-            if let Some(refused) = &effect.refusal { {refusal(refused, field)} }
+            if let Some(refused) = &effect.objection { {objection(refused, field)} }
             <>{for effect.notes.iter().map(|note| ui::note(note))}</>
             <ul class="changes">{for effect.changes.iter().take(paging.size).map(change)}</ul>
             {paging.footer(effect.changes.len())}

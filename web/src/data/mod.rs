@@ -5,7 +5,7 @@ mod import;
 mod wire;
 
 use wadi_scenario::Scenario;
-use wadi_transfer::data::Refusal;
+use wadi_transfer::data::Objection;
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
@@ -50,7 +50,7 @@ pub(crate) fn around(content: Html, scenario: &Shared<Scenario>, open: &UseState
 }
 
 /// A typed error, which selects the fault in the field where there is one.
-fn refusal(Refusal { kind, message, selection }: &Refusal, field: Option<&NodeRef>) -> Html {
+fn objection(Objection { kind, message, selection }: &Objection, field: Option<&NodeRef>) -> Html {
     let show = field.cloned().zip(*selection).map(|(field, (start, end))| {
         let select = Callback::from(move |_| {
             if let Some(field) = field.cast::<HtmlTextAreaElement>() {

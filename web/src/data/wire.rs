@@ -1,15 +1,14 @@
-//! A server's reply for an entry, whose every edit is taken back into the entry or refused.
+//! A server's reply for an entry, whose every edit is taken back into the entry, refused, or said to have no effect.
 
 use wadi_scenario::Scenario;
-use wadi_stores::Entry;
-use wadi_transfer::data::{Refusal, Rewired};
+use wadi_transfer::data::{Objection, Rewired};
 use yew::prelude::*;
 
-use super::refusal;
+use super::objection;
 use crate::engine::{Answer, Snapshot};
 use crate::shared::Shared;
-use crate::state::{Action, Session};
-use crate::ui;
+use crate::state::Session;
+use crate::ui::{Draft, Typed, claims_as_undo};
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct WireProps {
@@ -21,21 +20,18 @@ pub(crate) struct WireProps {
 }
 
 pub(crate) enum WireEvent {
-    Typed(String),
-    Answered { basis: Shared<Scenario>, text: Shared<String>, answer: Answer<Rewired> },
-}
-
-/// What was typed, which stays on show while it is refused or is only another way to write the reply.
-struct Typed {
-    text: Shared<String>,
-    /// It lapses when the reply becomes anything else, as by an undo.
-    for_body: AttrValue,
-    refusal: Option<Refusal>,
+    Typed(Typed),
+    Answered { asked_in: Shared<Scenario>, text: String, answer: Answer<Rewired> },
+    Left,
+    Abandoned,
 }
 
 pub(crate) struct WireEditor {
     field: NodeRef,
-    typed: Option<Typed>,
+    draft: Option<Draft<Objection>>,
+    /// The scenario and the pointer whose reply the draft began as. Each key is applied to these, since the draft still
+    /// has what was derived from them, such as the id of a service's check.
+    basis: Option<(Shared<Scenario>, AttrValue)>,
 }
 
 impl Component for WireEditor {
@@ -43,77 +39,87 @@ impl Component for WireEditor {
     type Properties = WireProps;
 
     fn create(_: &Context<Self>) -> Self {
-        Self { field: NodeRef::default(), typed: None }
+        Self { field: NodeRef::default(), draft: None, basis: None }
     }
 
     fn update(&mut self, context: &Context<Self>, event: WireEvent) -> bool {
         let props = context.props();
         match event {
-            WireEvent::Typed(text) => {
-                let (text, refusal) = (Shared::new(text), self.typed.take().and_then(|typed| typed.refusal));
-                ask(context, text.clone());
-                self.typed = Some(Typed { text, for_body: props.body.clone(), refusal });
+            WireEvent::Typed(typed) => {
+                if self.draft.is_none() {
+                    self.basis = None;
+                }
+                self.ask(context, typed.text());
+                self.draft = Some(Draft::after(self.draft.take(), typed, &props.body, &props.pointer));
             }
-            WireEvent::Answered { basis, text, answer } => {
-                let Some(typed) = self.typed.as_mut().filter(|typed| typed.text == text) else { return false };
-                if basis == props.scenario { typed.settle(props, answer) } else { ask(context, text) }
+            WireEvent::Answered { asked_in, text, answer } => {
+                let Some(draft) = self.draft.as_mut().filter(|draft| draft.text() == text) else { return false };
+                if asked_in == props.scenario { settle(draft, props, answer) } else { self.ask(context, text) }
             }
+            WireEvent::Left => {
+                self.basis = None;
+                self.draft.take_if(|draft| draft.is_settled());
+            }
+            WireEvent::Abandoned => self.draft.take().iter().for_each(|draft| draft.take_back(&props.session)),
         }
         true
     }
 
     fn changed(&mut self, context: &Context<Self>, old: &WireProps) -> bool {
         let body = &context.props().body;
-        self.typed.take_if(|typed| *body != old.body && *body != typed.for_body);
+        self.draft.take_if(|draft| *body != old.body && *body != draft.for_value);
+        // Another entry has changed, which the old basis would change back.
+        self.basis.take_if(|_| *body == old.body && context.props().scenario != old.scenario);
         true
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let props = context.props();
-        let value = self.typed.as_ref().map_or_else(|| props.body.clone(), |typed| typed.text.to_string().into());
-        let refused = self.typed.as_ref().and_then(|typed| typed.refusal.as_ref());
-        let oninput = context.link().callback(|event| WireEvent::Typed(ui::typed(&event)));
+        let (props, link) = (context.props(), context.link());
+        let value = self.draft.as_ref().map_or_else(|| props.body.clone(), |draft| draft.text().into());
+        let objected = self.draft.as_ref().and_then(|draft| draft.objection.as_ref());
+        let is_unsettled = self.draft.as_ref().is_some_and(|draft| !draft.is_settled());
+        let onkeydown =
+            link.batch_callback(move |key| (is_unsettled && claims_as_undo(&key)).then_some(WireEvent::Abandoned));
         html! {
             <>
-                <textarea class="wire" ref={&self.field} aria-label="Reply" aria-invalid={refused.map(|_| "true")}
+                <textarea class="wire" ref={&self.field} aria-label="Reply" aria-invalid={objected.map(|_| "true")}
                     spellcheck="false" autocapitalize="off" readonly={props.session.read_only}
-                    rows={value.split('\n').count().to_string()} value={&value} {oninput} />
-                if let Some(refused) = refused { {refusal(refused, Some(&self.field))} }
+                    rows={value.split('\n').count().to_string()} value={&value} {onkeydown}
+                    oninput={link.callback(|event| WireEvent::Typed(Typed::of(&event)))}
+                    onblur={link.callback(|_| WireEvent::Left)} />
+                if let Some(objected) = objected { {objection(objected, Some(&self.field))} }
             </>
         }
     }
 }
 
-fn ask(context: &Context<WireEditor>, text: Shared<String>) {
-    let (basis, pointer) = (context.props().scenario.clone(), context.props().pointer.clone());
-    context.link().send_future(async move {
-        let answer = Snapshot::new(basis.clone()).rewire(&pointer, &text).await;
-        WireEvent::Answered { basis, text, answer }
-    });
-}
-
-impl Typed {
-    fn settle(&mut self, props: &WireProps, answer: Answer<Rewired>) {
-        self.refusal = match answer {
-            Ok(None) => return,
-            Ok(Some(Rewired { refusal: Some(refusal), .. })) => Some(refusal),
-            Ok(Some(rewired)) => self.apply(props, rewired).err().map(unapplied),
-            Err(reason) => Some(unapplied(reason)),
-        };
-    }
-
-    fn apply(&mut self, props: &WireProps, Rewired { scenario, pointer, .. }: Rewired) -> Result<(), String> {
-        let stores = Scenario::from_json(&scenario).map_err(|error| error.to_string())?.stores;
-        let view = Entry::from_pointer(&pointer).and_then(|entry| stores.wire_view(&entry));
-        self.for_body = view.map(|view| view.body).unwrap_or_default().into();
-        if stores != props.scenario.stores {
-            props.session.send(Action::typing(&props.pointer, |scenario| scenario.stores = stores));
-            props.session.send(Action::Pin(pointer));
-        }
-        Ok(())
+impl WireEditor {
+    fn ask(&mut self, context: &Context<Self>, text: String) {
+        let WireProps { scenario, pointer, .. } = context.props();
+        let (basis, pointer) = self.basis.get_or_insert_with(|| (scenario.clone(), pointer.clone())).clone();
+        let asked_in = scenario.clone();
+        context.link().send_future(async move {
+            let answer = Snapshot::new(basis).rewire(&pointer, &text).await;
+            WireEvent::Answered { asked_in, text, answer }
+        });
     }
 }
 
-fn unapplied(message: String) -> Refusal {
-    Refusal { kind: "not applied".to_owned(), message, selection: None }
+fn settle(draft: &mut Draft<Objection>, props: &WireProps, answer: Answer<Rewired>) {
+    let unapplied = |message| Objection { kind: "not applied".to_owned(), message, selection: None };
+    match answer {
+        Ok(None) => {}
+        Ok(Some(Rewired::Refused(objection))) => draft.refuse(&props.session, objection),
+        Ok(Some(Rewired::Applied { scenario, pointer, body, unused })) => match Scenario::from_json(&scenario) {
+            Ok(Scenario { stores, .. }) => {
+                draft.accept(body.into());
+                draft.objection = unused;
+                if stores != props.scenario.stores {
+                    draft.streak.store(&props.session, &pointer, |scenario| scenario.stores = stores);
+                }
+            }
+            Err(error) => draft.refuse(&props.session, unapplied(error.to_string())),
+        },
+        Err(reason) => draft.refuse(&props.session, unapplied(reason)),
+    }
 }

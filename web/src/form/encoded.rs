@@ -5,14 +5,15 @@ use yew::prelude::*;
 
 use super::Part;
 use super::text::AsText;
-use crate::ui::{Accept, Input, select, setter};
+use crate::state::use_session;
+use crate::ui::{Accept, Input, Shape, select, setter};
 
 impl Part<'_, ConsulValue> {
     pub(crate) fn bytes_input(&self, label: String) -> Html {
         let plain = |value: &ConsulValue| value.as_text().unwrap_or_default().to_owned();
         let decode = |text: &str| ConsulValue::from_base64(text).map_err(|error| format!("Not base64: {error}"));
         html! {
-            <EncodedInput {label} encoding="base64"
+            <EncodedInput pointer={&self.handle.pointer} {label} encoding="base64"
                 plain={self.value.as_text().map(str::to_owned)} encoded={self.value.to_base64()}
                 accept_plain={self.handle.accept(|text| Ok(text.into()), plain)}
                 accept_encoded={self.handle.accept(decode, ConsulValue::to_base64)} />
@@ -24,7 +25,7 @@ impl Part<'_, Json> {
     pub(crate) fn json_input(&self, label: String) -> Html {
         let plain = |value: &Json| value.as_str().unwrap_or_default().to_owned();
         html! {
-            <EncodedInput {label} encoding="JSON"
+            <EncodedInput pointer={&self.handle.pointer} {label} encoding="JSON"
                 plain={self.value.as_str().map(str::to_owned)} encoded={self.value.to_text()}
                 accept_plain={self.handle.accept(|text| Ok(text.into()), plain)}
                 accept_encoded={self.handle.accept(Json::from_text, Json::to_text)} />
@@ -34,6 +35,7 @@ impl Part<'_, Json> {
 
 #[derive(PartialEq, Properties)]
 struct EncodedInputProps {
+    pointer: AttrValue,
     label: String,
     encoding: &'static str,
     /// Absent when the value is not text.
@@ -45,6 +47,7 @@ struct EncodedInputProps {
 
 #[component]
 fn EncodedInput(props: &EncodedInputProps) -> Html {
+    let session = use_session();
     // It starts out chosen for a value that is not text, so that it stays when a keystroke happens to make that text.
     let chosen = use_state(|| props.plain.is_none());
     let plain = props.plain.as_ref().filter(|_| !*chosen);
@@ -52,7 +55,8 @@ fn EncodedInput(props: &EncodedInputProps) -> Html {
     let onchoose = props.plain.is_some().then(|| setter(&chosen).reform(|position| position == 1));
     html! {
         <span class="encoded">
-            <Input label={props.label.clone()} multiline=true value={value.clone()} accept={accept.clone()} />
+            <Input {session} pointer={&props.pointer} label={props.label.clone()} placeholder="" shape={Shape::Lines}
+                value={value.clone()} accept={accept.clone()} />
             {select("Edit as", &["text", props.encoding], plain.is_none().into(), onchoose)}
         </span>
     }

@@ -2,6 +2,9 @@
 
 mod collections;
 mod encoded;
+pub(crate) mod focus;
+mod members;
+mod remarks;
 mod stable_rows;
 mod text;
 
@@ -12,9 +15,9 @@ use wadi_stores::pointer::Token;
 use yew::prelude::*;
 
 pub(crate) use self::collections::{Kind, Row};
-pub(crate) use self::text::input;
-use crate::state::{Action, Session};
-use crate::ui::{self, Paging};
+pub(crate) use self::remarks::Remarks;
+use crate::state::{Action, Session, Target};
+use crate::ui::{self, Paging, Streak};
 
 /// What all the controls of a form have in common.
 pub(crate) struct Form {
@@ -23,17 +26,22 @@ pub(crate) struct Form {
     pub(crate) filter: String,
     pub(crate) paging: Paging,
     pub(crate) pinned: AttrValue,
+    pub(crate) remarks: Remarks,
 }
 
 impl Form {
     pub(crate) fn root<'a>(&'a self, scenario: &'a Scenario) -> Part<'a, Scenario> {
-        let handle =
-            Handle { pointer: AttrValue::default(), reach: Rc::new(|all| Some(all)), session: self.session.clone() };
+        let handle = Handle {
+            pointer: AttrValue::default(),
+            reach: Rc::new(|all, change| change(all)),
+            session: self.session.clone(),
+        };
         Part { value: scenario, handle, form: self }
     }
 }
 
-type Reach<T> = Rc<dyn Fn(&mut Scenario) -> Option<&mut T>>;
+/// Makes a change to one part of a whole, if that part exists.
+type Reach<T, Whole = Scenario> = Rc<dyn Fn(&mut Whole, &mut dyn FnMut(&mut T))>;
 
 /// The way to change one part of the scenario.
 pub(crate) struct Handle<T> {
@@ -55,9 +63,18 @@ impl<T: 'static> Handle<T> {
     }
 
     /// Makes a keystroke's change.
-    pub(crate) fn typed(&self, change: impl FnOnce(&mut T) + 'static) {
-        self.session.send(Action::typing(&self.pointer, self.lift(change)));
-        self.session.send(Action::Pin(self.pointer.to_string()));
+    pub(crate) fn typed(&self, streak: Streak, change: impl FnOnce(&mut T) + 'static) {
+        streak.store(&self.session, &self.pointer, self.lift(change));
+    }
+
+    /// Marks a member as the one being worked on.
+    pub(crate) fn pin(&self, index: usize) {
+        self.session.send(Action::Pin(pointer_to(&self.pointer, &index.to_string())));
+    }
+
+    /// Moves the focus to a member's value.
+    pub(crate) fn reveal(&self, index: usize) {
+        self.session.send(Action::Reveal(Target::Pointer(pointer_to(&self.pointer, &index.to_string()))));
     }
 
     /// A callback for a button that makes a change.
@@ -67,8 +84,8 @@ impl<T: 'static> Handle<T> {
     }
 
     fn lift(&self, change: impl FnOnce(&mut T) + 'static) -> impl FnOnce(&mut Scenario) + 'static {
-        let reach = self.reach.clone();
-        move |scenario| reach(scenario).map_or((), change)
+        let (reach, mut change) = (self.reach.clone(), Some(change));
+        move |scenario| reach(scenario, &mut |part| change.take().map_or((), |change| change(part)))
     }
 }
 
@@ -79,7 +96,7 @@ pub(crate) fn pointer_to(parent: &str, step: &str) -> String {
 pub(crate) struct Part<'a, T> {
     pub(crate) value: &'a T,
     pub(crate) handle: Handle<T>,
-    form: &'a Form,
+    pub(crate) form: &'a Form,
 }
 
 /// The part that is a field of another: `field!(service.port)`.
@@ -90,6 +107,14 @@ macro_rules! field {
 }
 pub(crate) use field;
 
+/// The part that another has behind a getter and a setter, given its value: `behind!(service.proxy, set_proxy, &proxy)`.
+macro_rules! behind {
+    ($part:ident . $name:ident, $setter:ident, $value:expr) => {
+        $part.behind(stringify!($name), $value, |it| it.$name(), |it, value| it.$setter(value))
+    };
+}
+pub(crate) use behind;
+
 impl<'a, T: 'static> Part<'a, T> {
     /// A part of this one. `step` is what it adds to the pointer.
     pub(crate) fn within<U: 'static>(
@@ -98,10 +123,36 @@ impl<'a, T: 'static> Part<'a, T> {
         value: &'a U,
         reach: impl Fn(&mut T) -> Option<&mut U> + 'static,
     ) -> Part<'a, U> {
+        self.nested(step, value, Rc::new(move |outer, change| reach(outer).map_or((), change)))
+    }
+
+    /// A part that this one has behind a getter and a setter. `value` is what the getter gives now.
+    pub(crate) fn behind<'b, U: 'static>(
+        &self,
+        name: &str,
+        value: &'b U,
+        get: fn(&T) -> U,
+        set: fn(&mut T, U),
+    ) -> Part<'b, U>
+    where
+        'a: 'b,
+    {
+        let reach = Rc::new(move |outer: &mut T, change: &mut dyn FnMut(&mut U)| {
+            let mut inner = get(outer);
+            change(&mut inner);
+            set(outer, inner);
+        });
+        self.nested(Some(name), value, reach)
+    }
+
+    fn nested<'b, U: 'static>(&self, step: Option<&str>, value: &'b U, inner: Reach<U, T>) -> Part<'b, U>
+    where
+        'a: 'b,
+    {
         let Handle { pointer, reach: outer, session } = self.handle.clone();
         let pointer = step.map_or(pointer, |step| pointer_to(&self.handle.pointer, step).into());
-        let handle = Handle { pointer, reach: Rc::new(move |scenario| reach(outer(scenario)?)), session };
-        Part { value, handle, form: self.form }
+        let reach: Reach<U> = Rc::new(move |scenario, change| outer(scenario, &mut |it| inner(it, change)));
+        Part { value, handle: Handle { pointer, reach, session }, form: self.form }
     }
 
     /// What [`field!`] calls. It takes a function rather than a closure, so that fields of one type share their code.
@@ -111,13 +162,17 @@ impl<'a, T: 'static> Part<'a, T> {
 
     /// Puts a caption above a control.
     pub(crate) fn captioned(&self, caption: &'static str, control: Html) -> Html {
-        captioned(&self.handle.pointer, caption, control)
+        captioned(self.form, &self.handle.pointer, caption, control)
     }
 }
 
-fn captioned(pointer: &AttrValue, caption: &'static str, control: Html) -> Html {
+fn captioned(form: &Form, pointer: &AttrValue, caption: &'static str, control: Html) -> Html {
     // The control has the caption as its own label.
-    html! { <div class="field" data-pointer={pointer}><span class="caption" aria-hidden="true">{caption}</span>{control}</div> }
+    html! {
+        <div class="field" data-pointer={pointer}>
+            <span class="caption" aria-hidden="true">{caption}</span>{control}{form.remarks.at(pointer)}
+        </div>
+    }
 }
 
 impl<T: Copy + PartialEq + 'static> Part<'_, T> {

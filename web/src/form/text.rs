@@ -3,11 +3,11 @@
 use wadi_stores::{Fields, Json};
 use yew::prelude::*;
 
-use super::{Handle, Part};
-use crate::ui::{Accept, Input};
+use super::{Form, Handle, Part};
+use crate::ui::{Accept, Input, Shape, Streak};
 
 pub(crate) trait AsText: Sized + 'static {
-    const MULTILINE: bool = false;
+    const SHAPE: Shape = Shape::Line;
 
     fn to_text(&self) -> String;
 
@@ -42,7 +42,7 @@ whole_numbers!(u16, u32, u64);
 
 /// An empty field stands for no value.
 impl<T: AsText> AsText for Option<T> {
-    const MULTILINE: bool = T::MULTILINE;
+    const SHAPE: Shape = T::SHAPE;
 
     fn to_text(&self) -> String {
         self.as_ref().map(T::to_text).unwrap_or_default()
@@ -55,7 +55,7 @@ impl<T: AsText> AsText for Option<T> {
 
 /// One item a line, since a tag may hold commas and spaces.
 impl AsText for Vec<String> {
-    const MULTILINE: bool = true;
+    const SHAPE: Shape = Shape::Lines;
 
     fn to_text(&self) -> String {
         self.join("\n")
@@ -67,7 +67,7 @@ impl AsText for Vec<String> {
 }
 
 impl AsText for Json {
-    const MULTILINE: bool = true;
+    const SHAPE: Shape = Shape::Lines;
 
     fn to_text(&self) -> String {
         self.to_string()
@@ -79,7 +79,7 @@ impl AsText for Json {
 }
 
 impl AsText for Fields {
-    const MULTILINE: bool = true;
+    const SHAPE: Shape = Shape::Lines;
 
     fn to_text(&self) -> String {
         Json::Object(self.clone()).to_text()
@@ -94,10 +94,10 @@ impl<T: 'static> Handle<T> {
     /// Stores typed text as `parse` reads it. `show` is the reverse of `parse`.
     pub(super) fn accept(&self, parse: fn(&str) -> Result<T, String>, show: fn(&T) -> String) -> Accept {
         let handle = self.clone();
-        Callback::from(move |text: String| {
+        Callback::from(move |(text, streak): (String, Streak)| {
             let parsed = parse(&text)?;
             let shown = show(&parsed);
-            handle.typed(|value| *value = parsed);
+            handle.typed(streak, |value| *value = parsed);
             Ok(shown)
         })
     }
@@ -105,12 +105,22 @@ impl<T: 'static> Handle<T> {
 
 impl<T: AsText> Part<'_, T> {
     pub(crate) fn input(&self, label: &str, placeholder: &str) -> Html {
-        self.sized_input(label, placeholder, T::MULTILINE)
+        self.sized_input(label, placeholder, T::SHAPE)
     }
 
     /// An input for a value that may have many lines.
     pub(crate) fn long_input(&self, label: &str) -> Html {
-        self.sized_input(label, "", true)
+        self.sized_input(label, "", Shape::Lines)
+    }
+
+    /// An input for a value that nearly always has one line.
+    pub(crate) fn value_input(&self, label: &str) -> Html {
+        self.sized_input(label, "", Shape::Value)
+    }
+
+    /// An input for a name or a path.
+    pub(crate) fn name_input(&self, label: &str) -> Html {
+        self.sized_input(label, "", Shape::Name)
     }
 
     /// An input under its caption. The placeholder is the default, or an example.
@@ -122,11 +132,23 @@ impl<T: AsText> Part<'_, T> {
         html! { <div class="whole-row">{self.captioned(caption, self.long_input(caption))}</div> }
     }
 
-    fn sized_input(&self, label: &str, placeholder: &str, multiline: bool) -> Html {
-        input(label, placeholder, multiline, self.value.to_text(), self.handle.accept(T::from_text, T::to_text))
+    fn sized_input(&self, label: &str, placeholder: &str, shape: Shape) -> Html {
+        let accept = self.handle.accept(T::from_text, T::to_text);
+        self.form.input(self.handle.pointer.clone(), label, placeholder, shape, self.value.to_text(), accept)
     }
 }
 
-pub(crate) fn input(label: &str, placeholder: &str, multiline: bool, value: String, accept: Accept) -> Html {
-    html! { <Input label={label.to_owned()} placeholder={placeholder.to_owned()} {multiline} {value} {accept} /> }
+impl Form {
+    pub(crate) fn input(
+        &self,
+        pointer: AttrValue,
+        label: &str,
+        placeholder: &str,
+        shape: Shape,
+        value: String,
+        accept: Accept,
+    ) -> Html {
+        let (session, label, placeholder) = (self.session.clone(), label.to_owned(), placeholder.to_owned());
+        html! { <Input {session} {pointer} {label} {placeholder} {shape} {value} {accept} /> }
+    }
 }

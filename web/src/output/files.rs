@@ -1,5 +1,7 @@
 //! The rendered files: a tree of groups, tasks and files beside the chosen one's text.
 
+use std::cell::RefCell;
+
 use wadi_scenario::{Content, Mode, Status, TaskPath};
 use yew::prelude::*;
 
@@ -18,17 +20,15 @@ pub(super) struct FilesProps {
     pub(super) rendered: Rendered,
     pub(super) trace: Shared<Trace>,
     pub(super) onpoint: Callback<Option<Pointing>>,
+    pub(super) recall: Shared<RefCell<Recall>>,
+    pub(super) whitespace: UseStateHandle<bool>,
 }
 
 #[component]
-pub(super) fn Files(FilesProps { rendered, trace, onpoint }: &FilesProps) -> Html {
-    let chosen = use_state(|| None::<OutputId>);
-    let whitespace = use_state(|| false);
-    let paging = use_paging(200);
+pub(super) fn Files(FilesProps { rendered, trace, onpoint, recall, whitespace }: &FilesProps) -> Html {
+    let (paging, redraw) = (use_paging(200), use_force_update());
     let all = outputs(&rendered.answer);
-    let last_shown = use_mut_ref(|| None::<OutputId>);
-    let shown = to_show(&all, chosen.as_ref(), last_shown.take().as_ref());
-    last_shown.replace(shown.map(|output| output.id.clone()));
+    let shown = recall.borrow_mut().show(&all);
     let text = Shared::from(use_memo((rendered.clone(), shown.map(|output| output.id.clone())), |_| {
         let content = shown.and_then(|output| output.content);
         content.map(|(Content::Text(text) | Content::Binary { base64: text })| text.clone()).unwrap_or_default()
@@ -38,13 +38,18 @@ pub(super) fn Files(FilesProps { rendered, trace, onpoint }: &FilesProps) -> Htm
         return ui::empty(if rendered { "There is no template to render." } else { "Nothing was written." });
     };
 
-    let leaf = |output: &Output| leaf(output, shown, trace, &ui::setter(&chosen));
+    let recall = recall.clone();
+    let choose = Callback::from(move |id| {
+        recall.borrow_mut().choose(id);
+        redraw.force_update();
+    });
+    let leaf = |output: &Output| leaf(output, shown, trace, &choose);
     let is_jobspec = shown.id.job.is_none() && rendered.answer.jobs.contains_key(&shown.id.path);
     let settings = EditorSettings {
         label: "Rendered text".to_owned(),
         syntax: if is_jobspec { Syntax::jobspec() } else { Syntax::default() },
         read_only: true,
-        whitespace: *whitespace,
+        whitespace: **whitespace,
     };
     // Offsets in base64 are not those of the bytes.
     let id = Some(shown.id.clone()).filter(|_| !shown.is_binary());
@@ -71,7 +76,7 @@ pub(super) fn Files(FilesProps { rendered, trace, onpoint }: &FilesProps) -> Htm
                 <Editor text={text.clone()} {settings} {traced} follow={trace.origin == Some(Pane::Source)} {onpoint} />
                 <div class="pane-foot">
                     <p class="note">{summary(rendered, trace, shown, &text)}</p>
-                    {ui::toggle("Whitespace", &whitespace)}
+                    {ui::toggle("Whitespace", whitespace)}
                     <CopyButton label="Copy the output" {text} />
                 </div>
             </div>
@@ -79,13 +84,30 @@ pub(super) fn Files(FilesProps { rendered, trace, onpoint }: &FilesProps) -> Htm
     }
 }
 
-/// Until a file is chosen, the view goes to one that fails, and stays there once that is mended. A pack stays on its own
-/// files.
-fn to_show<'a>(all: &'a [Output<'a>], chosen: Option<&OutputId>, last: Option<&OutputId>) -> Option<&'a Output<'a>> {
-    let find = |id| all.iter().find(|output| Some(&output.id) == id);
-    let last = find(last);
-    let failing = last.into_iter().chain(all).find(|output| output.is_partial() && output.id.job.is_none());
-    find(chosen).or(failing).or(last).or(all.first())
+/// Which files the person has looked at. It outlasts a render that lacks them.
+#[derive(Default)]
+pub(super) struct Recall {
+    /// The latest choice comes last. Earlier ones serve where it does not exist, as in another mode.
+    chosen: Vec<OutputId>,
+    last_shown: Option<OutputId>,
+}
+
+impl Recall {
+    fn choose(&mut self, id: OutputId) {
+        self.chosen.retain(|earlier| *earlier != id);
+        self.chosen.push(id);
+    }
+
+    /// Until a file is chosen, the view goes to one that fails, and stays there once that is mended. A pack stays on its
+    /// own files.
+    fn show<'a>(&mut self, all: &'a [Output<'a>]) -> Option<&'a Output<'a>> {
+        let find = |id: &OutputId| all.iter().find(|output| output.id == *id);
+        let last = self.last_shown.as_ref().and_then(find);
+        let failing = last.into_iter().chain(all).find(|output| output.is_partial() && output.id.job.is_none());
+        let shown = self.chosen.iter().rev().find_map(find).or(failing).or(last).or(all.first())?;
+        self.last_shown = Some(shown.id.clone());
+        Some(shown)
+    }
 }
 
 fn tree(outputs: &[Output], depth: usize, leaf: &dyn Fn(&Output) -> Html) -> Html {
@@ -105,13 +127,13 @@ fn tree(outputs: &[Output], depth: usize, leaf: &dyn Fn(&Output) -> Html) -> Htm
     }
 }
 
-fn leaf(output: &Output, shown: &Output, trace: &Trace, choose: &Callback<Option<OutputId>>) -> Html {
+fn leaf(output: &Output, shown: &Output, trace: &Trace, choose: &Callback<OutputId>) -> Html {
     let (id, (tone, icon)) = (output.id.clone(), status_look(output.status));
     let is_shown = id == shown.id;
     let is_traced = !is_shown && trace.outputs.iter().any(|(traced, _)| *traced == id);
     html! {
         <button type="button" class={classes!(is_traced.then_some("traced"))} title={id.path.clone()}
-            aria-current={is_shown.then_some("true")} onclick={choose.reform(move |_| Some(id.clone()))}>
+            aria-current={is_shown.then_some("true")} onclick={choose.reform(move |_| id.clone())}>
             <span class="name">{output.name()}</span>
             if output.is_partial() { <span class={tone} role="img" aria-label="not rendered">{icon.html()}</span> }
         </button>

@@ -1,5 +1,6 @@
 //! The Output pane: what a render gives, and how it came about.
 
+mod denials;
 mod environment;
 mod files;
 mod outputs;
@@ -9,9 +10,11 @@ mod variables;
 use wadi_scenario::{Content, Mode, Report, Status};
 use yew::prelude::*;
 
+pub(crate) use self::denials::Denials;
 use self::environment::Environment;
-use self::files::Files;
+use self::files::{Files, Recall};
 use self::passes::Passes;
+pub(crate) use self::variables::as_typed;
 use crate::analysis::{Inspected, Rendered, with_jobs};
 use crate::layout::{Pane, pane};
 use crate::shared::Shared;
@@ -38,6 +41,8 @@ pub(crate) struct OutputProps {
 pub(crate) fn OutputPane(props: &OutputProps) -> Html {
     let (session, paging) = (use_session(), use_paging(50));
     let chosen = use_state(|| FILES);
+    // Kept here, since the view of the files goes away with its tab.
+    let (recall, whitespace) = (Shared::from(use_mut_ref(Recall::default)), use_state(|| false));
     let Some(rendered) = &props.rendered else {
         let text =
             if props.failed { "There is no output, because the engine stopped." } else { "Loading the engine…" };
@@ -52,8 +57,10 @@ pub(crate) fn OutputPane(props: &OutputProps) -> Html {
     let content = match tab {
         VARIABLES => variables::variables(rendered, &session, &paging),
         ENVIRONMENT => html! { <Environment rendered={rendered.clone()} /> },
-        PASSES => html! { <Passes inspected={props.inspected.clone()} /> },
-        _ => html! { <Files rendered={rendered.clone()} trace={props.trace.clone()} onpoint={&props.onpoint} /> },
+        PASSES => html! { <Passes rendered={rendered.clone()} inspected={props.inspected.clone()} /> },
+        _ => html! {
+            <Files rendered={rendered.clone()} trace={props.trace.clone()} onpoint={&props.onpoint} {recall} {whitespace} />
+        },
     };
     let head = html! {
         <>
@@ -97,4 +104,16 @@ fn content(content: &Content) -> Html {
         Content::Text(text) => text.into(),
         Content::Binary { base64 } => html! { <>{ui::badge("", "base64")}{" "}{base64}</> },
     }
+}
+
+/// What a pack's jobspec calls its job, given the jobspec's key in the report.
+pub(crate) fn job_name<'a>(pack: &'a Report, jobspec: &'a str) -> &'a str {
+    let job = pack.jobs.get(jobspec).and_then(|report| report.job.as_ref());
+    job.map(|job| job.id.as_str()).filter(|id| !id.is_empty()).unwrap_or(jobspec)
+}
+
+/// The heading of something in a job, which in a pack says which job.
+fn heading(report: &Report, jobspec: Option<&String>, text: &str) -> Html {
+    let job = jobspec.map(|jobspec| format!("{} / ", job_name(report, jobspec))).unwrap_or_default();
+    html! { <h3>{job}{text}</h3> }
 }

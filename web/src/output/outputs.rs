@@ -4,12 +4,15 @@ use std::collections::BTreeSet;
 
 use wadi_scenario::{Content, Report, Status, TaskReport, TemplateReport};
 
+use super::job_name;
 use crate::analysis::with_jobs;
 use crate::trace::OutputId;
 
 /// A file that a template wrote, or began to.
 pub(super) struct Output<'a> {
     pub(super) id: OutputId,
+    /// In a pack, the job whose task gets it.
+    job_name: Option<&'a str>,
     pub(super) content: Option<&'a Content>,
     pub(super) status: Status,
     pub(super) origin: Option<(&'a TaskReport, &'a TemplateReport)>,
@@ -26,6 +29,7 @@ impl<'a> Output<'a> {
         let alone = if whole.is_some() { Status::Rendered } else { report.status };
         Self {
             id: OutputId { job: job.cloned(), path: path.to_owned() },
+            job_name: None,
             content: whole.or_else(|| report.partial.get(path)),
             status: origin.map_or(alone, |(_, template)| template.status),
             origin,
@@ -41,9 +45,9 @@ impl<'a> Output<'a> {
     }
 
     /// The headings that it stands under in the tree, from the outermost.
-    pub(super) fn branch(&self) -> [Option<&String>; 3] {
+    pub(super) fn branch(&self) -> [Option<&str>; 3] {
         let task = self.origin.map(|(task, _)| task);
-        [self.id.job.as_ref(), task.map(|task| &task.group), task.map(|task| &task.task)]
+        [self.job_name, task.map(|task| &*task.group), task.map(|task| &*task.task)]
     }
 
     /// Its path below its branch.
@@ -51,7 +55,7 @@ impl<'a> Output<'a> {
         let [_, group, task] = self.branch();
         let folders = [group, task].into_iter().flatten();
         folders.fold(&self.id.path, |path, folder| {
-            path.strip_prefix(folder.as_str()).and_then(|rest| rest.strip_prefix('/')).unwrap_or(path)
+            path.strip_prefix(folder).and_then(|rest| rest.strip_prefix('/')).unwrap_or(path)
         })
     }
 }
@@ -59,7 +63,8 @@ impl<'a> Output<'a> {
 pub(super) fn outputs(top: &Report) -> Vec<Output<'_>> {
     let mut all = Vec::new();
     for (job, report) in with_jobs(top) {
-        let output = |path: &String, origin| Output::new(job, report, path, origin);
+        let job_name = job.map(|jobspec| job_name(top, jobspec));
+        let output = |path: &String, origin| Output { job_name, ..Output::new(job, report, path, origin) };
         let tasks = report.job.iter().flat_map(|job| &job.tasks);
         let templates = tasks.flat_map(|task| task.templates.iter().map(move |template| (task, template)));
         let mut of_tasks: Vec<_> =

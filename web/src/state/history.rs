@@ -1,15 +1,52 @@
 //! Undo and redo.
 
+use wadi_scenario::Scenario;
+
+use super::{Action, Change};
+
 /// How many steps can be undone.
 const DEPTH: usize = 100;
-/// The pause after which typing starts a new step.
+/// The pause after which typing in a file starts a new step.
 const BURST_MILLISECONDS: f64 = 800.0;
 
-/// A keystroke. Those that follow each other closely in one file or field make one step.
+/// A key that may join the step of the one before it.
 #[derive(Clone)]
-pub(crate) struct Keystroke {
-    pub(super) subject: String,
-    pub(super) milliseconds: f64,
+pub(crate) enum Keystroke {
+    /// Those that follow each other closely in one file make one step.
+    InFile { name: String, milliseconds: f64 },
+    /// Those of one streak make one step.
+    InField { streak: u32 },
+    /// It removes its streak's step.
+    Refused { streak: u32 },
+}
+
+impl Action {
+    pub(crate) fn typing(file: &str, change: impl FnOnce(&mut Scenario) + 'static) -> Self {
+        let keystroke = Keystroke::InFile { name: file.to_owned(), milliseconds: js_sys::Date::now() };
+        Self::Edit { change: Box::new(change), keystroke: Some(keystroke) }
+    }
+
+    pub(crate) fn typing_in_field(streak: u32, change: Change) -> Self {
+        Self::Edit { change, keystroke: Some(Keystroke::InField { streak }) }
+    }
+
+    pub(crate) fn taking_back(streak: u32) -> Self {
+        Self::Edit { change: Box::new(|_| {}), keystroke: Some(Keystroke::Refused { streak }) }
+    }
+}
+
+impl Keystroke {
+    fn continues(&self, last: &Self) -> bool {
+        match (last, self) {
+            (Self::InFile { name: earlier, milliseconds: then }, Self::InFile { name, milliseconds }) => {
+                earlier == name && milliseconds - then < BURST_MILLISECONDS
+            }
+            (Self::InField { streak: earlier }, Self::InField { streak } | Self::Refused { streak }) => {
+                earlier == streak
+            }
+            _ => false,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -26,9 +63,15 @@ impl<T> History<T> {
     }
 
     pub(super) fn record(&mut self, next: T, keystroke: Option<Keystroke>) {
-        let continues = self.last_keystroke.as_ref().zip(keystroke.as_ref()).is_some_and(|(last, now)| {
-            last.subject == now.subject && now.milliseconds - last.milliseconds < BURST_MILLISECONDS
-        });
+        let continues =
+            self.last_keystroke.as_ref().zip(keystroke.as_ref()).is_some_and(|(last, now)| now.continues(last));
+        if let Some(Keystroke::Refused { .. }) = keystroke {
+            if continues {
+                self.undo();
+                self.future.clear();
+            }
+            return;
+        }
         let previous = std::mem::replace(&mut self.present, next);
         if !continues {
             self.past.push(previous);
@@ -64,8 +107,8 @@ impl<T> History<T> {
 mod tests {
     use super::*;
 
-    fn keystroke(subject: &str, milliseconds: f64) -> Option<Keystroke> {
-        Some(Keystroke { subject: subject.to_owned(), milliseconds })
+    fn keystroke(file: &str, milliseconds: f64) -> Option<Keystroke> {
+        Some(Keystroke::InFile { name: file.to_owned(), milliseconds })
     }
 
     #[test]
@@ -86,6 +129,18 @@ mod tests {
         history.undo();
         history.record(2, keystroke("a", 1.0));
         assert_eq!((history.can_redo(), history.past), (false, vec![0]));
+    }
+
+    #[test]
+    fn a_refusal_takes_back_its_own_streak_and_nothing_else() {
+        let mut history = History::new(0);
+        history.record(1, Some(Keystroke::InField { streak: 1 }));
+        history.record(2, Some(Keystroke::InField { streak: 2 }));
+        history.record(3, Some(Keystroke::InField { streak: 2 }));
+        for streak in [3, 2, 2, 1] {
+            history.record(9, Some(Keystroke::Refused { streak }));
+        }
+        assert_eq!((history.present, history.can_redo(), history.past), (1, false, vec![0]));
     }
 
     #[test]

@@ -101,12 +101,6 @@ impl Action {
     pub(crate) fn edit(change: impl FnOnce(&mut Scenario) + 'static) -> Self {
         Self::Edit { change: Box::new(change), keystroke: None }
     }
-
-    /// A change that joins the step of those just typed into the same subject.
-    pub(crate) fn typing(subject: &str, change: impl FnOnce(&mut Scenario) + 'static) -> Self {
-        let keystroke = Keystroke { subject: subject.to_owned(), milliseconds: js_sys::Date::now() };
-        Self::Edit { change: Box::new(change), keystroke: Some(keystroke) }
-    }
 }
 
 impl State {

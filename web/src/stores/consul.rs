@@ -1,12 +1,14 @@
 //! Consul's keys and services.
 
-use wadi_stores::{Consul, ConsulService, ConsulValue, Health};
+use std::collections::BTreeSet;
+
+use wadi_stores::{Consul, ConsulService, ConsulValue, Health, ServiceAddress, Weights};
 use yew::prelude::*;
 
 use super::blocks::{folded, grid, section};
 use super::entry::{Entries, Entry};
-use super::mesh;
-use crate::form::{Kind, Part, Row, field};
+use super::{example_address, mesh};
+use crate::form::{Kind, Part, Row, behind, field};
 
 const HEALTH: [(Health, &str); 4] = [
     (Health::Passing, "passing"),
@@ -17,14 +19,27 @@ const HEALTH: [(Health, &str); 4] = [
 
 pub(super) fn form(consul: &Part<Consul>, entries: &Entries) -> Html {
     let keys = field!(consul.kv).rows(Kind::entry("key"), &|row| key(row, entries));
-    let fresh = || ConsulService { name: "new-service".to_owned(), port: 8080, ..ConsulService::default() };
-    let kind = Kind { fresh, ..Kind::entry("service") };
+    let kind = Kind::entry("service").fresh(|scenario| on_a_node_of_its_own(&scenario.stores.consul.services));
     let services = field!(consul.services).rows(kind, |service| &service.name, &|row| service(row, entries));
     Html::from_iter([
         section("Keys", "`key`, `keyOrDefault`, `ls`, `tree`", keys),
         section("Services", "`service`, `services`, `node`, `connect`", services),
         mesh::form(consul),
     ])
+}
+
+/// A new instance, whose name and node can be set to anything without replacing or altering another.
+fn on_a_node_of_its_own(others: &[ConsulService]) -> ConsulService {
+    let mut service = ConsulService { name: "new-service".to_owned(), port: 8080, ..ConsulService::default() };
+    let mut taken = BTreeSet::new();
+    taken.extend(others.iter().flat_map(|other| [other.node().to_lowercase(), other.node_address().to_owned()]));
+    for number in 2_usize.. {
+        if !taken.contains(service.node()) && !taken.contains(service.node_address()) {
+            break;
+        }
+        (service.node, service.node_address) = (format!("node{number}"), example_address(number));
+    }
+    service
 }
 
 fn key(Row { part, name, rename, delete, .. }: Row<ConsulValue>, entries: &Entries) -> Html {
@@ -36,7 +51,7 @@ fn service(Row { part: service, name, delete, .. }: Row<ConsulService>, entries:
     let (value, status) = (service.value, field!(service.status));
     let head = html! {
         <div class="service">
-            {field!(service.name).input("Name of service", "")}
+            {field!(service.name).name_input("Name of service")}
             {field!(service.address).input("Address", value.node_address())}
             {field!(service.port).input("Port", "")}
             {status.select("Health", &HEALTH)}
@@ -53,7 +68,33 @@ fn service(Row { part: service, name, delete, .. }: Row<ConsulService>, entries:
         meta.captioned("Service meta", meta.text_pairs("meta key")),
         node_meta.captioned("Node meta", node_meta.text_pairs("node meta key")),
         field!(service.connect).checkbox("In the service mesh, so that `connect` finds it"),
+        folded("Weights, tagged addresses and proxy", false, details(&service)),
     ]);
     let body = folded("Tags, node and meta", false, more);
     entries.draw(Entry { pointer: &service.handle.pointer, name, head, delete, body })
+}
+
+fn details(service: &Part<ConsulService>) -> Html {
+    let value = service.value;
+    let (weights, proxy, overridable) = (value.effective_weights(), value.proxy(), value.enable_tag_override());
+    let (own, of_node) = (value.tagged_addresses(), value.node_tagged_addresses());
+    let set_weights =
+        |service: &mut ConsulService, new| service.set_weights(Some(new).filter(|it| *it != Weights::even()));
+    let weights = service.behind("weights", &weights, ConsulService::effective_weights, set_weights);
+    let own = behind!(service.tagged_addresses, set_tagged_addresses, &own);
+    let of_node = behind!(service.node_tagged_addresses, set_node_tagged_addresses, &of_node);
+    let address = |tagged: &Part<ServiceAddress>, label: String| {
+        let port = field!(tagged.port).input(&label.replacen("Value", "Port", 1), "");
+        html! { <span class="titled">{field!(tagged.address).input(&label, "address")}{port}</span> }
+    };
+    Html::from_iter([
+        grid([
+            field!(weights.passing).field("Weight when passing", ""),
+            field!(weights.warning).field("Weight when warning", ""),
+        ]),
+        own.captioned("Tagged addresses", own.pairs(Kind::inner("address").named(Some("wan")), address)),
+        of_node.captioned("The node's tagged addresses", of_node.text_pairs("node address")),
+        behind!(service.proxy, set_proxy, &proxy).long_field("Proxy (JSON)"),
+        behind!(service.enable_tag_override, set_enable_tag_override, &overridable).checkbox("`EnableTagOverride`"),
+    ])
 }

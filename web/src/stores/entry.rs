@@ -47,7 +47,7 @@ impl Entries<'_> {
             (_, None) => Some(on_the_wire(self.session, &self.props.inputs, pointer)),
         };
         let (head, body) = view.map_or((head, body), |view| (html! { <code class="entry-name">{name}</code> }, view));
-        let mark = self.props.reads.mark(pointer);
+        let mark = self.props.reads.mark(pointer, &self.props.declared.denials);
         let entry = pointer.to_string();
         let point = self.props.onpoint.reform(move |()| Some(Pointing::Entry(entry.clone())));
         let leave = self.props.onpoint.reform(|()| None);

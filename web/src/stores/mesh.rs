@@ -1,5 +1,6 @@
 //! What Consul's mocks cannot derive: certificates, partitions and peerings.
 
+use serde::Serialize;
 use wadi_stores::{CaLeaf, CaRoot, Consul, ExportedService, ImportedService, Partition, Peering};
 use yew::prelude::*;
 
@@ -23,7 +24,7 @@ pub(super) fn form(consul: &Part<Consul>) -> Html {
     folded("Service mesh, partitions and peerings", false, content)
 }
 
-fn mock<T: Default + 'static>(
+fn mock<T: Default + Serialize + 'static>(
     list: &Part<Option<Vec<T>>>,
     label: &'static str,
     noun: &'static str,

@@ -5,6 +5,7 @@ mod consul;
 mod declared;
 mod entry;
 mod mesh;
+mod missing;
 mod nomad;
 mod reads;
 mod reveal;
@@ -23,10 +24,9 @@ use yew::prelude::*;
 use self::blocks::section;
 pub(crate) use self::declared::Declared;
 use self::entry::{Entries, View};
+pub(crate) use self::missing::{create_button, use_missing_data};
 pub(crate) use self::reads::Reads;
-use self::tabs::{
-    CONSUL, ENVIRONMENT, NOMAD, SETTINGS, VARIABLES, VAULT, first_tab, tab_of_pointer, tab_of_read, tabs,
-};
+use self::tabs::{CONSUL, ENVIRONMENT, NOMAD, SETTINGS, VARIABLES, VAULT, first_tab, tab_of_pointer, tabs};
 use crate::data::{self, Exchange};
 use crate::engine::Snapshot;
 use crate::form::{Form, Part, field};
@@ -34,7 +34,7 @@ use crate::layout::{Pane, pane};
 use crate::shared::Shared;
 use crate::state::{Target, use_session};
 use crate::trace::Pointing;
-use crate::ui::{self, Icon, Tab, use_paging};
+use crate::ui::{self, Tab, use_paging};
 
 /// How many members of a list are drawn at first.
 const PAGE_SIZE: usize = 30;
@@ -51,7 +51,7 @@ pub(crate) struct StoresProps {
     pub(crate) pinned: AttrValue,
     pub(crate) target: Option<Shared<Target>>,
     pub(crate) onpoint: Callback<Option<Pointing>>,
-    pub(crate) oncreate: Callback<MouseEvent>,
+    pub(crate) oncreate: Option<Callback<MouseEvent>>,
 }
 
 #[component]
@@ -66,6 +66,7 @@ pub(crate) fn StoresPane(props: &StoresProps) -> Html {
         filter: query.to_ascii_lowercase(),
         paging: use_paging(PAGE_SIZE),
         pinned: props.pinned.clone(),
+        remarks: props.declared.remarks.clone(),
     };
     let (set_tab, set_view) = (chosen.setter(), view.setter());
     let body = reveal::use_reveal(&props.target, move |pointer| {
@@ -97,7 +98,7 @@ pub(crate) fn StoresPane(props: &StoresProps) -> Html {
             {data::buttons(&ui::setter(&exchange))}
         </div>
     };
-    let content = html! { <div class="form" ref={body}>{missing(props, tab)}{content}</div> };
+    let content = html! { <div class="form" ref={body}>{missing::unanswered(props, tab)}{content}</div> };
     let content = html! { <>{ui::tab_panel(tab, content)} if ![VARIABLES, SETTINGS].contains(&tab) { {foot} }</> };
     let content = data::around(content, scenario, &exchange);
     pane(Pane::Stores, ui::tabs("Stores and settings", tabs, tab, &onselect), content)
@@ -105,7 +106,7 @@ pub(crate) fn StoresPane(props: &StoresProps) -> Html {
 
 fn tab_form(tab: &str, root: &Part<Scenario>, entries: &Entries) -> Html {
     let stores = root.within(Some("stores"), &*root.value.stores, |all| Some(Arc::make_mut(&mut all.stores)));
-    let Declared { variables, placement } = &entries.props.declared;
+    let Declared { variables, placement, .. } = &entries.props.declared;
     match tab {
         CONSUL => consul::form(&field!(stores.consul), entries),
         VAULT => vault::form(&field!(stores.vault), entries),
@@ -116,27 +117,15 @@ fn tab_form(tab: &str, root: &Part<Scenario>, entries: &Entries) -> Html {
     }
 }
 
-/// The reads that a store could not answer.
-fn missing(props: &StoresProps, tab: &str) -> Html {
-    let missing: Vec<_> = props.reads.missing.iter().filter(|read| tab_of_read(read) == tab).take(PAGE_SIZE).collect();
-    html! {
-        if !missing.is_empty() {
-            <div class="missing-reads">
-                <ul>{for missing.iter().map(|read| html! { <li>{ui::badge("warning", "missing")}{ui::code(read)}</li> })}</ul>
-                {create_button(&props.oncreate)}
-            </div>
-        }
-    }
-}
-
-pub(crate) fn create_button(oncreate: &Callback<MouseEvent>) -> Html {
-    ui::icon_and_text("edits", Icon::ADD, "Create missing data", oncreate.clone())
-}
-
 fn environment(scenario: &Part<Scenario>) -> Html {
     let purpose = match scenario.value.mode {
         Mode::Pack => "The environment of `nomad-pack` itself. `NOMAD_PACK_VAR_name` sets the variable `name`.",
         _ => "Added to each task's environment, as an `env` block would. A template reads one with `env \"NAME\"`.",
     };
     section("Environment variables", purpose, field!(scenario.env).text_pairs("variable"))
+}
+
+/// An address for a new entry, which is different for each number.
+fn example_address(number: usize) -> String {
+    format!("192.0.{}.{}", 2 + number / 256, number % 256)
 }

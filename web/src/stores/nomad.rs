@@ -5,15 +5,19 @@ use yew::prelude::*;
 
 use super::blocks::{folded, grid, section};
 use super::entry::{Entries, Entry};
+use super::example_address;
 use crate::form::{Kind, Part, Row, field};
 
 pub(super) fn form(nomad: &Part<Nomad>, entries: &Entries) -> Html {
-    let fresh = || NomadVariable { path: "nomad/jobs/example".to_owned(), ..NomadVariable::default() };
-    let kind = Kind { fresh, ..Kind::entry("variable") };
+    let kind = Kind::entry("variable").fresh(|scenario| at_an_unused_path(&scenario.stores.nomad));
     let variables = field!(nomad.variables).rows(kind, |variable| &variable.path, &|row| variable(row, entries));
 
-    let fresh = || NomadService { name: "new-service".to_owned(), port: 8080, ..NomadService::default() };
-    let kind = Kind { fresh, ..Kind::entry("service") };
+    let kind = Kind::entry("service").fresh(|scenario| NomadService {
+        name: "new-service".to_owned(),
+        address: example_address(scenario.stores.nomad.services.len() + 1),
+        port: 8080,
+        ..NomadService::default()
+    });
     let services = field!(nomad.services).rows(kind, |service| &service.name, &|row| service(row, entries));
     Html::from_iter([
         section("Variables", "`nomadVar`, `nomadVarList`", variables),
@@ -21,23 +25,33 @@ pub(super) fn form(nomad: &Part<Nomad>, entries: &Entries) -> Html {
     ])
 }
 
+/// At the path of Template mode's job, unless that would hide another variable.
+fn at_an_unused_path(nomad: &Nomad) -> NomadVariable {
+    let mut paths = (1..).map(|number| match number {
+        1 => "nomad/jobs/example".to_owned(),
+        _ => format!("nomad/jobs/example-{number}"),
+    });
+    let path = paths.find(|path| nomad.position(DEFAULT_NAMESPACE, path).is_none()).unwrap_or_default();
+    NomadVariable { path, ..NomadVariable::default() }
+}
+
 fn variable(Row { part: variable, name, delete, .. }: Row<NomadVariable>, entries: &Entries) -> Html {
     let head = html! {
         <div class="titled">
-            {field!(variable.path).input("Path", "")}
+            {field!(variable.path).name_input("Path")}
             <span class="namespace" title="Namespace">
                 {"@"}{field!(variable.namespace).input("Namespace", DEFAULT_NAMESPACE)}
             </span>
         </div>
     };
-    let body = field!(variable.items).text_pairs("item");
+    let body = field!(variable.items).long_pairs("item");
     entries.draw(Entry { pointer: &variable.handle.pointer, name, head, delete, body })
 }
 
 fn service(Row { part: service, name, delete, .. }: Row<NomadService>, entries: &Entries) -> Html {
     let head = html! {
         <div class="service">
-            {field!(service.name).input("Name of service", "")}
+            {field!(service.name).name_input("Name of service")}
             {field!(service.address).input("Address", "address")}
             {field!(service.port).input("Port", "")}
         </div>

@@ -1,21 +1,25 @@
 //! Which entries the templates, or a pack's sources, read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use wadi_scenario::SourceReport;
-use wadi_scenario::assist::{Inspection, ReadState};
+use wadi_scenario::assist::{Inspection, Read, ReadState};
 
-use crate::pointers::touches;
+use crate::output::Denials;
+use crate::pointers::{is_within, touches};
+
+/// The store has nothing to answer with. An entry can exist and be so, as a deleted version is.
+pub(super) const MISSING: &str = "missing";
+/// The task may not read it, whether it exists or not.
+const REFUSED: &str = "refused";
 
 #[derive(Default, PartialEq)]
 pub(crate) struct Reads {
     /// Without an inspection, no entry can be called unread.
     known: bool,
     received: BTreeSet<String>,
-    /// Entries that exist but give no answer, such as a deleted version.
-    refused: BTreeSet<String>,
-    /// In Nomad's words, the reads that got no answer.
-    pub(super) missing: BTreeSet<String>,
+    /// For each pass, the reads that got no answer.
+    unanswered: Vec<Vec<Read>>,
 }
 
 impl Reads {
@@ -24,26 +28,35 @@ impl Reads {
         for source in sources {
             reads.received.extend(source.pointers.iter().cloned());
         }
-        let passes = inspection.templates.iter().flat_map(|template| &template.passes);
-        for read in passes.flat_map(|pass| &pass.reads) {
-            if read.state == ReadState::Missing {
-                reads.missing.insert(read.dependency.clone());
-                reads.refused.extend(read.pointers.iter().cloned());
-            } else {
-                reads.received.extend(read.pointers.iter().cloned());
-            }
+        for pass in inspection.templates.iter().flat_map(|template| &template.passes) {
+            let (unanswered, answered): (Vec<_>, _) =
+                pass.reads.iter().partition(|read| read.state == ReadState::Missing);
+            reads.received.extend(answered.into_iter().flat_map(|read| read.pointers.iter().cloned()));
+            reads.unanswered.push(unanswered.into_iter().cloned().collect());
         }
         reads
     }
 
     /// The word to mark an entry with.
-    pub(super) fn mark(&self, entry: &str) -> Option<&'static str> {
-        let marks = [(&self.received, "read"), (&self.refused, "missing")];
-        let touched = marks.into_iter().find(|(pointers, _)| touches(pointers, entry));
-        self.known.then(|| touched.map_or("unread", |(_, mark)| mark))
+    pub(super) fn mark(&self, entry: &str, denials: &Denials) -> Option<&'static str> {
+        if touches(&self.received, entry) {
+            return Some("read");
+        }
+        let failed =
+            self.judged(denials).find(|(read, _)| read.pointers.iter().any(|pointer| is_within(pointer, entry)));
+        self.known.then(|| failed.map_or("unread", |(_, word)| word))
     }
 
-    pub(crate) fn any_missing(&self) -> bool {
-        !self.missing.is_empty()
+    /// In Nomad's words, the reads that got no answer, each with the word for why.
+    pub(super) fn unanswered(&self, denials: &Denials) -> BTreeMap<&str, &'static str> {
+        let mut words = BTreeMap::new();
+        words.extend(self.judged(denials).map(|(read, word)| (read.dependency.as_str(), word)));
+        words
+    }
+
+    fn judged(&self, denials: &Denials) -> impl Iterator<Item = (&Read, &'static str)> {
+        self.unanswered.iter().flat_map(move |pass| {
+            pass.iter().map(move |read| (read, if denials.covers(read, pass) { REFUSED } else { MISSING }))
+        })
     }
 }

@@ -37,7 +37,8 @@ fn focus(form: &Element, target: &Target) -> Option<()> {
     let (_, nearest) = around.filter(|(own, _)| is_within(pointer, own)).max_by_key(|(own, _)| own.len())?;
 
     // A patch names the end of a list as `-`.
-    let last = nearest.query_selector(":scope > [data-pointer]:nth-last-child(2)").ok()?;
+    let rows = nearest.query_selector_all(":scope > [data-pointer]").ok()?;
+    let last = rows.length().checked_sub(1).and_then(|index| rows.get(index)?.dyn_into::<Element>().ok());
     let nearest = last.filter(|_| pointer.ends_with("/-")).unwrap_or(nearest);
 
     while let Some(folded) = nearest.closest("details:not([open])").ok()? {

@@ -4,10 +4,11 @@ use wadi_scenario::{Mode, Options, Placement, Scenario};
 use yew::prelude::*;
 
 use super::blocks::{folded, grid, section};
-use crate::form::{Kind, Part, field};
+use crate::form::{Kind, Part, behind, field};
 use crate::ui;
 
 const DEFAULT_DENYLIST: [&str; 3] = ["executeTemplate", "plugin", "writeToFile"];
+const FIRST_DYNAMIC_PORT: u16 = 20000;
 const ACL: [(Option<bool>, &str); 3] = [
     (None, "Not known: hint at reads outside the job's path"),
     (Some(true), "Enforced: a task reads only its own job's variables"),
@@ -21,8 +22,7 @@ pub(super) fn form(scenario: &Part<Scenario>, filled: &Placement) -> Html {
         field!(scenario.seed).field("Random seed", "fixed"),
         field!(scenario.sockaddr).field("Address for sockaddr", "such as 192.0.2.10/24"),
     ]);
-    let plugins = field!(scenario.plugins).text_pairs("command");
-    let acl = field!(scenario.acl);
+    let plugins = field!(scenario.plugins).long_pairs("command");
     html! {
         <>
             if scenario.value.mode == Mode::Template {
@@ -30,7 +30,8 @@ pub(super) fn form(scenario: &Part<Scenario>, filled: &Placement) -> Html {
             } else {
                 {section("Node and allocation", "what the scheduler would choose", placement(&field!(scenario.placement), filled))}
             }
-            {section("Cluster", "", html! { <>{acl.captioned("Nomad ACLs", acl.select("Nomad ACLs", &ACL))}{denylist(&options)}</> })}
+            {section("Cluster", "", cluster(scenario))}
+            if scenario.value.mode != Mode::Template { {dispatch(scenario)} }
             {section("Time, chance and network", "fixed, so that a scenario always gives the same output", world)}
             {section("Plugin replies", "what `plugin` prints, by its command and arguments", plugins)}
         </>
@@ -48,6 +49,29 @@ fn template_block(options: &Part<Options>) -> Html {
     ])
 }
 
+fn cluster(scenario: &Part<Scenario>) -> Html {
+    let (acl, is_stock, is_enterprise) =
+        (field!(scenario.acl), scenario.value.stock_client(), scenario.value.enterprise());
+    html! {
+        <>
+            {acl.captioned("Nomad ACLs", acl.select("Nomad ACLs", &ACL))}
+            if scenario.value.mode != Mode::Template {
+                {behind!(scenario.enterprise, set_enterprise, &is_enterprise).checkbox("The servers run Nomad Enterprise")}
+                {behind!(scenario.stock_client, set_stock_client, &is_stock).checkbox("The client has Nomad's default settings")}
+            }
+            {denylist(&field!(scenario.options))}
+        </>
+    }
+}
+
+fn dispatch(scenario: &Part<Scenario>) -> Html {
+    let (meta, payload) = (scenario.value.dispatch_meta(), scenario.value.dispatch_payload());
+    let meta = behind!(scenario.dispatch_meta, set_dispatch_meta, &meta);
+    let payload = behind!(scenario.dispatch_payload, set_dispatch_payload, &payload).long_field("Dispatch payload");
+    let fields = [meta.captioned("Dispatch meta", meta.text_pairs("dispatch meta key")), payload];
+    folded("Dispatch of a parameterized job", false, Html::from_iter(fields))
+}
+
 fn denylist(options: &Part<Options>) -> Html {
     let list = field!(options.function_denylist);
     let default = || DEFAULT_DENYLIST.map(String::from).into();
@@ -58,14 +82,31 @@ fn denylist(options: &Part<Options>) -> Html {
 fn placement(placement: &Part<Placement>, filled: &Placement) -> Html {
     let (attributes, meta) = (field!(placement.node_attributes), field!(placement.node_meta));
     let ports = field!(placement.dynamic_ports);
-    let port_pairs = ports.pairs(Kind { fresh: || 20000, ..Kind::inner("port") }, |port, label| port.input(&label, ""));
+    let port_pairs = ports.pairs(new_port(placement.value, filled), |port, label| port.input(&label, ""));
+    let given = placement.value;
     Html::from_iter([
-        grid([field!(placement.alloc_index).field("Allocation index", "")]),
+        grid([
+            behind!(placement.datacenter, set_datacenter, &given.datacenter())
+                .field("Datacenter", &filled.datacenter()),
+            behind!(placement.region, set_region, &given.region()).field("Region", &filled.region()),
+            behind!(placement.node_pool, set_node_pool, &given.node_pool()).field("Node pool", &filled.node_pool()),
+            behind!(placement.node_name, set_node_name, &given.node_name()).field("Node name", &filled.node_name()),
+            field!(placement.alloc_index).field("Allocation index", ""),
+        ]),
         ports.captioned("Dynamic ports, by label", port_pairs),
         attributes.captioned("Node attributes", attributes.text_pairs("attribute")),
         meta.captioned("Node meta", meta.text_pairs("node meta key")),
         folded("Values in use", false, in_use(filled)),
     ])
+}
+
+/// One of the job's ports that is not set yet, at a number that no other has.
+fn new_port(given: &Placement, filled: &Placement) -> Kind<u16> {
+    let label = filled.dynamic_ports.keys().find(|label| !given.dynamic_ports.contains_key(*label));
+    let others = filled.dynamic_ports.iter().chain(&given.dynamic_ports).filter(|(other, _)| Some(*other) != label);
+    let taken: Vec<u16> = others.map(|(_, number)| *number).collect();
+    let number = (FIRST_DYNAMIC_PORT..u16::MAX).find(|number| !taken.contains(number)).unwrap_or(u16::MAX);
+    Kind::inner("port").named(label.map(String::as_str)).fresh(move |_| number)
 }
 
 fn in_use(filled: &Placement) -> Html {

@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::blocks::{folded, grid, section};
 use super::entry::{Entries, Entry};
-use crate::form::{Kind, Part, Row, field};
+use crate::form::{Kind, Part, Row, field, focus};
 use crate::ui::{self, Icon};
 
 const MOUNT_TYPES: [(MountType, &str); 2] = [(MountType::KvV2, "kv-v2"), (MountType::KvV1, "kv-v1")];
@@ -21,7 +21,7 @@ pub(super) fn form(vault: &Part<Vault>, entries: &Entries) -> Html {
 
 fn mount(Row { part: mount, name, rename, delete, .. }: Row<Mount>, entries: &Entries) -> Html {
     let versioned = mount.value.r#type == MountType::KvV2;
-    let kind = Kind { fresh: || Fields::new().into(), ..Kind::entry("secret") };
+    let kind = Kind::entry("secret").fresh(|_| Fields::new().into());
     html! {
         <div class="mount" role="group" aria-label={format!("Mount {name}")} data-pointer={&mount.handle.pointer}>
             <div class="mount-head">
@@ -36,14 +36,18 @@ fn secret(Row { part: secret, name, rename, delete, .. }: Row<Secret>, versioned
     let all = &secret.value.versions;
     // In the scenario's JSON, a secret of one version is that version.
     let versions = secret.within(None, all, |secret| Some(&mut secret.versions));
-    let numbered = all.iter().enumerate().rev().take(if versioned { all.len() } else { 1 });
-    let drawn = numbered.map(|(index, fields)| match &all[..] {
+    let newest_first = (0..all.len()).rev().take(if versioned { all.len() } else { 1 });
+    let body = match &all[..] {
         [Some(only)] => fields_form(&versions.within(None, only, |versions| versions.first_mut()?.as_mut())),
-        _ => version(&versions, index, &versions.item(index, fields)),
-    });
-    let add = versions.handle.on_click(|versions| {
-        let newest = versions.iter().flatten().next_back().cloned();
-        versions.push(Some(newest.unwrap_or_default()));
+        _ => versions.own_rows(newest_first, &|index| version(&versions, index)),
+    };
+    let (handle, count) = (versions.handle.clone(), all.len());
+    let add = Callback::from(move |_| {
+        handle.edit(|versions| {
+            let newest = versions.iter().flatten().next_back().cloned();
+            versions.push(Some(newest.unwrap_or_default()));
+        });
+        handle.reveal(count);
     });
     let head = html! {
         <div class="titled">
@@ -51,20 +55,25 @@ fn secret(Row { part: secret, name, rename, delete, .. }: Row<Secret>, versioned
             if versioned || all.is_empty() { {ui::button("quiet edits", "New version", add)} }
         </div>
     };
-    entries.draw(Entry { pointer: &secret.handle.pointer, name, head, delete, body: drawn.collect() })
+    entries.draw(Entry { pointer: &secret.handle.pointer, name, head, delete, body })
 }
 
-fn version(versions: &Part<Vec<Option<Fields>>>, index: usize, version: &Part<Option<Fields>>) -> Html {
-    let number = index + 1;
+fn version(versions: &Part<Vec<Option<Fields>>>, index: usize) -> Html {
+    let (version, number) = (versions.item(index), index + 1);
     let (state, turn) = match version.value {
         Some(_) if number == versions.value.len() => (ui::badge("accent", "current"), "Mark deleted"),
         Some(_) => (Html::default(), "Mark deleted"),
         None => (ui::badge("warning", "deleted"), "Restore as empty"),
     };
     let toggle = version.handle.on_click(|fields| *fields = fields.is_none().then(Fields::new));
-    let remove = versions.handle.on_click(move |all| drop((index < all.len()).then(|| all.remove(index))));
+    let handle = versions.handle.clone();
+    let remove = Callback::from(move |click| {
+        focus::to_entry(&click);
+        handle.edit(move |all| drop((index < all.len()).then(|| all.remove(index))));
+        handle.pin(index);
+    });
     html! {
-        <div key={index} class="version" role="group" aria-label={format!("Version {number}")}
+        <div class="version" role="group" aria-label={format!("Version {number}")}
             data-pointer={&version.handle.pointer}>
             <div class="version-head">
                 <span class="caption">{format!("Version {number}")}</span>
@@ -78,7 +87,7 @@ fn version(versions: &Part<Vec<Option<Fields>>>, index: usize, version: &Part<Op
 }
 
 fn fields_form(fields: &Part<Fields>) -> Html {
-    fields.pairs(Kind { fresh: || "".into(), ..Kind::inner("field") }, Part::json_input)
+    fields.pairs(Kind::inner("field").fresh(|_| "".into()), Part::json_input)
 }
 
 fn reply(Row { part: reply, name, rename, delete, .. }: Row<VaultReply>, entries: &Entries) -> Html {

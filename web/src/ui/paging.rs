@@ -18,7 +18,7 @@ impl Paging {
             return Html::default();
         }
         let shown = format!("Showing {} of {total}. ", self.size);
-        html! { <p class="note">{shown}{button("link", "Show more", self.grow.clone())}</p> }
+        html! { <p class="note">{shown}{button("link repeats", "Show more", self.grow.clone())}</p> }
     }
 }
 
