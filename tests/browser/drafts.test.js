@@ -110,26 +110,95 @@ for (const [draft, message] of [['{"version":2,"saved":1}', /version 2 and needs
   });
 }
 
-test("full storage gets a notice, keeps the last draft, and saving resumes when there is room", async (t) => {
-  const wadi = await open(t);
-  await wadi.paste("small");
-  await becomes(stored(wadi), ["small"]);
-  await wadi.page.evaluate(() => {
+/** Fills the storage to the last byte, under one key. */
+function fill(wadi, key) {
+  return wadi.page.evaluate((key) => {
     for (let size = 1 << 23, filler = ""; size >= 1; size /= 2) {
       try {
-        localStorage.setItem("filler", filler + "x".repeat(size));
+        localStorage.setItem(key, filler + "x".repeat(size));
         filler += "x".repeat(size);
       } catch {
         // Half as much may fit.
       }
     }
-  });
+  }, key);
+}
+
+test("full storage gets a notice, keeps the last draft, and saving resumes when there is room", async (t) => {
+  const wadi = await open(t);
+  await wadi.paste("small");
+  await becomes(stored(wadi), ["small"]);
+  await fill(wadi, "filler");
   await wadi.paste("rather larger");
   await becomes(wadi.notice, /not being saved.*storage is full/);
   await wadi.page.evaluate(() => localStorage.removeItem("filler"));
   assert.deepEqual(await stored(wadi)(), ["small"]);
   await wadi.paste("with room");
   await becomes(stored(wadi), ["with room"]);
+  await becomes(wadi.notice, "");
+});
+
+test("the notice stays for as long as saving fails, and deleting a draft saves all that waited", async (t) => {
+  const wadi = await open(t, template(""));
+  await fill(wadi, "wadi-draft:1");
+  await wadi.editor.pressSequentially("first");
+  await becomes(wadi.notice, /Your work is not being saved/);
+  await wadi.click("New");
+  await becomes(wadi.notice, /Started a blank[^]*earlier work.*not being saved/);
+  await wadi.click("Dismiss");
+  await wadi.editor.pressSequentially("second");
+  await becomes(wadi.notice, /^Your work is not being saved/);
+
+  const asking = wadi.page.waitForEvent("dialog");
+  await wadi.page.close({ runBeforeUnload: true });
+  await (await asking).dismiss();
+
+  await wadi.click("Open drafts");
+  await wadi.dialog.getByText(/not being saved/).click();
+  await wadi.click("Delete draft");
+  await wadi.click("Delete");
+  await becomes(stored(wadi), ["first", "second"]);
+  await becomes(wadi.notice, "");
+  await becomes(() => wadi.dialog.getByRole("listitem").count(), 2);
+});
+
+test("looking at examples and modes makes no draft, in this tab or another", async (t) => {
+  const wadi = await open(t);
+  await wadi.paste("mine");
+  await becomes(stored(wadi), ["mine"]);
+  const other = await newTab(wadi.page.context());
+  await other.click("Pack");
+  for (const title of ["Consul keys", "Two tasks"]) {
+    await wadi.openExample(title);
+    for (const mode of ["Job", "Pack", "Template"]) await wadi.click(mode);
+  }
+  for (const tab of [other, wadi]) {
+    await tab.click("Drafts");
+    await becomes(() => tab.dialog.getByRole("listitem").count(), 1);
+  }
+});
+
+test("drafts of one example are told apart by their last edits, whatever mode they were left in", async (t) => {
+  const wadi = await open(t);
+  await wadi.openExample("Two tasks");
+  await wadi.editor.press("ControlOrMeta+End");
+  await wadi.type("# with a note");
+  await wadi.click("Pack");
+  await wadi.openExample("Two tasks");
+  await wadi.field("Value of shop/name").pressSequentially("hush");
+  await wadi.page.reload();
+  await wadi.click("Template");
+  await wadi.click("Drafts");
+  const [newer, older] = await wadi.dialog.getByRole("listitem").allInnerTexts();
+  assert.match(newer, /^Job: shop\s+open\s+Last edit: Consul key shop\/name\s.*from the example “Two tasks”$/);
+  assert.match(older, /^Job: shop\s+Last edit: job\.nomad\.hcl, line \d+: # with a note\s.*from the example “Two tasks”$/);
+
+  const focused = () => wadi.page.evaluate(() => document.activeElement.innerText || document.activeElement.ariaLabel);
+  await wadi.dialog.getByRole("button", { name: "Delete draft" }).first().press("Enter");
+  await wadi.type("\t\t\n");
+  await becomes(focused, "Delete draft");
+  await wadi.type("\n\t\n");
+  await becomes(focused, /with a note/);
 });
 
 test("blocked storage gets a notice, and the page works", async (t) => {

@@ -28,7 +28,8 @@ test("an embed takes a permalink, a scenario's URL or code blocks", async (t) =>
     [`src="${link(greeting)}">`, "Hello, Tim"],
     ['src="saved.json">', "Hello, Tim"],
     ['><pre><code>{{ "&lt;b&gt;" }}<span>{{ key "k" }}</span></code></pre><script type="application/json">{"stores":{"consul":{"kv":{"k":"ö"}}}}</script>', "<b>ö"],
-    [`mode="job"><pre>${jobspec}</pre><pre data-file="x.tpl">{{ env "NOMAD_TASK_NAME" }}</pre>`, "c"],
+    [`src="${link(greeting).replace("#v1=", "#v1%3D")})">`, "Hello, Tim"],
+    [`mode="Job"><pre>${jobspec}</pre><pre data-file="x.tpl">{{ env "NOMAD_TASK_NAME" }}</pre>`, "c"],
     [`mode="scenario"><pre>${JSON.stringify(greeting)}</pre>`, "Hello, Tim"],
   ];
   const files = { "saved.json": `\uFEFF\r\n${JSON.stringify(greeting, null, 2).replaceAll("\n", "\r\n\r\n")}` };
@@ -65,11 +66,59 @@ test("an embed is edited, sizes itself, resets and opens in Wadi", async (t) => 
   await becomes(height, before);
 });
 
+test("Open in Wadi carries an edit at once, with nothing more to download", async (t) => {
+  const { site, embed } = await host(t, `<wadi-embed src="${link(greeting)}"></wadi-embed>`);
+  const wadi = embed();
+  await becomes(wadi.outputText, "Hello, Tim");
+  site.files = Object.fromEntries(Object.entries(site.files).filter(([path]) => !path.endsWith(".wasm")));
+  await wadi.editor.pressSequentially("Oh! ");
+  const address = await wadi.page.getByRole("link", { name: "Open in Wadi" }).getAttribute("href");
+  assert.equal(scenarioIn(address).files["main.tpl"], `Oh! ${greeting.files["main.tpl"]}`);
+});
+
+test("an embed's errors give their position", async (t) => {
+  const withScript = (json) => `<wadi-embed><pre>a</pre><script type="application/json">${json}</script></wadi-embed>`;
+  const malformed = [
+    ['{\n "env": {"A": "b",}\n}', 'an unexpected "}" at line 2, column 19'],
+    ['{"seed": [1, true, tru]}', 'an unexpected "t" at line 1, column 20'],
+    ['{"a": "b\\q"}', "a malformed string at line 1, column 7"],
+    ['{"a": {}', "an early end at line 1, column 9"],
+  ];
+  const { page, embed } = await host(
+    t,
+    `${withScript('{\n "seed": "seven"\n}')}<wadi-embed panes="source,output"><pre>a\n {{ nothing }}</pre></wadi-embed>
+     ${malformed.map(([json]) => withScript(json)).join("")}<wadi-embed mode="chart"><pre>a</pre></wadi-embed>`,
+    { viewport: { width: 1000, height: 2000 } },
+  );
+  await becomes(() => embed(0).page.getByRole("alert").innerText(), /"seven".*line 2, column 16/);
+  await becomes(() => embed(1).page.getByRole("note", { name: "First error" }).innerText(), /nothing.*main\.tpl:2:5$/);
+  const faults = async () => (await page.getByRole("alert").allInnerTexts()).map((text) => text.replace(/.*(has|is) (?=[a"])|\.$/g, ""));
+  await becomes(faults, [...malformed.map(([, fault]) => fault), '"chart", and must be one of template, job, pack, scenario']);
+});
+
+test("in the Embed dialog the last pane stays ticked, and a notice can be read and dismissed", async (t) => {
+  const wadi = await open(t, greeting);
+  await wadi.click("Embed");
+  const pane = (name) => wadi.dialog.getByRole("checkbox", { name, exact: true });
+  for (const name of ["Source", "Stores", "Problems"]) await pane(name).uncheck();
+  assert.deepEqual([await pane("Output").isChecked(), await pane("Output").isEnabled()], [true, false]);
+
+  await wadi.page.evaluate(() => (navigator.clipboard.writeText = () => Promise.reject(new Error("denied"))));
+  await wadi.click("Copy the iframe");
+  await becomes(wadi.notice, /does not allow copying/);
+  await wadi.click("Dismiss", wadi.dialog);
+  await becomes(wadi.notice, "");
+  await wadi.page.keyboard.press("Escape");
+  await wadi.openExample("Consul keys");
+  await wadi.click("Undo this");
+  await becomes(wadi.outputText, "Hello, Tim");
+});
+
 test("the options choose the theme, the panes and whether it can be edited, and styles cross neither way", async (t) => {
   const style = "<style>iframe, section, .cm-line { display: none } body { font: 30px serif }</style>";
   const { page, embed } = await host(
     t,
-    `${style}<wadi-embed theme="dark" readonly panes="source, output" src="${link(greeting)}"></wadi-embed>
+    `${style}<wadi-embed theme="Dark" readonly panes="Source, output" src="${link(greeting)}"></wadi-embed>
      <wadi-embed><pre>no stores</pre></wadi-embed><button class="primary">Theirs</button>`,
   );
   await becomes(regions(embed(0)), ["Source", "Output"]);

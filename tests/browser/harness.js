@@ -170,10 +170,20 @@ export class Wadi {
     return { name: download.suggestedFilename(), text: readFileSync(await download.path(), "utf8") };
   }
 
-  /** Clicks a button of the dialog, and chooses files, which are given as texts or bytes by name. */
-  async upload(name, files) {
-    const [chooser] = await Promise.all([this.page.waitForEvent("filechooser"), this.click(name, this.dialog)]);
+  /** Clicks a button, and chooses files, which are given as texts or bytes by name. */
+  async upload(name, files, within = this.dialog) {
+    const [chooser] = await Promise.all([this.page.waitForEvent("filechooser"), this.click(name, within)]);
     await chooser.setFiles(Object.entries(files).map(([name, text]) => ({ name, mimeType: "", buffer: Buffer.from(text) })));
+  }
+
+  /** Drops files and folders from the disk on Source. */
+  async drop(paths) {
+    const data = { items: [], files: paths, dragOperationsMask: 1 };
+    const devtools = await this.page.context().newCDPSession(this.page);
+    const { x, y } = await this.source.locator(".cm-scroller").boundingBox();
+    for (const type of ["dragEnter", "dragOver", "drop"]) {
+      await devtools.send("Input.dispatchDragEvent", { type, data, x: x + 60, y: y + 10 });
+    }
   }
 
   /** Replaces the open file by pasting. */

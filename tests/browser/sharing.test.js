@@ -92,6 +92,71 @@ for (const [body, difference] of [
   });
 }
 
+const base64 = (text) => Buffer.from(text).toString("base64");
+
+for (const [value, pipeline, expected] of [
+  ['{"user": "tim", "tls": true,}', "parseJSON", /behaves alike/],
+  ['{"user": tim}', "parseJSON", /behaves differently: its error ends in invalid character 'x'.*and yours in invalid character 'i'/],
+  ['{user: "tim"}', "parseJSON", /same error in the same place, but its message quotes placeholders/],
+  [base64('{"port": 80}'), 'base64Decode | parseJSON | toJSON', /behaves alike: only the values/],
+  ["F", "parseBool", /very same result/],
+  [base64('{"port": 80'), "base64Decode | parseJSON", /behaves alike/],
+]) {
+  test(`masking ${value} keeps what ${pipeline} makes of it, or the dialog says so`, async (t) => {
+    const text = `{{ with nomadVar "nomad/jobs/example" }}{{ .a.Value | ${pipeline} }}{{ end }}`;
+    await becomes(finding(await share(t, template(text, { stores: nomadVariable({ a: value }) }))), expected);
+  });
+}
+
+test("the dialog tells when masking moves an error", async (t) => {
+  const text = '{{ with nomadVar "nomad/jobs/example" }}{{ if eq .a.Value "gold" }}{{ parseInt "a" }}{{ end }}{{ parseInt "a" }}{{ end }}';
+  const wadi = await share(t, template(text, { stores: nomadVariable({ a: "gold" }) }));
+  await becomes(finding(wadi), /behaves differently: .* at main\.tpl:1:\d+, while yours has .* at main\.tpl:1:\d+/);
+});
+
+test("a link, a bug report and the commands say which values are placeholders", async (t) => {
+  const wadi = await share(t, shop);
+  assert.match(await wadi.copy("Copy as bug report"), /are placeholders.*\n\n- `Vault secret secret\/shop`\n- `Nomad variable nomad\/jobs\/example`\n\n/);
+  assert.match(await wadi.copy("Copy as commands"), /^# .*placeholders.*\n# +Vault secret secret\/shop\n# +Nomad variable nomad\/jobs\/example\nconsul/);
+  const copied = await wadi.copy("Copy link");
+  await wadi.page.keyboard.press("Escape");
+  await wadi.page.goto(copied);
+  const strip = wadi.page.getByRole("note", { name: "Placeholders" });
+  await becomes(() => strip.innerText(), /placeholders.*: Vault secret secret\/shop, Nomad variable nomad\/jobs\/example\.$/);
+  await becomes(wadi.problemsText, /No problems/);
+
+  await wadi.click("Vault secret secret/shop", strip);
+  await wadi.field("Value of password").pressSequentially("real");
+  await wadi.click("Job");
+  await wadi.page.reload();
+  await becomes(() => strip.innerText(), /: Nomad variable nomad\/jobs\/example\.$/);
+});
+
+test("the dialogs remember what to mask, but mask the secrets of other work again", async (t) => {
+  const wadi = await share(t, shop);
+  const ticked = () => Promise.all(["Mask Vault secrets", "Mask Consul values"].map((name) => wadi.dialog.getByRole("checkbox", { name }).isChecked()));
+  await choose(wadi, "Mask Vault secrets", false);
+  await choose(wadi, "Mask Consul values", true);
+  await wadi.page.keyboard.press("Escape");
+  await wadi.click("Embed");
+  await becomes(ticked, [false, true]);
+  await wadi.page.reload();
+  await wadi.click("Share");
+  await becomes(ticked, [false, true]);
+  await wadi.page.keyboard.press("Escape");
+  await wadi.openExample("All three stores");
+  await wadi.click("Share");
+  await becomes(ticked, [true, true]);
+});
+
+test("a link opens as chat and mail programs pass it on", async (t) => {
+  const wadi = await open(t);
+  for (const [position, alter] of [(it) => it.replace("#v1=", "#v1%3D"), (it) => `${it})`, (it) => `${it}.`, (it) => `${it}>,`].entries()) {
+    await wadi.page.goto(alter(link(template(`link ${position}`))));
+    await becomes(wadi.outputText, `link ${position}`);
+  }
+});
+
 test("the entries that a pack's sources read are not unread", async (t) => {
   const pack = example("pack-types");
   const wadi = await share(t, { ...pack, stores: { consul: { kv: { ...pack.stores.consul.kv, spare: "1" } } } });

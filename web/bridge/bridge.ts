@@ -4,4 +4,6 @@ export { Editor } from "./editor";
 export { callEngine } from "./engine";
 export { readChosenFiles, readDroppedFiles, saveFile } from "./files";
 export { joinHost } from "./host";
+export { recall, remember } from "./memory";
 export { prepareOffline } from "./offline";
+export { hostNotices, keepCurrentInView } from "./view";

@@ -5,11 +5,18 @@ const PREFIX = "wadi-draft:";
 const OWN_DRAFT = "wadi-own-draft";
 const VERSION = 1;
 
-interface Stored {
+/** What tells a draft from the others. Code stands between backticks in `change`. */
+interface Description {
+  title: string;
+  origin: string;
+  others: string;
+  change: string;
+}
+
+interface Stored extends Partial<Description> {
   version: number;
   /** Milliseconds since 1970. */
   saved: number;
-  title: string;
   /** JSON as text, which keeps every number's digits: the scenario on show, then those of the other modes. */
   scenarios: string[];
 }
@@ -35,11 +42,20 @@ function stored(): (Partial<Stored> & { id: string })[] {
   }
 }
 
-export function listDrafts(): { id: string; title: string; saved: string }[] {
-  return stored().map(({ id, title, saved }) => ({
-    id,
+function descriptionOf({ title, origin, others, change }: Partial<Stored>): Description {
+  return {
     title: String(title ?? "A draft that cannot be read"),
-    saved: saved ? new Date(saved).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }) : "",
+    origin: String(origin ?? ""),
+    others: String(others ?? ""),
+    change: String(change ?? ""),
+  };
+}
+
+export function listDrafts(): { id: string; description: Description; saved: string }[] {
+  return stored().map(({ id, saved, ...draft }) => ({
+    id,
+    description: descriptionOf(draft),
+    saved: saved ? new Date(saved).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" }) : "",
   }));
 }
 
@@ -59,6 +75,7 @@ export class Draft {
   /** The text that this tab last read or wrote. */
   private known: string | null = null;
   private scenarios: string[] = [];
+  private description = descriptionOf({});
   /** Whether this tab has worked on it, rather than only shown it. */
   private isOwn = false;
 
@@ -74,27 +91,32 @@ export class Draft {
 
   open(id: string): string[] {
     this.known = localStorage.getItem(PREFIX + id);
-    const { version = 0, scenarios } = parse(this.known);
+    const { version = 0, scenarios, ...rest } = parse(this.known);
     if (version > VERSION) throw new Error(`it has version ${version} and needs a newer Wadi`);
     if (!Array.isArray(scenarios)) throw new Error("it is damaged");
     this.isOwn = sessionStorage.getItem(OWN_DRAFT) === id;
     this.currentId = id;
+    this.description = descriptionOf(rest);
     return (this.scenarios = scenarios.map(String));
   }
 
-  save(title: string, scenarios: string[]): void {
+  /** Work that has had no edit since it was opened has no description of its own. */
+  save(edited: Description | undefined, scenarios: string[]): void {
     try {
-      if (scenarios.join() !== this.scenarios.join()) {
-        this.write(JSON.stringify({ version: VERSION, saved: Date.now(), title, scenarios } satisfies Stored));
-        this.scenarios = scenarios;
+      // Looking at another tab's draft in another mode must not make two of it.
+      if ((edited || this.isOwn) && scenarios.join() !== this.scenarios.join()) {
+        const description = { ...(edited ?? this.description) };
+        description.origin ||= this.description.origin;
+        this.write(JSON.stringify({ version: VERSION, saved: Date.now(), ...description, scenarios } satisfies Stored));
+        [this.scenarios, this.description] = [scenarios, description];
       }
       if (this.currentId) sessionStorage.setItem(OWN_DRAFT, this.currentId);
     } catch (error) {
       const isFull = error instanceof DOMException && error.name === "QuotaExceededError";
       throw new Error(
         isFull
-          ? "this browser's storage is full. In Drafts, delete old ones or save to a file"
-          : "this browser blocks storage. In Drafts, you can save to a file",
+          ? "this browser's storage is full. Delete old drafts, or save to a file"
+          : "this browser blocks storage. You can save to a file",
       );
     }
   }

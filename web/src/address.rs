@@ -10,6 +10,9 @@ use yew::prelude::*;
 use crate::shared::Shared;
 use crate::state::{Notice, Session};
 
+/// What work that came from a link is said to be from.
+pub(crate) const LINK: &str = "the link";
+
 /// The address of the site's folder, with its last slash.
 pub(crate) fn site() -> String {
     let location = window().location();
@@ -27,6 +30,8 @@ pub(crate) fn scenario() -> Result<Option<Scenario>, String> {
     match permalink::decode(&fragment()) {
         Ok(scenario) => Ok(Some(scenario)),
         Err(LinkError::NotALink) => Ok(None),
+        // The scenario of an embed may have come from no link, and the place is one in its JSON.
+        Err(LinkError::Scenario(error)) => Err(format!("Not opened: {error}.")),
         Err(error) => Err(format!("Not opened: {error}.")),
     }
 }
@@ -44,7 +49,7 @@ pub(crate) fn use_links(shown: &Shared<Scenario>, session: &Session) {
     use_effect_with(session.clone(), |session| {
         let session = session.clone();
         let listener = EventListener::new(&window(), "hashchange", move |_| match scenario() {
-            Ok(Some(scenario)) => session.open(scenario, "the link"),
+            Ok(Some(scenario)) => session.open(scenario, LINK),
             Ok(None) => {}
             Err(sentence) => session.notify(Notice::Error(sentence)),
         });

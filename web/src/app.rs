@@ -1,6 +1,5 @@
 //! The page around the panes: its bar and its dialogs.
 
-use wadi_scenario::Mode;
 use yew::prelude::*;
 
 use crate::drafts::{Drafts, DraftsDialog, use_saving};
@@ -8,9 +7,10 @@ use crate::examples::{self, ExamplesDialog};
 use crate::frame::{frame, use_new_session};
 use crate::functions::FunctionsDialog;
 use crate::layout::Pane;
-use crate::share::{EmbedDialog, ShareDialog};
+use crate::notices::Notices;
+use crate::share::{EmbedDialog, ShareDialog, use_masking_of_new_work};
 use crate::shared::Shared;
-use crate::state::{Action, Notice, Session, State, mode_name};
+use crate::state::{Action, Document, MODES, Notice, Session, State, Target, main_file, mode_name};
 use crate::ui::{self, Icon};
 use crate::workbench::Workbench;
 use crate::{address, bridge};
@@ -30,7 +30,8 @@ pub(crate) fn App() -> Html {
     let state = use_reducer(|| first_state(&drafts));
     let session = use_new_session(&state, false);
     let popup = use_state(|| None::<Popup>);
-    use_saving(&drafts, &session);
+    let unsaved = use_saving(&drafts, state.document(), &ui::setter(&popup).reform(|()| Some(Popup::Drafts)));
+    use_masking_of_new_work(state.document());
     address::use_links(state.scenario(), &session);
     use_effect_with((), |()| bridge::prepare_offline());
 
@@ -49,24 +50,26 @@ pub(crate) fn App() -> Html {
             {bar(&state, &session, &ui::setter(&popup))}
             <Workbench state={Shared::new((*state).clone())} panes={Pane::ALL.to_vec()} />
             {dialog.unwrap_or_default()}
+            <Notices notice={state.notice.clone()}>{unsaved}</Notices>
         </>
     };
-    frame(&state, &session, content)
+    frame(&session, content)
 }
 
 fn bar(state: &State, session: &Session, open: &Callback<Option<Popup>>) -> Html {
-    let modes = [Mode::Template, Mode::Job, Mode::Pack].map(|mode| (mode, mode_name(mode)));
+    let modes = MODES.map(|mode| (mode, mode_name(mode)));
     let opener = |name: &'static str, popup| ui::button("quiet", name, open.reform(move |_| Some(popup)));
     html! {
         <header class="bar">
             <h1>{"Wadi"}</h1>
             {ui::segments("Mode", &modes, state.scenario().mode, &session.on(Action::SwitchMode))}
+            {ui::button("quiet", "New", start_blank(state, session))}
             {opener("Examples", Popup::Examples)}
             {opener("Drafts", Popup::Drafts)}
             <p class="tagline">{"A dry run for Nomad templates. Nothing you type leaves this browser."}</p>
             <div class="actions">
-                {ui::icon_button("edits", Icon::UNDO, "Undo", state.can_undo().then(|| session.on(|_| Action::Undo)))}
-                {ui::icon_button("edits", Icon::REDO, "Redo", state.can_redo().then(|| session.on(|_| Action::Redo)))}
+                {ui::icon_button("edits repeats", Icon::UNDO, "Undo", state.can_undo().then(|| session.on(|_| Action::Undo)))}
+                {ui::icon_button("edits repeats", Icon::REDO, "Redo", state.can_redo().then(|| session.on(|_| Action::Redo)))}
                 {opener("Functions", Popup::Functions)}
                 <a href="pitfalls.html" target="_blank">{"Pitfalls"}</a>
                 {opener("Embed", Popup::Embed)}
@@ -76,6 +79,18 @@ fn bar(state: &State, session: &Session, open: &Callback<Option<Popup>>) -> Html
     }
 }
 
+fn start_blank(state: &State, session: &Session) -> Callback<MouseEvent> {
+    let (mode, session) = (state.scenario().mode, session.clone());
+    Callback::from(move |_| {
+        let blank = Document::blank(mode);
+        let cursor = Target::cursor(main_file(&blank.scenario), 0);
+        session.send(Action::Restore(blank));
+        session.send(Action::Reveal(cursor));
+        let noun = mode_name(mode).to_ascii_lowercase();
+        session.notify(Notice::Undoable(format!("Started a blank {noun}, with empty stores.")));
+    })
+}
+
 /// The link in the address bar, with the draft one undo behind it; or else the draft; or else the opening example.
 fn first_state(drafts: &Drafts) -> State {
     let (draft, link) = (drafts.resume(), address::scenario());
@@ -83,12 +98,13 @@ fn first_state(drafts: &Drafts) -> State {
     let mut state = match (draft.ok().flatten(), link.ok().flatten()) {
         (Some(draft), Some(linked)) => {
             let mut state = State::new(draft);
-            state.apply(Action::Open(Box::new(linked)));
+            state.apply(Action::Open { scenario: Box::new(linked), origin: address::LINK.to_owned(), is_kept: false });
             state.notice = Some(Notice::Undoable("Opened the link. Your earlier work is in Drafts.".to_owned()));
             state
         }
         (Some(draft), None) => State::new(draft),
-        (None, linked) => State::new(linked.unwrap_or_else(examples::opening).into()),
+        (None, Some(linked)) => State::new(Document::new(linked, address::LINK)),
+        (None, None) => State::new(examples::opening()),
     };
     state.onchange = drafts.saver();
     state.notice = fault.map(Notice::Error).or(state.notice);

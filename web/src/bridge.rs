@@ -2,7 +2,7 @@
 
 use js_sys::{Array, JsString, Promise};
 use wasm_bindgen::prelude::*;
-use web_sys::{DataTransfer, FileList, HtmlElement};
+use web_sys::{DataTransfer, Element, FileList, HtmlElement};
 
 #[wasm_bindgen(raw_module = "./bridge.js")]
 extern "C" {
@@ -33,6 +33,17 @@ extern "C" {
     #[wasm_bindgen(js_name = deleteDrafts)]
     pub(crate) fn delete_drafts(id: Option<&str>);
 
+    #[wasm_bindgen(js_name = hostNotices)]
+    pub(crate) fn host_notices(home: &Element, host: &Element, on_dialog: &Closure<dyn Fn()>);
+
+    #[wasm_bindgen(js_name = keepCurrentInView)]
+    pub(crate) fn keep_current_in_view(list: &Element);
+
+    /// Reads the tab's own storage, which may be blocked.
+    pub(crate) fn recall(key: &str) -> Option<String>;
+
+    pub(crate) fn remember(key: &str, text: &str);
+
     pub(crate) type Draft;
 
     #[wasm_bindgen(constructor)]
@@ -45,7 +56,7 @@ extern "C" {
     pub(crate) fn open(this: &Draft, id: &str) -> Result<Vec<String>, JsValue>;
 
     #[wasm_bindgen(method, catch)]
-    pub(crate) fn save(this: &Draft, title: &str, scenarios: Vec<String>) -> Result<(), JsValue>;
+    pub(crate) fn save(this: &Draft, description: JsValue, scenarios: Vec<String>) -> Result<(), JsValue>;
 
     pub(crate) type Editor;
 

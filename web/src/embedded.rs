@@ -1,16 +1,15 @@
 //! What `embed.html` shows: a scenario's panes, without the drafts and dialogs of the whole page.
 
 use gloo::utils::{document_element, window};
-use wadi_scenario::Scenario;
+use wadi_scenario::{Scenario, permalink};
 use wadi_stores::Stores;
 use wadi_transfer::embed::Options;
 use web_sys::UrlSearchParams;
 use yew::prelude::*;
 
-use crate::engine::Snapshot;
 use crate::frame::{frame, use_new_session};
-use crate::latest::use_latest;
 use crate::layout::Pane;
+use crate::notices::Notices;
 use crate::shared::Shared;
 use crate::state::{Action, Document, State};
 use crate::workbench::Workbench;
@@ -28,7 +27,7 @@ pub(crate) fn shown_panes(options: &Options, scenario: &Scenario) -> [bool; 4] {
 
 #[component]
 pub(crate) fn Embedded() -> Html {
-    let opened = use_memo((), |()| address::scenario().map(|found| found.map(Document::from)));
+    let opened = use_memo((), |()| address::scenario().map(|found| found.map(|it| Document::new(it, address::LINK))));
     use_effect_with((), |()| bridge::join_host());
     match &*opened {
         Ok(Some(document)) => html! { <Example document={document.clone()} /> },
@@ -55,14 +54,9 @@ fn Example(ExampleProps { document }: &ExampleProps) -> Html {
     let state = use_reducer(|| State::new(document.clone()));
     let session = use_new_session(&state, options.read_only);
 
-    let edited = Some(state.scenario().clone()).filter(|scenario| *scenario != document.scenario);
-    let is_edited = edited.is_some();
-    let link = use_latest(edited, |edited| async move {
-        match edited {
-            Some(scenario) => Snapshot::new(scenario).link().await,
-            None => Ok(Some(address::site() + &address::fragment())),
-        }
-    });
+    let is_edited = *state.scenario() != document.scenario;
+    // Made here rather than by the worker, so that it never lags behind an edit or waits for a download.
+    let link = use_memo(state.scenario().clone(), |scenario| permalink::encode(&address::site(), scenario));
     let original = document.clone();
     let reset = session.on(move |_| Action::Restore(original.clone()));
     let panes = Pane::ALL.into_iter().zip(shown_panes(&options, state.scenario()));
@@ -73,9 +67,10 @@ fn Example(ExampleProps { document }: &ExampleProps) -> Html {
             <footer class="pane-foot">
                 {ui::note(if session.read_only { "Rendered in your browser." } else { "Live: edit this example." })}
                 if is_edited { {ui::button("quiet", "Reset", reset)} }
-                <a href={link.value().cloned()} target="_blank" rel="noopener">{"Open in Wadi"}</a>
+                <a href={(*link).clone()} target="_blank" rel="noopener">{"Open in Wadi"}</a>
             </footer>
+            <Notices notice={state.notice.clone()} />
         </>
     };
-    frame(&state, &session, content)
+    frame(&session, content)
 }

@@ -1,11 +1,9 @@
 //! The bundled scenarios, whose files are in `web/examples`.
 
-use std::collections::BTreeMap;
-
 use wadi_scenario::{Mode, Scenario};
 use yew::prelude::*;
 
-use crate::state::use_session;
+use crate::state::{Document, use_session};
 use crate::ui::{self, Dialog};
 
 pub(crate) struct Example {
@@ -71,6 +69,10 @@ impl Example {
     pub(crate) fn scenario(&self) -> Scenario {
         parse(self.json)
     }
+
+    fn name(&self) -> String {
+        format!("the example “{}”", self.title)
+    }
 }
 
 fn parse(json: &str) -> Scenario {
@@ -78,18 +80,34 @@ fn parse(json: &str) -> Scenario {
 }
 
 /// What a first visit shows.
-pub(crate) fn opening() -> Scenario {
-    GROUPS[0].1[0].scenario()
+pub(crate) fn opening() -> Document {
+    let example = &GROUPS[0].1[0];
+    Document::new(example.scenario(), &example.name())
 }
 
-/// The files that a mode starts with, which render whatever the stores hold.
-pub(crate) fn starter_files(mode: Mode) -> BTreeMap<String, String> {
-    let json = match mode {
+/// What a mode shows when it is first switched to, which renders whatever the stores hold.
+pub(crate) fn starter(mode: Mode) -> Scenario {
+    parse(match mode {
         Mode::Template => json_of!("starter-template"),
         Mode::Job => json_of!("starter-job"),
         Mode::Pack => json_of!("starter-pack"),
-    };
-    parse(json).files
+    })
+}
+
+/// The least that renders in a mode.
+pub(crate) fn blank(mode: Mode) -> Scenario {
+    match mode {
+        Mode::Template => Scenario::template(""),
+        Mode::Job => parse(json_of!("blank-job")),
+        Mode::Pack => parse(json_of!("blank-pack")),
+    }
+}
+
+/// Whether a mode holds nothing of the person's, apart from the stores.
+pub(crate) fn is_untouched(sources: &Scenario) -> bool {
+    let examples = GROUPS.iter().flat_map(|(_, examples)| *examples).map(Example::scenario);
+    let mut bundled = [starter(sources.mode), blank(sources.mode)].into_iter().chain(examples);
+    bundled.any(|bundled| bundled.with_stores_of(sources) == *sources)
 }
 
 #[derive(PartialEq, Properties)]
@@ -102,7 +120,7 @@ pub(crate) fn ExamplesDialog(props: &ExamplesProps) -> Html {
     let session = use_session();
     let choice = |example: &'static Example| {
         let session = session.clone();
-        let open = props.onclose.reform(move |_| session.open(example.scenario(), &format!("“{}”", example.title)));
+        let open = props.onclose.reform(move |_| session.open(example.scenario(), &example.name()));
         ui::button(
             "example",
             html! { <><strong>{example.title}</strong><span>{ui::prose(example.summary)}</span></> },
@@ -124,8 +142,10 @@ mod tests {
         for example in GROUPS.iter().flat_map(|(_, examples)| *examples) {
             assert_eq!(example.scenario().unknown_fields(), [], "{}", example.title);
         }
-        for mode in [Mode::Template, Mode::Job, Mode::Pack] {
-            assert!(!starter_files(mode).is_empty());
+        for mode in crate::state::MODES {
+            for start in [starter(mode), blank(mode)] {
+                assert!(start.mode == mode && is_untouched(&start) && start.stores.entries().is_empty());
+            }
         }
     }
 }

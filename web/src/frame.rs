@@ -1,4 +1,4 @@
-//! What the whole page and an embed both have around their panes: the session, notices and the keys for undo.
+//! What the whole page and an embed both have around their panes: the session and the keys for undo.
 
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::window;
@@ -6,8 +6,8 @@ use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
 
-use crate::state::{Action, Notice, Session, State};
-use crate::ui::{self, Icon};
+use crate::state::{Action, Session, State};
+use crate::ui;
 
 /// Starts the session that [`frame`] hands to every component.
 #[hook]
@@ -23,30 +23,14 @@ pub(crate) fn use_new_session(state: &UseReducerHandle<State>, read_only: bool) 
     session
 }
 
-pub(crate) fn frame(state: &State, session: &Session, content: Html) -> Html {
+pub(crate) fn frame(session: &Session, content: Html) -> Html {
     html! {
         <ContextProvider<Session> context={session.clone()}>
             <div class={classes!("app", session.read_only.then_some("read-only"))}>
                 {content}
-                {notice(state.notice.as_ref(), session)}
             </div>
         </ContextProvider<Session>>
     }
-}
-
-fn notice(notice: Option<&Notice>, session: &Session) -> Html {
-    let drawn = notice.map(|notice| {
-        let (Notice::Plain(text) | Notice::Undoable(text) | Notice::Error(text)) = notice;
-        html! {
-            <div class={classes!("notice", matches!(notice, Notice::Error(_)).then_some("error"))}>
-                <p>{ui::prose(text)}</p>
-                if matches!(notice, Notice::Undoable(_)) { {ui::button("link", "Undo this", session.on(|_| Action::Undo))} }
-                {ui::icon_button("", Icon::CLOSE, "Dismiss", Some(session.on(|_| Action::Notify(None))))}
-            </div>
-        }
-    });
-    // A screen reader announces changes only to a live region that was there before.
-    html! { <aside class="notices" aria-label="Notices" aria-live="polite">{drawn}</aside> }
 }
 
 fn undo_by_key(session: &Session, event: &Event) {

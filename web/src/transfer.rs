@@ -11,11 +11,6 @@ use crate::bridge::{self, to_js};
 use crate::engine::{Answer, Snapshot, call};
 
 impl Snapshot {
-    /// The permalink, with nothing masked.
-    pub(crate) async fn link(&self) -> Answer<String> {
-        call("link", "transfer.link", &[&self.json, &address::site().into()]).await
-    }
-
     /// The text of a scenario file, with nothing masked.
     pub(crate) async fn file(&self) -> Answer<String> {
         call("file", "transfer.file", &[&self.json]).await
@@ -24,11 +19,11 @@ impl Snapshot {
     /// Makes what is to be shared, renders it, and compares the result with the original's.
     pub(crate) async fn share(&self, choices: Choices) -> Answer<(Prepared, Review)> {
         const LANE: &str = "share";
-        let Some(original) = run(LANE, &self.json).await else { return Ok(None) };
+        let Some(original) = rendering(LANE, &self.json).await else { return Ok(None) };
         let arguments = [self.json.as_ref(), &original, &to_js(&choices), &address::site().into()];
         let Some(prepared) = call::<Prepared>(LANE, "transfer.prepare", &arguments).await? else { return Ok(None) };
         let json = JsString::from(prepared.scenario.as_str());
-        let Some(shared) = run(LANE, &json).await else { return Ok(None) };
+        let Some(shared) = rendering(LANE, &json).await else { return Ok(None) };
         let review =
             call(LANE, "transfer.review", &[&json, &prepared.link.as_str().into(), &original, &shared]).await?;
         Ok(review.map(|review| (prepared, review)))
@@ -48,7 +43,7 @@ impl Snapshot {
 }
 
 /// The report and the inspection, unread, or null if the engine fails. `None` when overtaken.
-async fn run(lane: &str, json: &JsString) -> Option<JsValue> {
+async fn rendering(lane: &str, json: &JsString) -> Option<JsValue> {
     let answers = Array::new();
     for method in ["render", "inspect"] {
         match JsFuture::from(bridge::call_engine(lane, method, &Array::of1(json))).await {

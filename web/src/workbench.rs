@@ -2,16 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use wadi_scenario::Scenario;
+use wadi_scenario::{Scenario, Severity};
 use yew::prelude::*;
 
-use crate::analysis::use_analysis;
+use crate::analysis::{Rendered, diagnostics, use_analysis};
 use crate::layout::{Pane, arrange};
+use crate::links::links;
 use crate::output::OutputPane;
+use crate::placeholders::Placeholders;
 use crate::problems::ProblemsPane;
 use crate::shared::Shared;
 use crate::source::SourcePane;
-use crate::state::State;
+use crate::state::{State, use_session};
 use crate::stores::{Declared, Reads, StoresPane, use_missing_data};
 use crate::trace::{Pointing, Trace};
 use crate::ui;
@@ -43,9 +45,10 @@ pub(crate) fn Workbench(WorkbenchProps { state, panes }: &WorkbenchProps) -> Htm
     let oncreate = use_missing_data(&analysis);
 
     let rendered = &analysis.rendered;
-    arrange(panes, |pane| match pane {
+    let arranged = arrange(panes, |pane| match pane {
         Pane::Source => html! {
             <SourcePane snapshot={analysis.snapshot.clone()} file={state.file().to_owned()} rendered={rendered.clone()}
+                opened={state.opened} held_back={state.held_back.clone()}
                 trace={trace.clone()} target={state.target.clone()} onpoint={&onpoint} />
         },
         Pane::Stores => {
@@ -64,7 +67,36 @@ pub(crate) fn Workbench(WorkbenchProps { state, panes }: &WorkbenchProps) -> Htm
         Pane::Problems => html! {
             <ProblemsPane rendered={rendered.clone()} failure={analysis.failure.clone()} oncreate={oncreate.clone()} />
         },
-    })
+    });
+    html! {
+        <>
+            <><Placeholders key={state.opened} {inputs} are_links={panes.contains(&Pane::Stores)} /></>
+            {arranged}
+            if !panes.contains(&Pane::Problems) { <FirstError rendered={rendered.clone()} /> }
+        </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct FirstErrorProps {
+    rendered: Option<Rendered>,
+}
+
+/// Says what is wrong and where, in an embed that has no Problems pane.
+#[component]
+fn FirstError(FirstErrorProps { rendered }: &FirstErrorProps) -> Html {
+    let session = use_session();
+    let Some(rendered) = rendered else { return Html::default() };
+    let error = diagnostics(&rendered.answer).find(|problem| problem.severity == Severity::Error);
+    html! {
+        if let Some(error) = error {
+            <p class="finding error first-error" role="note" aria-label="First error">
+                {ui::Icon::ERROR.html()}
+                <span>{ui::prose(&error.title)}</span>
+                {links(&session, &rendered.scenario, error.place.as_ref(), None)}
+            </p>
+        }
+    }
 }
 
 /// Keeps a value's identity for as long as it stays equal.

@@ -171,7 +171,7 @@ pub fn exports(scenario: &Scenario) -> Vec<Export> {
                 .collect(),
         }
     };
-    let commands = scenario.stores.commands();
+    let commands = crate::sharing::commands(scenario);
     let script = Vec::from_iter((!commands.is_empty()).then(|| ExportedFile {
         name: "fill-stores.sh".to_owned(),
         text: commands,

@@ -24,9 +24,9 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Reads the options through a lookup of the query's parameters. Unknown values are passed over.
+    /// Reads the options through a lookup of the query's parameters. Letter case and unknown values are passed over.
     pub fn read(parameter: impl Fn(&str) -> Option<String>) -> Self {
-        let (theme, panes) = (parameter("theme").unwrap_or_default(), parameter("panes").unwrap_or_default());
+        let [theme, panes] = ["theme", "panes"].map(|name| parameter(name).unwrap_or_default().to_ascii_lowercase());
         Self {
             theme: THEMES.into_iter().find(|known| *known == theme).unwrap_or(THEMES[0]),
             read_only: parameter("readonly").is_some(),

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 use serde_wasm_bindgen::from_value;
-use wadi_scenario::{Scenario, permalink};
+use wadi_scenario::Scenario;
 use wadi_transfer::data;
-use wadi_transfer::sharing::{self, Run};
+use wadi_transfer::sharing::{self, Rendering};
 use wasm_bindgen::prelude::*;
 
 type Answer = Result<JsValue, JsError>;
@@ -16,13 +16,8 @@ fn answer(value: impl Serialize) -> Answer {
 }
 
 /// A report and an inspection in a list, or nothing where the engine failed.
-fn run(value: JsValue) -> Result<Option<Run>, JsError> {
-    Ok(from_value::<Option<_>>(value)?.map(|(report, inspection)| Run { report, inspection }))
-}
-
-#[wasm_bindgen]
-pub fn link(scenario: &str, page: &str) -> Answer {
-    answer(permalink::encode(page, &Scenario::from_json(scenario)?))
+fn rendering(value: JsValue) -> Result<Option<Rendering>, JsError> {
+    Ok(from_value::<Option<_>>(value)?.map(|(report, inspection)| Rendering { report, inspection }))
 }
 
 #[wasm_bindgen]
@@ -32,12 +27,17 @@ pub fn file(scenario: &str) -> Answer {
 
 #[wasm_bindgen]
 pub fn prepare(scenario: &str, original: JsValue, choices: JsValue, page: &str) -> Answer {
-    answer(sharing::prepare(&Scenario::from_json(scenario)?, run(original)?.as_ref(), from_value(choices)?, page))
+    answer(sharing::prepare(&Scenario::from_json(scenario)?, rendering(original)?.as_ref(), from_value(choices)?, page))
 }
 
 #[wasm_bindgen]
 pub fn review(scenario: &str, link: &str, original: JsValue, shared: JsValue) -> Answer {
-    answer(sharing::review(&Scenario::from_json(scenario)?, link, run(original)?.as_ref(), run(shared)?.as_ref()))
+    answer(sharing::review(
+        &Scenario::from_json(scenario)?,
+        link,
+        rendering(original)?.as_ref(),
+        rendering(shared)?.as_ref(),
+    ))
 }
 
 #[wasm_bindgen]

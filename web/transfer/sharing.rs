@@ -1,9 +1,11 @@
 //! What a link will hold, and whether that still behaves like the original.
 
 use serde::{Deserialize, Serialize};
-use wadi_scenario::assist::Inspection;
-use wadi_scenario::{Masking, Report, Scenario, Severity, Status, bug_report, permalink};
+use wadi_scenario::{Masking, Report, Scenario, Status, bug_report, permalink};
 use wadi_stores::Entry;
+
+pub use crate::comparison::Rendering;
+use crate::comparison::compare;
 
 /// The kinds of value that can be masked. Other lists in this module follow their order.
 pub const KINDS: [&str; 6] =
@@ -23,12 +25,6 @@ impl Default for Choices {
         let Masking { vault, nomad, replies, consul, env, vars } = Masking::default();
         Self { masked: [vault, nomad, replies, consul, env, vars], without_unread: false }
     }
-}
-
-/// What the engine made of a scenario.
-pub struct Run {
-    pub report: Report,
-    pub inspection: Inspection,
 }
 
 /// A scenario as it will be shared.
@@ -56,8 +52,8 @@ pub struct Review {
     pub bug_report: String,
 }
 
-pub fn prepare(original: &Scenario, run: Option<&Run>, choices: Choices, page: &str) -> Prepared {
-    let trimmed = run.map_or_else(|| original.clone(), |run| original.without_unread(run.pointers()));
+pub fn prepare(original: &Scenario, rendering: Option<&Rendering>, choices: Choices, page: &str) -> Prepared {
+    let trimmed = rendering.map_or_else(|| original.clone(), |it| original.without_unread(it.pointers()));
     let [vault, nomad, replies, consul, env, vars] = choices.masked;
     let kept = if choices.without_unread { &trimmed } else { original };
     let shared = kept.masked(Masking { vault, nomad, replies, consul, env, vars });
@@ -65,7 +61,7 @@ pub fn prepare(original: &Scenario, run: Option<&Run>, choices: Choices, page: &
     Prepared {
         link: permalink::encode(page, &shared),
         scenario: shared.to_pretty_json(),
-        commands: shared.stores.commands(),
+        commands: commands(&shared),
         held: held.into(),
         files: summary(shared.files.keys().cloned().collect()),
         unmaskable,
@@ -88,7 +84,9 @@ fn names_by_kind(scenario: &Scenario) -> [Vec<String>; KINDS.len() + 1] {
             _ => others.push(entry.label(stores)),
         }
     }
-    let [env, vars] = [&scenario.env, &scenario.vars].map(|texts| texts.keys().cloned().collect());
+    let [env, mut vars] = [&scenario.env, &scenario.vars].map(|texts| texts.keys().cloned().collect::<Vec<_>>());
+    vars.extend(scenario.dispatch_meta().into_keys().map(|name| format!("dispatch meta {name}")));
+    vars.extend((!scenario.dispatch_payload().is_empty()).then(|| "dispatch payload".to_owned()));
     [vault, nomad, replies, consul, env, vars, others]
 }
 
@@ -98,77 +96,46 @@ fn summary(mut names: Vec<String>) -> String {
     if more == 0 { names.join(", ") } else { format!("{} and {more} more", names.join(", ")) }
 }
 
-/// Compares the run of what is shared with that of the original. Either is absent if the engine failed on it.
-pub fn review(scenario: &Scenario, link: &str, original: Option<&Run>, shared: Option<&Run>) -> Review {
+/// Compares the rendering of what is shared with that of the original. Either is absent if the engine failed on it.
+pub fn review(scenario: &Scenario, link: &str, original: Option<&Rendering>, shared: Option<&Rendering>) -> Review {
     let (alike, finding) = match original.zip(shared) {
         None => (false, "The engine stopped, so Wadi cannot tell whether the link behaves alike.".to_owned()),
-        Some((original, shared)) if original.report == shared.report => {
-            (true, "The link behaves alike: it gives the very same result.".to_owned())
-        }
-        Some((original, shared)) => match difference(original, shared) {
-            None => (true, "The link behaves alike: only the values in its result differ.".to_owned()),
-            Some(difference) => (false, format!("The link behaves differently: {difference}. Try masking less.")),
-        },
+        Some((original, shared)) => compare(original, shared),
     };
     let mut unknown = Report::default();
     unknown.status = Status::Unknown;
-    Review { alike, finding, bug_report: bug_report(scenario, shared.map_or(&unknown, |run| &run.report), link) }
+    Review { alike, finding, bug_report: bug_report(scenario, shared.map_or(&unknown, |it| &it.report), link) }
 }
 
-fn difference(original: &Run, shared: &Run) -> Option<String> {
-    let (was, is) = (original.outcome(), shared.outcome());
-    let only_in = |one: &Run, other: &Run| {
-        let others: Vec<_> = other.problems().collect();
-        one.problems().find(|code| !others.contains(code)).map(str::to_owned)
+/// The commands that fill real stores, after comments that name the entries which they would fill with placeholders.
+pub fn commands(scenario: &Scenario) -> String {
+    let is_put = |pointer: &str| {
+        matches!(
+            Entry::from_pointer(pointer),
+            Some(Entry::ConsulKey(_) | Entry::VaultSecret { .. } | Entry::NomadVariable(_))
+        )
     };
-    if was != is {
-        Some(format!("it {is}, while yours {was}"))
-    } else if let Some(code) = only_in(original, shared) {
-        Some(format!("it does not have the problem `{code}`"))
-    } else if let Some(code) = only_in(shared, original) {
-        Some(format!("it also has the problem `{code}`"))
-    } else if !original.missing().eq(shared.missing()) {
-        Some("it waits for other data".to_owned())
-    } else {
-        (!original.course().eq(shared.course())).then(|| "a template takes another branch or loop".to_owned())
-    }
+    // An interactive zsh takes a comment for a command, so a name must have no power there.
+    let harmless = |label: &str| label.replace(|c: char| !c.is_alphanumeric() && !" _-./:@".contains(c), "_");
+    let placeholders = scenario.placeholders().into_iter().filter(|it| is_put(&it.pointer));
+    let names: String = placeholders.map(|it| format!("#   {}\n", harmless(&it.label))).collect();
+    let lead =
+        if names.is_empty() { "" } else { "# These were masked, so the commands write placeholders over them:\n" };
+    format!("{lead}{names}{}", scenario.stores.commands())
 }
 
-impl Run {
-    fn reports(&self) -> impl Iterator<Item = &Report> {
-        std::iter::once(&self.report).chain(self.report.jobs.values())
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    /// The store entries that templates and a pack's sources read.
-    fn pointers(&self) -> impl Iterator<Item = &str> {
-        let passes = self.inspection.templates.iter().flat_map(|template| &template.passes);
-        let by_templates = passes.flat_map(|pass| &pass.reads).flat_map(|read| &read.pointers);
-        let by_sources = self.report.pack.iter().flat_map(|pack| &pack.sources).flat_map(|source| &source.pointers);
-        by_templates.chain(by_sources).map(String::as_str)
-    }
-
-    fn outcome(&self) -> &'static str {
-        match self.reports().map(|report| report.status).find(|status| *status != Status::Rendered) {
-            None | Some(Status::Rendered) => "renders",
-            Some(Status::Failed) => "fails",
-            Some(Status::Blocked) => "waits for ever",
-            Some(Status::Invalid) => "is rejected",
-            Some(Status::Unknown) => "has no known result",
-        }
-    }
-
-    fn problems(&self) -> impl Iterator<Item = &str> {
-        let all = self.reports().flat_map(|report| &report.diagnostics);
-        all.filter(|problem| problem.severity != Severity::Hint).map(|problem| problem.code.as_ref())
-    }
-
-    fn missing(&self) -> impl Iterator<Item = &String> {
-        self.reports().flat_map(|report| &report.missing)
-    }
-
-    /// Where in the sources each piece of output was written, which is the same for any values that take one path.
-    fn course(&self) -> impl Iterator<Item = (&str, usize)> {
-        let pieces = self.inspection.templates.iter().flat_map(|template| &template.pieces);
-        pieces.map(|piece| (piece.place.file.as_str(), piece.place.start))
+    #[test]
+    fn the_commands_name_their_placeholders_harmlessly() {
+        let json =
+            r#"{"version":1,"mode":"job","files":{},"env":{"A":"b"},"stores":{"consul":{"kv":{"a\n$(b);c":"d"}}}}"#;
+        let scenario = Scenario::from_json(json).unwrap();
+        assert_eq!(commands(&scenario), scenario.stores.commands());
+        assert!(
+            commands(&scenario.masked(Masking::ALL)).contains("over them:\n#   Consul key a___b__c\nconsul kv put ")
+        );
     }
 }

@@ -10,7 +10,7 @@ use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 use self::export::ExportDialog;
-use self::import::ImportDialog;
+pub(crate) use self::import::ImportDialog;
 pub(crate) use self::wire::WireEditor;
 use crate::shared::Shared;
 use crate::ui::{self, Files, allow_drop, on_dropped_files};

@@ -2,10 +2,13 @@
 
 use serde::Deserialize;
 use wadi_scenario::Scenario;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement};
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
 use super::Drafts;
+use super::description::Description;
 use crate::bridge;
 use crate::engine::Snapshot;
 use crate::share::SCENARIO_FILE;
@@ -16,7 +19,7 @@ use crate::ui::{self, Choice, Dialog, FileButton, Files, Icon};
 #[derive(Deserialize)]
 struct Listed {
     id: String,
-    title: String,
+    description: Description,
     /// When it was saved, in the person's own format.
     saved: String,
 }
@@ -43,7 +46,7 @@ impl Deletion {
     }
 
     /// Empty unless this is what was asked for.
-    fn question(self, pending: &Pending) -> Html {
+    fn question(self, drafts: &Drafts, pending: &Pending) -> Html {
         if pending.as_ref() != Some(&self) {
             return Html::default();
         }
@@ -51,14 +54,39 @@ impl Deletion {
             Self::One(id) => (Some(id), "Delete this draft for good?"),
             Self::All => (None, "Delete every draft for good?"),
         };
-        let keep = ui::setter(pending).reform(|()| None);
-        let delete = keep.reform(move |_| bridge::delete_drafts(id.as_deref()));
+        let (drafts, answered) = (drafts.clone(), ui::setter(pending).reform(|()| None));
+        let keep = answered.reform(|event| _ = hand_on_focus(&event, true));
+        let delete = answered.reform(move |event| {
+            hand_on_focus(&event, false);
+            drafts.delete(id.as_deref());
+        });
         html! {
             <div class="confirmation error" role="alert">
-                <p>{question}</p>{ui::button("", "Delete", delete)}{ui::button("", "Keep", keep.reform(drop))}
+                <p>{question}</p>{ui::button("", "Delete", delete)}{ui::button("", "Keep", keep)}
             </div>
         }
     }
+}
+
+/// The question goes with its answer. The focus returns to the button that asked it, or if that goes too, moves to a
+/// neighbouring draft or to the dialog's first button.
+fn hand_on_focus(answer: &MouseEvent, is_kept: bool) -> Option<()> {
+    let question = answer.target_dyn_into::<Element>()?.closest(".confirmation").ok()??;
+    let find = |within: Element, selector| within.query_selector(selector).ok()?;
+    let row = question.closest("li").ok()?;
+    let next = match (row, is_kept) {
+        (Some(row), true) => find(row, ".square"),
+        (Some(row), false) => {
+            row.next_element_sibling().or(row.previous_element_sibling()).and_then(|it| find(it, "button"))
+        }
+        (None, true) => find(question.parent_element()?, ".last"),
+        (None, false) => None,
+    };
+    next.or_else(|| find(question.closest(".dialog-body").ok()??, "button"))?
+        .dyn_into::<HtmlElement>()
+        .ok()?
+        .focus()
+        .ok()
 }
 
 #[component]
@@ -71,13 +99,13 @@ pub(crate) fn DraftsDialog(DraftsProps { drafts, document, onclose }: &DraftsPro
 
     let row = |draft: &Listed| {
         let is_current = current.as_ref() == Some(&draft.id);
-        let (drafts, session, id) = (drafts.clone(), session.clone(), draft.id.clone());
+        let (opener, session, id) = (drafts.clone(), session.clone(), draft.id.clone());
         let open = onclose.reform(move |_| {
             if !is_current {
-                open_draft(&drafts, &session, &id);
+                open_draft(&opener, &session, &id);
             }
         });
-        draft_row(draft, is_current, open, &pending)
+        draft_row(draft, is_current, open, drafts, &pending)
     };
     let (scenario, saver) = (document.scenario.clone(), session.clone());
     let save = onclose.reform(move |_| spawn_local(save_file(saver.clone(), scenario.clone())));
@@ -93,7 +121,7 @@ pub(crate) fn DraftsDialog(DraftsProps { drafts, document, onclose }: &DraftsPro
                     <FileButton label="Open a file" choice={Choice::File} {onfiles} />
                     if !listed.is_empty() { {ui::button("quiet last", "Clear all drafts", Deletion::All.ask(&pending))} }
                 </div>
-                {Deletion::All.question(&pending)}
+                {Deletion::All.question(drafts, &pending)}
                 if listed.is_empty() {
                     <p class="empty">{"There are no drafts."}</p>
                 } else {
@@ -105,18 +133,28 @@ pub(crate) fn DraftsDialog(DraftsProps { drafts, document, onclose }: &DraftsPro
 }
 
 fn draft_row(
-    Listed { id, title, saved }: &Listed,
+    Listed { id, description, saved }: &Listed,
     is_current: bool,
     open: Callback<MouseEvent>,
+    drafts: &Drafts,
     pending: &Pending,
 ) -> Html {
     let deletion = Deletion::One(id.clone());
+    let Description { title, origin, others, change } = description;
+    let facts = [("", saved), ("from ", origin), ("also holds ", others)].into_iter().filter(|(_, it)| !it.is_empty());
+    let facts: Vec<_> = facts.map(|(lead, fact)| format!("{lead}{fact}")).collect();
+    let content = html! {
+        <>
+            <span class="draft-title"><code>{title}</code>if is_current { {ui::badge("accent", "open")} }</span>
+            if !change.is_empty() { <span>{"Last edit: "}{ui::prose(change)}</span> }
+            <span>{facts.join(" · ")}</span>
+        </>
+    };
     html! {
         <li key={id.as_str()}>
-            {ui::button("example", html! { <><code>{title}</code><span>{saved}</span></> }, open)}
-            if is_current { {ui::badge("accent", "open")} }
+            {ui::button("example", content, open)}
             {ui::icon_button("", Icon::DELETE, "Delete draft", Some(deletion.clone().ask(pending)))}
-            {deletion.question(pending)}
+            {deletion.question(drafts, pending)}
         </li>
     }
 }
@@ -145,7 +183,7 @@ fn open_file(session: &Session, files: Result<Files, String>) {
         Ok((Scenario::from_json(&text).map_err(|error| error.to_string())?, name))
     });
     match opened {
-        Ok((scenario, name)) => session.open(scenario, &name),
+        Ok((scenario, name)) => session.open_files(scenario, &name, &format!("Opened {name}.")),
         Err(reason) => session.notify(Notice::Error(format!("Not opened: {reason}."))),
     }
 }

@@ -1,26 +1,27 @@
 //! Keeps a person's work in the browser's storage, which `bridge/drafts.ts` reads and writes.
 //!
-//! Whatever is opened gets a draft of its own at its first edit, so opening something never overwrites earlier work.
+//! Whatever is opened gets a draft of its own, so opening something never overwrites earlier work.
 
+mod description;
 mod dialog;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use gloo::events::EventListener;
+use gloo::events::{EventListener, EventListenerOptions};
 use gloo::timers::callback::Timeout;
 use gloo::utils::{document, window};
 use wadi_scenario::Scenario;
 use yew::prelude::*;
 
+use self::description::Description;
 pub(crate) use self::dialog::DraftsDialog;
-use crate::bridge;
 use crate::shared::Shared;
-use crate::state::{Action, Document, Notice, Session, main_file, mode_name};
+use crate::state::Document;
+use crate::{bridge, notices, ui};
 
 /// The longest that an edit stays unsaved.
 const SAVE_MILLISECONDS: u32 = 250;
-const TITLE_CHARACTERS: usize = 90;
 
 /// A handle on this tab's drafts.
 #[derive(Clone, Default)]
@@ -28,13 +29,14 @@ pub(crate) struct Drafts(Rc<RefCell<Keeper>>);
 
 #[derive(Default)]
 struct Keeper {
-    /// By what the work was opened as, which undo and redo move between.
-    drafts: Vec<(Shared<Scenario>, bridge::Draft)>,
+    /// By the origin of the work, which undo and redo move between.
+    drafts: Vec<(Shared<String>, bridge::Draft)>,
     /// The newest state of each piece of work that has changed since the last save.
     unsaved: Vec<Document>,
-    onfault: Callback<String>,
-    /// A fault is reported once, not at every keystroke.
-    is_failing: bool,
+    /// What the storage has refused, and why.
+    refused: Vec<(Document, String)>,
+    /// Told when `refused` may have changed.
+    onrefused: Callback<()>,
 }
 
 impl PartialEq for Drafts {
@@ -57,8 +59,10 @@ impl Drafts {
             scenarios.push(Shared::new(Scenario::from_json(&json).map_err(|error| unread(&error.to_string()))?));
         }
         let (scenario, parked) = scenarios.split_first().ok_or_else(|| unread("it is damaged"))?;
-        self.0.borrow_mut().drafts.push((scenario.clone(), draft));
-        Ok(Document { scenario: scenario.clone(), parked: parked.to_vec(), opened: scenario.clone() })
+        // The stored draft knows what it came from.
+        let origin = Shared::<String>::default();
+        self.0.borrow_mut().drafts.push((origin.clone(), draft));
+        Ok(Document { scenario: scenario.clone(), parked: parked.to_vec(), origin, last_edit: None })
     }
 
     /// The id under which a document is stored.
@@ -75,56 +79,96 @@ impl Drafts {
                 let drafts = drafts.clone();
                 Timeout::new(SAVE_MILLISECONDS, move || drafts.save()).forget();
             }
-            unsaved.retain(|earlier| earlier.opened != document.opened);
+            unsaved.retain(|earlier| earlier.origin != document.origin);
             unsaved.push(document);
         })
     }
 
     fn save(&self) {
+        self.keep(|keeper| std::mem::take(&mut keeper.unsaved));
+    }
+
+    /// Saves, and tries again what was refused, as there may be room now.
+    fn retry(&self) {
+        self.save();
+        self.keep(|keeper| keeper.refused.iter().map(|(document, _)| document.clone()).collect());
+    }
+
+    fn delete(&self, id: Option<&str>) {
+        bridge::delete_drafts(id);
+        self.retry();
+    }
+
+    /// Gives up the refused work that has an origin other than the one given.
+    fn forget_all_but(&self, origin: &Shared<String>) {
+        self.keep(|keeper| {
+            keeper.refused.retain(|(document, _)| document.origin == *origin);
+            Vec::new()
+        });
+    }
+
+    /// Stores the chosen documents, and reports a change in what is refused.
+    fn keep(&self, choose: impl FnOnce(&mut Keeper) -> Vec<Document>) {
         let mut keeper = self.0.borrow_mut();
-        for document in std::mem::take(&mut keeper.unsaved) {
-            if let Some(fault) = keeper.store(&document) {
-                keeper.onfault.emit(fault);
-            }
-        }
+        let before = keeper.refused.clone();
+        choose(&mut keeper).into_iter().for_each(|document| keeper.store(document));
+        let report = (keeper.refused != before).then(|| keeper.onrefused.clone());
+        drop(keeper);
+        report.inspect(|report| report.emit(()));
     }
 }
 
 impl Keeper {
     fn draft_of(&self, document: &Document) -> Option<&bridge::Draft> {
-        self.drafts.iter().find(|(opened, _)| *opened == document.opened).map(|(_, draft)| draft)
+        self.drafts.iter().find(|(origin, _)| *origin == document.origin).map(|(_, draft)| draft)
     }
 
-    /// Gives a fault that is news.
-    fn store(&mut self, document: &Document) -> Option<String> {
-        if self.draft_of(document).is_none() && document.scenario != document.opened {
-            self.drafts.push((document.opened.clone(), bridge::Draft::new()));
+    fn store(&mut self, document: Document) {
+        self.refused.retain(|(earlier, _)| earlier.origin != document.origin);
+        if self.draft_of(&document).is_none() && document.last_edit.is_some() {
+            self.drafts.push((document.origin.clone(), bridge::Draft::new()));
         }
+        let Some(draft) = self.draft_of(&document) else { return };
         let scenarios = [&document.scenario].into_iter().chain(&document.parked).map(|scenario| scenario.to_json());
-        let fault = self.draft_of(document)?.save(&title(&document.scenario), scenarios.collect()).err();
-        let was_failing = std::mem::replace(&mut self.is_failing, fault.is_some());
-        fault.filter(|_| !was_failing).map(bridge::reason)
+        if let Err(error) = draft.save(bridge::to_js(&Description::of(&document)), scenarios.collect()) {
+            self.refused.push((document, bridge::reason(error)));
+        }
     }
 }
 
-/// Reports what cannot be saved, and saves at once when the page is left.
+/// Saves at once when the page is left, and gives the notice that stays for as long as any work is not saved.
 #[hook]
-pub(crate) fn use_saving(drafts: &Drafts, session: &Session) {
-    use_effect_with((drafts.clone(), session.clone()), |(drafts, session)| {
-        let notice = |fault| Notice::Error(format!("Your work is not being saved: {fault}."));
-        drafts.0.borrow_mut().onfault = session.on(move |fault: String| Action::Notify(Some(notice(fault))));
-        let (on_leaving, on_hiding) = (drafts.clone(), drafts.clone());
+pub(crate) fn use_saving(drafts: &Drafts, shown: &Document, open_drafts: &Callback<()>) -> Html {
+    let redraw = use_force_update();
+    use_effect_with(drafts.clone(), |drafts| {
+        drafts.0.borrow_mut().onrefused = Callback::from(move |()| redraw.force_update());
+        let [on_leaving, on_hiding, on_storing, on_unloading] = [(); 4].map(|()| drafts.clone());
+        let ask_first = move |event: &Event| {
+            on_unloading.retry();
+            if !on_unloading.0.borrow().refused.is_empty() {
+                event.prevent_default();
+            }
+        };
+        let options = EventListenerOptions::enable_prevent_default();
         let listeners = [
             EventListener::new(&window(), "pagehide", move |_| on_leaving.save()),
-            EventListener::new(&document(), "visibilitychange", move |_| on_hiding.save()),
+            EventListener::new(&document(), "visibilitychange", move |_| on_hiding.retry()),
+            EventListener::new(&window(), "storage", move |_| on_storing.retry()),
+            EventListener::new_with_options(&window(), "beforeunload", options, ask_first),
         ];
         move || drop(listeners)
     });
-}
 
-fn title(scenario: &Scenario) -> String {
-    let mode = mode_name(scenario.mode);
-    let text = scenario.files.get(main_file(scenario)).map_or("", String::as_str);
-    let start = text.split_ascii_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars()));
-    format!("{mode}:{}", start.take(TITLE_CHARACTERS).collect::<String>())
+    let keeper = drafts.0.borrow();
+    let open = ui::button("link outside-dialogs", "Open drafts", open_drafts.reform(drop));
+    match (keeper.refused.iter().find(|(document, _)| document.origin == shown.origin), keeper.refused.last()) {
+        (Some((_, reason)), _) => notices::card(true, &format!("Your work is not being saved: {reason}."), open),
+        (None, Some((_, reason))) => {
+            let (drafts, origin) = (drafts.clone(), shown.origin.clone());
+            let forget = ui::button("link", "Give it up", Callback::from(move |_| drafts.forget_all_but(&origin)));
+            let text = format!("Your earlier work, which Undo brings back, is not being saved: {reason}.");
+            notices::card(true, &text, html! { <>{open}{forget}</> })
+        }
+        (None, None) => Html::default(),
+    }
 }

@@ -4,6 +4,7 @@ use wadi_scenario::Scenario;
 use wadi_transfer::sharing::{Choices, KINDS, Prepared, Review};
 use yew::prelude::*;
 
+use super::choices;
 use crate::engine::Snapshot;
 use crate::latest::{Latest, use_latest};
 use crate::shared::Shared;
@@ -21,7 +22,7 @@ pub(super) struct Sharing {
 
 #[hook]
 pub(super) fn use_sharing(scenario: &Shared<Scenario>) -> Sharing {
-    let choices = use_state(Choices::default);
+    let choices = use_state(choices::recall);
     let latest = use_latest((scenario.clone(), *choices), |(scenario, choices)| async move {
         Snapshot::new(scenario).share(choices).await
     });
@@ -33,7 +34,7 @@ impl Sharing {
     pub(super) fn contents(&self) -> Html {
         self.latest.draw(|(prepared, review)| {
             let choices = *self.choices;
-            let choose = ui::setter(&self.choices);
+            let choose = ui::setter(&self.choices).reform(choices::remember);
             let row = |kind: &'static str, names: &str, treatment: Html| {
                 html! { if !names.is_empty() { <tr><th scope="row">{kind}</th><td>{names}</td><td>{treatment}</td></tr> } }
             };

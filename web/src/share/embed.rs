@@ -50,7 +50,8 @@ fn switches(options: Options, panes: [bool; 4], choose: &Callback<Options>) -> H
             panes[position] = shown;
             Options { panes, ..options }
         });
-        ui::checkbox(pane.name().into(), panes[position], Some(onchange))
+        let is_last = panes[position] && panes.iter().filter(|shown| **shown).count() == 1;
+        ui::checkbox(pane.name().into(), panes[position], (!is_last).then_some(onchange))
     };
     html! {
         <div class="embed-options">

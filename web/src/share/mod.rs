@@ -1,5 +1,6 @@
 //! The dialogs that take a scenario elsewhere: as a link, a bug report, commands, a file or an embed.
 
+mod choices;
 mod contents;
 mod embed;
 
@@ -7,6 +8,7 @@ use wadi_scenario::Scenario;
 use wadi_scenario::permalink::LONG_LINK;
 use yew::prelude::*;
 
+pub(crate) use self::choices::use_masking_of_new_work;
 use self::contents::{Outgoing, use_sharing};
 pub(crate) use self::embed::EmbedDialog;
 use crate::shared::Shared;

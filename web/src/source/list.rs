@@ -4,18 +4,32 @@ use wadi_scenario::Scenario;
 use yew::prelude::*;
 
 use crate::analysis::{Rendered, diagnostics};
+use crate::bridge;
 use crate::problems::severity_look;
-use crate::state::{Action, Session, required_file};
+use crate::shared::Shared;
+use crate::state::{Action, required_file, use_session};
+
+#[derive(PartialEq, Properties)]
+pub(super) struct FileListProps {
+    pub(super) scenario: Shared<Scenario>,
+    pub(super) open: AttrValue,
+    pub(super) rendered: Option<Rendered>,
+}
 
 /// Tabs, or in pack mode a tree.
-pub(super) fn file_list(session: &Session, scenario: &Scenario, open: &str, rendered: Option<&Rendered>) -> Html {
+#[component]
+pub(super) fn FileList(FileListProps { scenario, open, rendered }: &FileListProps) -> Html {
+    let (session, node) = (use_session(), use_node_ref());
+    use_effect_with((node.clone(), open.clone(), scenario.files.len()), |(node, ..)| {
+        node.cast().inspect(bridge::keep_current_in_view);
+    });
     let item = |path: &str, name: &str| {
-        let problems = rendered.into_iter().flat_map(|rendered| diagnostics(&rendered.answer));
+        let problems = rendered.iter().flat_map(|rendered| diagnostics(&rendered.answer));
         let here = problems.filter(|problem| problem.place.as_ref().is_some_and(|place| place.file == path));
         let worst = here.map(|problem| problem.severity).min().map(|severity| severity_look(severity).0);
         let chosen = path.to_owned();
         html! {
-            <button type="button" title={path.to_owned()} aria-current={(path == open).then_some("true")}
+            <button type="button" title={path.to_owned()} aria-current={(open == path).then_some("true")}
                 onclick={session.on(move |_| Action::ChooseFile(chosen.clone()))}>
                 <span class="name">{name}</span>
                 if let Some(word) = worst { <span class={classes!("dot", word)} title={word} aria-hidden="true" /> }
@@ -30,7 +44,7 @@ pub(super) fn file_list(session: &Session, scenario: &Scenario, open: &str, rend
         }
         None => ("tree", tree(&paths.collect::<Vec<_>>(), 0, &item)),
     };
-    html! { <nav {class} aria-label="Source files">{items}</nav> }
+    html! { <nav ref={node} {class} aria-label="Source files">{items}</nav> }
 }
 
 /// Draws sorted paths, whose first `skip` bytes are their common folder: its files, then its folders.

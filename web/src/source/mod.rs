@@ -3,12 +3,20 @@
 mod actions;
 mod list;
 mod opening;
+mod recognition;
+mod var_files;
+
+use std::collections::BTreeMap;
 
 use wadi_scenario::{JOB_FILE, Mode, Scenario, TEMPLATE_FILE};
 use yew::prelude::*;
 
 use self::actions::FileActions;
-use self::list::file_list;
+use self::list::FileList;
+use self::opening::{ImportOffer, Opener, use_opener};
+pub(crate) use self::recognition::block_label;
+use self::recognition::is_jobspec;
+use self::var_files::VarFileOffer;
 use crate::analysis::{Rendered, diagnostics};
 use crate::editor::{Editor, EditorSettings, Syntax, Underline};
 use crate::engine::Snapshot;
@@ -16,12 +24,15 @@ use crate::layout::{Pane, pane};
 use crate::shared::Shared;
 use crate::state::{Action, Target, use_session};
 use crate::trace::{Pointing, Trace};
-use crate::ui::{self, allow_drop, on_dropped_files};
+use crate::ui::{self, Icon, allow_drop, on_dropped_files};
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct SourceProps {
     pub(crate) snapshot: Shared<Snapshot>,
     pub(crate) file: AttrValue,
+    /// How many scenarios have been opened.
+    pub(crate) opened: usize,
+    pub(crate) held_back: Shared<BTreeMap<String, String>>,
     pub(crate) rendered: Option<Rendered>,
     pub(crate) trace: Shared<Trace>,
     pub(crate) target: Option<Shared<Target>>,
@@ -56,23 +67,25 @@ pub(crate) fn SourcePane(props: &SourceProps) -> Html {
         props.target.clone().filter(|target| matches!(&**target, Target::Place(place) if place.file == **file));
     let is_misplaced = scenario.mode == Mode::Template && file == TEMPLATE_FILE && is_jobspec(&text);
 
-    let list = file_list(&session, scenario, file, props.rendered.as_ref());
+    let Opener { onfiles, dialog } = use_opener(scenario);
+    let list = html! { <FileList scenario={scenario.clone()} open={file} rendered={props.rendered.clone()} /> };
     let (tabs, tree) = if scenario.mode == Mode::Pack { (None, Some(list)) } else { (Some(list), None) };
     let head = html! {
         <>
             {tabs.unwrap_or_else(|| html! { <code class="file-name">{file}</code> })}
-            <FileActions scenario={scenario.clone()} {file} />
+            <FileActions scenario={scenario.clone()} {file} onfiles={&onfiles} />
         </>
     };
     let body = html! {
         <>
             if is_misplaced {
-                <div class="banner edits">
-                    <p>{"This looks like a whole jobspec. Job mode renders each of its templates."}</p>
-                    {ui::button("primary", "Switch to Job mode", session.on(|_| Action::MoveTemplateToJob))}
-                </div>
+                {banner("This looks like a whole jobspec. Job mode renders each of its templates.",
+                    ui::button("primary", "Switch to Job mode", session.on(|_| Action::MoveTemplateToJob)), None)}
             }
-            <div class="beside" ondragover={allow_drop} ondrop={on_dropped_files(&opening::opener(&session))}>
+            if !props.held_back.is_empty() { <ImportOffer texts={props.held_back.clone()} scenario={scenario.clone()} /> }
+            <><VarFileOffer key={props.opened} scenario={scenario.clone()} open={file} /></>
+            {dialog}
+            <div class="beside" ondragover={allow_drop} ondrop={on_dropped_files(&onfiles)}>
                 <div class="side">{tree}</div>
                 <div class="main">
                     <Editor key={file.as_str()} {text} {settings} {underlines} {target} {onchange} {onpoint}
@@ -83,6 +96,17 @@ pub(crate) fn SourcePane(props: &SourceProps) -> Html {
         </>
     };
     pane(Pane::Source, head, body)
+}
+
+/// An offer above the editor, which can be declined if it has a callback for that.
+fn banner(text: &str, buttons: Html, ondecline: Option<&Callback<()>>) -> Html {
+    let decline = ondecline.map(|decline| ui::icon_button("", Icon::CLOSE, "No, thanks", Some(decline.reform(drop))));
+    html! {
+        <div class="banner offer edits">
+            <p role="status">{ui::prose(text)}</p>
+            <div class="actions">{buttons}{decline.unwrap_or_default()}</div>
+        </div>
+    }
 }
 
 /// `None` when the report is about another text.
@@ -107,25 +131,4 @@ fn syntax_of(scenario: &Scenario, file: &str) -> Syntax {
     let delimiters = [(&options.left_delimiter, "{{"), (&options.right_delimiter, "}}")]
         .map(|(chosen, default)| if chosen.is_empty() { default } else { chosen }.to_owned());
     Syntax { pack, hcl: false, delimiters: Some(delimiters) }
-}
-
-fn is_jobspec(text: &str) -> bool {
-    let opens = |block: &str| {
-        let mut labels =
-            text.lines().filter_map(|line| line.trim_start_matches(['\u{feff}', ' ', '\t']).strip_prefix(block));
-        labels.any(|rest| rest.starts_with([' ', '"']) && rest.contains('{') && !rest.contains("{{"))
-    };
-    opens("job") && (opens("group") || opens("task"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_jobspec_is_told_from_a_template_that_speaks_of_jobs() {
-        assert!(is_jobspec("\u{feff}job \"a\" {\r\n  group \"b\" {\r\n  }\r\n}"));
-        assert!(!is_jobspec("job {{ env \"NOMAD_JOB_NAME\" }}\ntask {{ env \"NOMAD_TASK_NAME\" }}"));
-        assert!(!is_jobspec("job_name {\ngroup {"));
-    }
 }

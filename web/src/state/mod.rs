@@ -2,16 +2,20 @@
 
 mod document;
 mod history;
+mod session;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use wadi_scenario::{Edit, Fix, Mode, PatchOperation, Place, Scenario};
+use wadi_scenario::{Edit, Fix, JOB_FILE, Mode, PatchOperation, Place, Scenario};
+use wadi_stores::pointer::steps;
 use yew::prelude::*;
 
-pub(crate) use self::document::{Document, main_file, mode_name, required_file};
+pub(crate) use self::document::{Document, MODES, PACK_METADATA, main_file, mode_name, required_file};
 use self::history::{History, Keystroke};
+pub(crate) use self::session::{Session, use_session};
 use crate::shared::Shared;
 
 #[derive(Clone)]
@@ -25,6 +29,8 @@ pub(crate) struct State {
     /// The pointer of the entry being worked on, which no filter or paging may hide.
     pub(crate) pinned: AttrValue,
     pub(crate) notice: Option<Notice>,
+    /// Files that were dropped on Source and look like store data, until the person says what they are.
+    pub(crate) held_back: Shared<BTreeMap<String, String>>,
     /// Gets every document, including one that is replaced before it is drawn. It must not send an action.
     pub(crate) onchange: Callback<Document>,
 }
@@ -45,15 +51,25 @@ impl Target {
         }
     }
 
-    /// What a fix has changed, once it is applied.
-    fn changed_by(fix: &Fix) -> Option<Self> {
+    /// The cursor at an offset of a file.
+    pub(crate) fn cursor(file: &str, offset: usize) -> Self {
+        Self::Place(Place { file: file.to_owned(), start: offset, end: offset, ..Place::default() })
+    }
+
+    /// What a fix has changed: the file that it created, or else its first edit, or else what it patched.
+    fn changed_by(fix: &Fix, before: &Scenario, after: &Scenario) -> Option<Self> {
+        if let Some((file, text)) = after.files.iter().find(|(file, _)| !before.files.contains_key(*file)) {
+            return Some(Self::cursor(file, text.len()));
+        }
         if let Some(Edit { file, start, text, .. }) = fix.edits.iter().min_by_key(|edit| edit.start) {
-            let end = start + text.len();
-            return Some(Self::Place(Place { file: file.clone(), start: end, end, ..Place::default() }));
+            return Some(Self::cursor(file, start + text.len()));
         }
         let (PatchOperation::Add { path, .. } | PatchOperation::Replace { path, .. } | PatchOperation::Remove { path }) =
             fix.patch.first()?;
-        Some(Self::Pointer(path.clone()))
+        match &steps(path)?[..] {
+            [field, file] if field == "files" => after.files.contains_key(file).then(|| Self::cursor(file, 0)),
+            _ => Some(Self::Pointer(path.clone())),
+        }
     }
 }
 
@@ -72,19 +88,19 @@ pub(crate) enum Action {
         change: Change,
         keystroke: Option<Keystroke>,
     },
-    /// Switches to a mode, if one is given, and makes a change there, all in one step.
-    EditIn {
-        mode: Option<Mode>,
-        change: Change,
-    },
     /// Applies a fix that was made for `basis`.
     Fix {
         fix: Fix,
         basis: Shared<Scenario>,
     },
-    /// Replaces the scenario in one step that can be undone.
-    Open(Box<Scenario>),
-    /// Goes back to earlier work, in one step that can be undone.
+    /// Begins new work, in one step that can be undone.
+    Open {
+        scenario: Box<Scenario>,
+        origin: String,
+        /// Whether it gets its draft at once, rather than at its first edit.
+        is_kept: bool,
+    },
+    /// Puts other work on show, in one step that can be undone.
     Restore(Document),
     SwitchMode(Mode),
     MoveTemplateToJob,
@@ -94,6 +110,9 @@ pub(crate) enum Action {
     Pin(String),
     Reveal(Target),
     Notify(Option<Notice>),
+    /// Takes the notice away, unless it is an error.
+    DropNews,
+    HoldBack(BTreeMap<String, String>),
 }
 
 impl Action {
@@ -113,6 +132,7 @@ impl State {
             target: None,
             pinned: AttrValue::default(),
             notice: None,
+            held_back: Shared::default(),
             onchange: Callback::noop(),
         }
     }
@@ -142,21 +162,22 @@ impl State {
     pub(crate) fn apply(&mut self, action: Action) {
         match action {
             Action::Edit { change, keystroke } => self.commit(self.document().changed(change), keystroke),
-            Action::EditIn { mode, change } => {
-                self.commit(self.document().in_mode(mode.unwrap_or(self.scenario().mode)).changed(change), None);
-            }
             Action::Fix { fix, basis } => self.fix(fix, &basis),
-            Action::Open(scenario) => self.apply(Action::Restore(self.document().opening(*scenario))),
+            Action::Open { scenario, origin, is_kept } => {
+                let opened = self.document().opening(*scenario, &origin);
+                self.apply(Action::Restore(if is_kept { opened.kept() } else { opened }));
+            }
             Action::Restore(document) => {
                 self.commit(document, None);
                 self.chosen_file.clear();
+                self.held_back = Shared::default();
                 self.opened += 1;
             }
             Action::SwitchMode(mode) if mode == self.scenario().mode => {}
             Action::SwitchMode(mode) => self.commit(self.document().in_mode(mode), None),
-            Action::MoveTemplateToJob => self.commit(self.document().with_template_as_job(), None),
-            Action::Undo => self.step(History::undo),
-            Action::Redo => self.step(History::redo),
+            Action::MoveTemplateToJob => self.move_template_to_job(),
+            Action::Undo => self.travel(History::undo),
+            Action::Redo => self.travel(History::redo),
             Action::ChooseFile(file) => (self.chosen_file, self.target) = (file, None),
             Action::Pin(pointer) => self.pinned = pointer.into(),
             Action::Reveal(target) => {
@@ -167,6 +188,18 @@ impl State {
                 self.target = Some(Shared::new(target));
             }
             Action::Notify(notice) => self.notice = notice,
+            Action::HoldBack(texts) => self.held_back = Shared::new(texts),
+            Action::DropNews => drop(self.notice.take_if(|notice| !matches!(notice, Notice::Error(_)))),
+        }
+    }
+
+    fn move_template_to_job(&mut self) {
+        let moved = self.document().with_template_as_job();
+        let is_new_work = moved.origin != self.document().origin;
+        self.commit(moved, None);
+        self.apply(Action::Reveal(Target::cursor(JOB_FILE, 0)));
+        if is_new_work {
+            self.notice = Some(Notice::Undoable("Opened the jobspec. Your earlier job is in Drafts.".to_owned()));
         }
     }
 
@@ -179,8 +212,8 @@ impl State {
         };
         self.notice = Some(match outcome {
             Ok(()) => {
-                self.commit(self.document().showing(fixed), None);
-                if let Some(target) = Target::changed_by(&fix) {
+                self.commit(self.document().changed(|scenario| *scenario = fixed), None);
+                if let Some(target) = Target::changed_by(&fix, basis, self.scenario()) {
                     self.apply(Action::Reveal(target));
                 }
                 Notice::Undoable(format!("Applied: {}", fix.title))
@@ -191,6 +224,20 @@ impl State {
 
     fn commit(&mut self, document: Document, keystroke: Option<Keystroke>) {
         self.step(|history| history.record(document, keystroke));
+    }
+
+    /// Undoes or redoes a step, and shows the file that this changes.
+    fn travel(&mut self, movement: fn(&mut History<Document>)) {
+        let before = self.document().clone();
+        self.step(movement);
+        let Document { scenario, origin, .. } = self.document().clone();
+        if origin == before.origin
+            && scenario.mode == before.scenario.mode
+            && let Some((file, _)) =
+                scenario.files.iter().find(|(file, text)| before.scenario.files.get(*file) != Some(text))
+        {
+            self.chosen_file.clone_from(file);
+        }
     }
 
     /// Moves through the history, and drops what spoke of the step before.
@@ -210,47 +257,4 @@ impl Reducible for State {
         Rc::make_mut(&mut self).apply(action);
         self
     }
-}
-
-/// The way to change the state, which every component gets from its context.
-#[derive(Clone, PartialEq)]
-pub(crate) struct Session {
-    dispatcher: UseReducerDispatcher<State>,
-    /// Whether the scenario is only on show.
-    pub(crate) read_only: bool,
-}
-
-impl Session {
-    pub(crate) fn new(dispatcher: UseReducerDispatcher<State>, read_only: bool) -> Self {
-        Self { dispatcher, read_only }
-    }
-
-    pub(crate) fn send(&self, action: Action) {
-        let only_looks =
-            matches!(action, Action::ChooseFile(_) | Action::Pin(_) | Action::Reveal(_) | Action::Notify(_));
-        if only_looks || !self.read_only {
-            self.dispatcher.dispatch(action);
-        }
-    }
-
-    /// A callback that sends the action made from its input.
-    pub(crate) fn on<T>(&self, action: impl Fn(T) -> Action + 'static) -> Callback<T> {
-        let session = self.clone();
-        Callback::from(move |input| session.send(action(input)))
-    }
-
-    pub(crate) fn notify(&self, notice: Notice) {
-        self.send(Action::Notify(Some(notice)));
-    }
-
-    /// Replaces the scenario, and says so with an offer to undo it.
-    pub(crate) fn open(&self, scenario: Scenario, name: &str) {
-        self.send(Action::Open(Box::new(scenario)));
-        self.notify(Notice::Undoable(format!("Opened {name}.")));
-    }
-}
-
-#[hook]
-pub(crate) fn use_session() -> Session {
-    use_context().expect("the app provides a session to every component")
 }

@@ -1,9 +1,9 @@
-use wadi_scenario::{JOB_FILE, TEMPLATE_FILE};
+use wadi_scenario::TEMPLATE_FILE;
 
 use super::*;
 
 fn state_of(template: &str) -> State {
-    State::new(Scenario::template(template).into())
+    State::new(Document::new(Scenario::template(template), "a test"))
 }
 
 fn text(state: &State) -> &str {
@@ -41,6 +41,40 @@ fn a_pasted_jobspec_moves_to_job_mode_in_one_step() {
 }
 
 #[test]
+fn a_pasted_jobspec_is_new_work_only_where_it_would_replace_a_job() {
+    for is_job_edited in [false, true] {
+        let mut state = state_of("job \"a\" {}");
+        state.apply(Action::SwitchMode(Mode::Job));
+        if is_job_edited {
+            state.apply(Action::edit(|job| drop(job.vars.insert("count".into(), "2".into()))));
+        }
+        state.apply(Action::SwitchMode(Mode::Template));
+        let origin = state.document().origin.clone();
+        state.apply(Action::MoveTemplateToJob);
+        assert_eq!((state.document().origin != origin, state.scenario().vars.len()), (is_job_edited, 0));
+    }
+}
+
+#[test]
+fn each_mode_has_an_environment_of_its_own_and_switching_is_no_edit() {
+    let port = [("NOMAD_PORT_http".to_owned(), "1".to_owned())];
+    let mut state = State::new(Document::new(Scenario { env: port.into(), ..Scenario::template("") }, "a test"));
+    for (mode, variables) in [(Mode::Job, 0), (Mode::Pack, 0), (Mode::Template, 1)] {
+        state.apply(Action::SwitchMode(mode));
+        assert_eq!((state.scenario().env.len(), state.document().last_edit.is_none()), (variables, true));
+    }
+}
+
+#[test]
+fn a_file_that_a_fix_creates_is_opened() {
+    let mut state = state_of("a");
+    let Action::Fix { mut fix, basis } = append_fix(&state) else { unreachable!() };
+    fix.patch.push(PatchOperation::Add { path: "/files/conf~1a.tpl".into(), value: "new".into() });
+    state.apply(Action::Fix { fix, basis });
+    assert_eq!((state.file(), text(&state)), ("conf/a.tpl", "new"));
+}
+
+#[test]
 fn a_fix_is_one_step() {
     let mut state = state_of("a");
     state.apply(append_fix(&state));
@@ -59,4 +93,14 @@ fn a_fix_for_an_earlier_text_is_refused() {
     state.apply(outdated);
     assert_eq!(text(&state), "xyz");
     assert!(matches!(state.notice, Some(Notice::Error(_))));
+}
+
+#[test]
+fn undo_shows_the_file_that_it_changes() {
+    let mut state = state_of("a");
+    for text in ["first", "second"] {
+        state.apply(Action::edit(|scenario| drop(scenario.files.insert("other".into(), text.into()))));
+    }
+    state.apply(Action::Undo);
+    assert_eq!((state.file(), text(&state)), ("other", "first"));
 }

@@ -19,6 +19,12 @@ pub(crate) struct Files {
     skipped: Vec<String>,
 }
 
+impl From<BTreeMap<String, String>> for Files {
+    fn from(texts: BTreeMap<String, String>) -> Self {
+        Self { texts, skipped: Vec::new() }
+    }
+}
+
 impl Files {
     /// A sentence that names the files that were not read.
     pub(crate) fn left_out(&self) -> Option<String> {
@@ -51,11 +57,9 @@ pub(crate) fn FileButton(FileButtonProps { label, choice, icon_only, onfiles }: 
     let chooser = use_node_ref();
     let input = chooser.clone();
     let choose = Callback::from(move |_| input.cast::<HtmlInputElement>().iter().for_each(|input| input.click()));
-    let button = if *icon_only {
-        icon_button("", Icon::FOLDER, label, Some(choose))
-    } else {
-        icon_and_text("", Icon::FOLDER, label, choose)
-    };
+    let icon = if *choice == Choice::Folder { Icon::FOLDER } else { Icon::FILE };
+    let button =
+        if *icon_only { icon_button("", icon, label, Some(choose)) } else { icon_and_text("", icon, label, choose) };
     html! {
         <>
             {button}

@@ -13,6 +13,7 @@ impl Icon {
     pub(crate) const DELETE: Self = Self("M3 4.5h10M6.5 4V2.5h3V4M4.5 5l.5 8.5h6l.5-8.5");
     pub(crate) const DONE: Self = Self("M3 8.5l3.5 3.5L13 4.5");
     pub(crate) const ERROR: Self = Self("M8 1.7a6.3 6.3 0 1 0 .01 0M5.8 5.8l4.4 4.4M10.2 5.8l-4.4 4.4");
+    pub(crate) const FILE: Self = Self("M3.5 2H9l3.5 3.5V14h-9zM8 11.5V7M6 9l2-2 2 2");
     pub(crate) const FIX: Self = Self("M9 1.5L3.5 9H8l-1 5.5L12.5 7H8z");
     pub(crate) const FOLDER: Self = Self("M2 3.5h4.5L8 5h6v7.5H2z");
     pub(crate) const HINT: Self = Self("M8 1.7a6.3 6.3 0 1 0 .01 0M8 7.5V11M8 5v.1");
