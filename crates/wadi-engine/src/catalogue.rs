@@ -5,19 +5,21 @@ use std::fmt::Write;
 
 use wadi_scenario::{Diagnostic, JOB_FILE, Report, Scenario, Severity, TEMPLATE_FILE};
 
-use crate::explain::problem::{Documented, limits};
-use crate::explain::template::absent_data::{access, empty_results, environment, first_pass, unanswered, vault};
-use crate::explain::template::output::{env_file, format, printing};
+use crate::explain::problem::{Documented, limits, stored_paths};
+use crate::explain::template::absent_data::{
+    access, empty_results, environment, files, first_pass, stored_names, unanswered, vault,
+};
+use crate::explain::template::output::{empty_blocks, env_file, env_references, format, printing};
 use crate::explain::template::syntax::{self, blocks, foreign, habits, literals, names, operators, wrong_language};
-use crate::explain::template::values::{arguments, calls, fields, iteration, scope, wrapped};
-use crate::explain::{job, pack, scenario};
+use crate::explain::template::values::{arguments, calls, fields, iteration, key_lists, scope, wrapped};
+use crate::explain::{job, pack, placement, scenario, stores};
 
 type Module = fn() -> Vec<Documented>;
 
 const SECTIONS: &[(&str, &[Module])] = &[
     ("The empty first pass", &[first_pass::documented]),
     ("Wrapped types", &[wrapped::documented]),
-    ("Fields and the shape of data", &[fields::documented]),
+    ("Fields and the shape of data", &[fields::documented, key_lists::documented]),
     (
         "Absent data",
         &[
@@ -26,6 +28,8 @@ const SECTIONS: &[(&str, &[Module])] = &[
             access::documented,
             empty_results::documented,
             environment::documented,
+            stored_names::documented,
+            files::documented,
         ],
     ),
     ("Functions and their arguments", &[arguments::documented, calls::documented, iteration::documented]),
@@ -37,12 +41,14 @@ const SECTIONS: &[(&str, &[Module])] = &[
         "Syntax and scope",
         &[blocks::documented, literals::documented, names::documented, scope::documented, syntax::documented],
     ),
-    ("Environment files", &[env_file::documented]),
-    ("The output", &[printing::documented, format::documented]),
+    ("Environment files", &[env_file::documented, env_references::documented]),
+    ("The output", &[printing::documented, format::documented, empty_blocks::documented]),
     ("The jobspec's HCL", &[job::of_hcl]),
     ("The job around the template", &[job::of_job]),
+    ("Mistakes that Nomad accepts", &[job::pitfalls::documented]),
     ("A pack's files, variables and sources", &[pack::of_variables]),
     ("A pack's templates", &[pack::of_actions]),
+    ("The mock data and the settings", &[stores::documented, stored_paths::documented, placement::documented]),
     ("The scenario and Wadi's limits", &[scenario::documented, limits::documented]),
 ];
 

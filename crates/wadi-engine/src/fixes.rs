@@ -4,9 +4,8 @@ use wadi_scenario::{Diagnostic, Fix, Place, Scenario, Severity};
 use wadi_template::Budget;
 
 use crate::explain::{Effort, Explanation, TRACING, explain};
-use crate::run::job::JobRun;
 use crate::run::template::Ending;
-use crate::run::{Evaluation, ModeRun, evaluate};
+use crate::run::{Evaluation, evaluate};
 
 /// All dry runs of one render together take no more steps than this.
 const DRY_RUN_STEPS: u64 = wadi_template::limits::MAX_STEPS / 8 * 3;
@@ -87,11 +86,7 @@ impl Tally {
     fn of(evaluation: &Evaluation, explanation: &Explanation) -> Self {
         let errors =
             |layer: Layer| layer.diagnostics(explanation).iter().filter(|it| it.severity == Severity::Error).count();
-        let jobs: Vec<&JobRun> = match &evaluation.run {
-            ModeRun::Job(job) => vec![job],
-            ModeRun::Pack(pack) => pack.jobs.iter().map(|job| &job.run).collect(),
-            _ => Vec::new(),
-        };
+        let jobs = evaluation.jobs();
         let in_tasks =
             evaluation.task_templates().into_iter().filter(|it| !matches!(it.run.ending, Ending::Unparsed(_)));
         let in_pack = evaluation

@@ -119,6 +119,18 @@ fn output_is_traced_to_its_action_and_entry() {
 }
 
 #[test]
+fn completion_in_the_middle_of_a_word_replaces_all_of_it() {
+    for (text, before, word) in
+        [("{{ toUpper }}", "{{ toU", "toUpper"), (r#"{{ key "app/name" }}"#, r#"{{ key "ap"#, "app/name")]
+    {
+        let mut scenario = Scenario::template(text);
+        std::sync::Arc::make_mut(&mut scenario.stores).consul.kv.insert("app/name".into(), "shop".into());
+        let found = complete(&scenario, "main.tpl", before.len());
+        assert_eq!(&text[found.start..found.end], word);
+    }
+}
+
+#[test]
 fn missing_data_is_created_in_the_shape_that_the_template_uses() {
     let mut bare = Scenario::template(
         r#"{{ key "n" | parseInt | add 1 }} {{ with key "doc" }}{{ (parseJSON .).db.host }}{{ end }} {{ env "STAGE" }}

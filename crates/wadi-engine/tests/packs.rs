@@ -214,3 +214,17 @@ fn a_pack_without_end_meets_a_limit() {
         assert_eq!((report.status, &*report.diagnostics[0].code), (Status::Unknown, "limit-exceeded"));
     }
 }
+
+#[test]
+fn help_names_a_pack_s_functions_and_leaves_the_author_s_names_alone() {
+    let report = wadi_engine::render(&pack("", r#"[[ $m := dict "loop" 1 ]][[ $m.lop ]]a"#, serde_json::json!({})));
+    assert!(report.diagnostics[0].help.ends_with("Did you mean `loop`?"), "{:#?}", report.diagnostics);
+    let report = wadi_engine::render(&pack("", r#"[[ range "a,b" ]][[ end ]]"#, serde_json::json!({})));
+    assert!(report.diagnostics[0].help.contains("`splitList` or `fromJson`"), "{:#?}", report.diagnostics);
+}
+
+#[test]
+fn a_path_with_a_default_may_lead_nowhere() {
+    let scenario = pack("variable \"u\" { default = {} }", r#"[[ var "u.n" . | default "1" ]]"#, serde_json::json!({}));
+    assert_eq!(wadi_engine::render(&scenario).diagnostics, []);
+}

@@ -21,6 +21,7 @@ mod node;
 mod path;
 mod ports;
 mod problem;
+mod reading;
 mod schema;
 mod secret;
 mod section;

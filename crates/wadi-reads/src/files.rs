@@ -1,58 +1,89 @@
-//! `file`, which reads the scenario's files as if they lay in the task's folder.
+//! `file`, which the Nomad client runs on the host, outside the task's container.
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
 use std::rc::Rc;
 
-use wadi_template::{Str, functions};
+use wadi_stores::pointer::Token;
+use wadi_template::{CallError, Str, functions};
 
 use crate::answer::{Answer, Data};
 use crate::reads::ask;
 use crate::served_path::served_path;
 use crate::{Dependency, FailureKind, Problem, Reads};
 
-/// What `file` reads, by the path that the task sees, without its leading slash.
+/// What `file` reads, by its path without the leading slash.
 pub type Files = Rc<BTreeMap<String, Str>>;
 
+/// The folder of a job's task on the host. `file` reads only inside it, and [`Files`] are then named by host paths.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Sandbox {
+    folder: String,
+    /// Whether an artifact or another task may have put files there.
+    has_deliveries: bool,
+}
+
+impl Sandbox {
+    pub fn new(folder: &str, has_deliveries: bool) -> Self {
+        Self { folder: folder.trim_matches('/').to_owned(), has_deliveries }
+    }
+
+    /// The part of a path that lies in the folder.
+    fn inside<'p>(&self, name: &'p str) -> Option<&'p str> {
+        let rest = name.strip_prefix(&self.folder)?;
+        rest.strip_prefix('/').or(rest.is_empty().then_some(rest))
+    }
+}
+
 /// The folders that every task has.
-const TASK_FOLDERS: [&str; 3] = ["local", "secrets", "tmp"];
-/// Folders that exist on any host, or beside the task's own, and so lie outside the sandbox.
-const OUTER_FOLDERS: [&str; 11] = ["", "alloc", "bin", "dev", "etc", "home", "opt", "proc", "run", "usr", "var"];
+const TASK_FOLDERS: [&str; 4] = ["", "local", "secrets", "tmp"];
+/// Folders that any host has. What else lies in them is not known, but it is outside the sandbox.
+const HOST_FOLDERS: [&str; 15] =
+    ["", "bin", "dev", "etc", "home", "lib", "mnt", "opt", "proc", "root", "run", "srv", "tmp", "usr", "var"];
 
 functions! {
     pub(crate) static FUNCTIONS;
 
-    /// The text of a file in the task's folder.
-    #[example(r#"{{ file "/local/motd" }}"# => "Welcome")]
+    /// The text of a file in the task's folder, by its path on the host. Only under `raw_exec` does a task know that path.
+    #[example(r#"{{ file (print (env "NOMAD_TASK_DIR") "/motd") }}"# => "Welcome")]
     "file"(call, path: string) -> string {
         if path.is_empty() {
             return Ok("".into());
         }
-        let path = path.lossy().into_owned();
-        check_sandbox(&call.state::<Reads>().files, path.trim())?;
+        let (path, reads) = (path.lossy().into_owned(), call.state::<Reads>());
+        check_reach(&reads.files, reads.sandbox.as_ref(), path.trim())?;
         ask(call, Dependency::File { path }, "".into())
     }
 }
 
-fn check_sandbox(files: &Files, path: &str) -> Result<(), String> {
+/// Without a sandbox, any of `files` can be read by its name.
+fn check_reach(files: &Files, sandbox: Option<&Sandbox>, path: &str) -> Result<(), CallError> {
     let (name, is_absolute) = (served_path(path.trim_end_matches('/')), path.starts_with('/'));
-    let top = name.split('/').next().unwrap_or_default();
-    let is_shared = top == "alloc" && is_absolute;
-    if is_shared
-        || path.starts_with("../")
-        || is_absolute && OUTER_FOLDERS.contains(&top) && !files.contains_key(&*name)
-    {
-        return Err(format!("'{path}' is outside of sandbox"));
+    let exists = |name: &str| files.contains_key(name) || is_folder(files, name);
+    let absent = |step: &str| {
+        let root = if is_absolute { "/" } else { "" };
+        Err(format!("failed to resolve target path: lstat {root}{step}: no such file or directory").into())
+    };
+    if let Some((sandbox, inside)) = sandbox.filter(|_| is_absolute).and_then(|it| Some((it, it.inside(&name)?))) {
+        let mut steps = name.match_indices('/').map(|(end, _)| &name[..end]).chain([&*name]);
+        let is_absent =
+            |step: &&str| sandbox.inside(step).is_some_and(|own| !TASK_FOLDERS.contains(&own)) && !exists(step);
+        return match steps.find(is_absent) {
+            None => Ok(()),
+            Some(_) if sandbox.has_deliveries => Err(CallError::MockMissing {
+                what: format!("the file `{inside:.200}`, which an artifact or another task may bring"),
+                pointer: format!("/files/{}", Token(inside)),
+            }),
+            Some(step) => absent(step),
+        };
     }
-    let exists =
-        |name: &str| files.contains_key(name) || is_folder(files, name) || is_absolute && TASK_FOLDERS.contains(&name);
-    let mut ancestors = name.match_indices('/').map(|(end, _)| &name[..end]).chain([&*name]);
-    match ancestors.find(|ancestor| !exists(ancestor)) {
-        None => Ok(()),
-        Some(absent) => {
-            let root = if is_absolute { "/" } else { "" };
-            Err(format!("failed to resolve target path: lstat {root}{absent}: no such file or directory"))
+    match name.split('/').next().unwrap_or_default() {
+        _ if sandbox.is_none() && !path.starts_with("../") && exists(&name) => Ok(()),
+        top if top.is_empty() || path.starts_with("../") || is_absolute && HOST_FOLDERS.contains(&top) => {
+            Err(format!("'{path}' is outside of sandbox").into())
         }
+        top => absent(top),
     }
 }
 

@@ -31,7 +31,7 @@ pub use access::Access;
 pub use answer::{Failure, FailureKind, MissingMock, Problem};
 pub use consul::scope::ConsulScope;
 pub use dependency::{Dependency, HealthQuery, VariableQuery};
-pub use files::Files;
+pub use files::{Files, Sandbox};
 pub use reads::{Read, ReadState, Reads};
 pub use servers::Servers;
 

@@ -10,7 +10,7 @@ use wadi_template::{Call, CallResult, Span, Value, limits};
 use crate::answer::Answer;
 use crate::go::items;
 use crate::vault::server::VaultServer;
-use crate::{Access, Dependency, FailureKind, Files, Problem, Servers, consul, files, nomad, redact};
+use crate::{Access, Dependency, FailureKind, Files, Problem, Sandbox, Servers, consul, files, nomad, redact};
 
 /// The steps that it takes to parse a query and look it up.
 const STEPS_PER_CALL: u64 = 40;
@@ -66,6 +66,7 @@ pub struct Reads {
     servers: Servers,
     vault: VaultServer,
     pub(crate) files: Files,
+    pub(crate) sandbox: Option<Sandbox>,
     pub(crate) access: Access,
     pub(crate) destination: String,
     slots: Vec<Slot>,
@@ -87,6 +88,7 @@ impl Reads {
             vault: VaultServer::new(servers.stores.clone(), access.vault),
             servers,
             files,
+            sandbox: None,
             access,
             destination: destination.to_owned(),
             slots: Vec::with_capacity(USUAL_READS),
@@ -97,6 +99,11 @@ impl Reads {
             expected: Vec::new(),
             asked_at: FnvHashMap::default(),
         }
+    }
+
+    /// Makes `file` read as it does for a task of a job.
+    pub fn in_sandbox(self, sandbox: Option<Sandbox>) -> Self {
+        Self { sandbox, ..self }
     }
 
     /// Forgets what the last pass asked for.

@@ -184,10 +184,10 @@ fn a_choice_of_services_depends_on_the_key_and_survives_other_instances() {
 }
 
 #[test]
-fn file_reads_inside_the_task_s_folder_alone() {
+fn without_a_sandbox_file_reads_the_given_files_and_no_others() {
     let read = |path| run(&format!(r#"{{{{ file "{path}" }}}}"#));
     assert_eq!(read("local/../local/motd").text, "Welcome");
     assert_eq!(read("/etc/hosts").text, "error calling file: '/etc/hosts' is outside of sandbox");
-    assert!(read("/local/a/b").text.ends_with("lstat /local/a: no such file or directory"));
+    assert!(read("/local/a/b").text.ends_with("lstat /local: no such file or directory"));
     assert_eq!(failure(read("/local")).1, "file(/local): read /local: is a directory");
 }

@@ -25,7 +25,15 @@ pub fn complete(scenario: &Scenario, file: &str, offset: usize) -> Completions {
         in_template(scenario, &mut runner, template.run, at)
     });
     let (typed, choices) = found.or_else(|| in_pack(scenario, file, offset)).unwrap_or_default();
-    Completions { start: offset.saturating_sub(typed), end: offset, choices }
+    let after = scenario.files.get(file).and_then(|text| text.get(offset..)).unwrap_or_default();
+    Completions { start: offset.saturating_sub(typed), end: offset + rest_of_word(after, &choices), choices }
+}
+
+/// How much of the text after the cursor belongs to the word that a choice replaces.
+fn rest_of_word(after: &str, choices: &[Completion]) -> usize {
+    let is_path = choices.first().is_some_and(|choice| choice.kind == CompletionKind::Path);
+    let belongs = |next: char| is_name_char(next) || is_path && "/.-:@~".contains(next);
+    if choices.is_empty() { 0 } else { after.len() - after.trim_start_matches(belongs).len() }
 }
 
 pub(super) fn choice(

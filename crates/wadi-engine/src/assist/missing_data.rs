@@ -13,7 +13,8 @@ const MAX_ROUNDS: usize = 50;
 /// An error hides the reads after it, so up to this many are mended in a copy of the scenario to see past them.
 const MAX_MENDED: usize = 10;
 /// The parts of a scenario that hold data, as against settings.
-const DATA: [&str; 5] = ["/stores/", "/env/", "/vars/", "/plugins/", "/sockaddr"];
+const DATA: [&str; 7] =
+    ["/stores/", "/placement/node_meta/", "/placement/node_attributes/", "/env/", "/vars/", "/plugins/", "/sockaddr"];
 
 /// The change that adds a placeholder for everything that the templates read and the scenario lacks.
 pub fn create_missing_data(scenario: &Scenario) -> Option<Fix> {
@@ -62,6 +63,10 @@ fn identity(operation: &PatchOperation) -> String {
     match operation {
         PatchOperation::Add { path, value } if path.ends_with("/-") => {
             format!("{path} {} {} {} {}", value["namespace"], value["path"], value["name"], value["tags"])
+        }
+        // A secret gets more versions when a later read asks for them.
+        PatchOperation::Add { path, value } if value.is_array() => {
+            format!("{path} {}", value.as_array().map_or(0, Vec::len))
         }
         PatchOperation::Add { path, .. } | PatchOperation::Replace { path, .. } | PatchOperation::Remove { path } => {
             path.clone()

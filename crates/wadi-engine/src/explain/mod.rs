@@ -2,8 +2,10 @@
 
 pub(crate) mod job;
 pub(crate) mod pack;
+pub(crate) mod placement;
 pub(crate) mod problem;
 pub(crate) mod scenario;
+pub(crate) mod stores;
 pub(crate) mod template;
 
 use std::collections::BTreeMap;
@@ -47,6 +49,12 @@ pub(crate) fn explain(scenario: &Scenario, evaluation: &Evaluation, effort: &Eff
         }
         ModeRun::Unrunnable(reason) => vec![scenario::unrunnable(scenario, reason)],
     };
+    explanation.own.extend(stores::explain(explainer, &explanation.all().collect::<Vec<_>>()));
+    // A pack that does not render says nothing of its ports.
+    if evaluation.pack().is_none_or(|pack| !pack.jobs.is_empty()) {
+        let settings = placement::explain(&scenario.placement, &evaluation.jobs());
+        explanation.own.extend(settings.into_iter().map(|finding| finding.locate(explainer.locator)));
+    }
     explanation.own.extend(scenario::unknown_fields(scenario));
     for diagnostics in explanation.jobs.values_mut().chain([&mut explanation.own]) {
         diagnostics.sort_by_key(|diagnostic| diagnostic.severity);

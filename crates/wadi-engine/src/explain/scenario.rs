@@ -26,8 +26,10 @@ fn pointing(mut diagnostic: Diagnostic, pointer: String) -> Diagnostic {
 
 pub(crate) fn unknown_fields(scenario: &Scenario) -> impl Iterator<Item = Diagnostic> {
     scenario.unknown_fields().into_iter().take(MAX_UNKNOWN_FIELDS).map(|field| {
-        let help =
-            format!("It has no effect. It may be misspelt, or come from a newer Wadi.{}", did_you_mean(field.nearest));
+        let help = format!(
+            "Wadi keeps the field, but it has no effect. It may be misspelt, or come from a newer version of Wadi.{}",
+            did_you_mean(field.nearest)
+        );
         pointing(
             UNKNOWN_FIELD.diagnostic(format!("The scenario's field {} is unknown", code(&field.name)), help),
             field.pointer,

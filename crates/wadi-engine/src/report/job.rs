@@ -22,7 +22,7 @@ pub(super) fn draw(run: &mut JobRun, place: PlaceOf<'_>) -> Report {
             outputs::set_result(&mut report, run.result(), &run.dialect);
             (described.id, described.namespace) = (job.id.clone(), job.namespace.clone());
             described.placement = std::mem::take(&mut run.placement);
-            described.tasks = run.task_runs().map(|(task, run)| describe_task(task, run, place)).collect();
+            described.tasks = run.task_runs().map(|(_, task, run)| describe_task(task, run, place)).collect();
         }
         Err(rejection) => {
             let gave_up = rejection.problems.iter().any(Problem::is_limit);

@@ -99,6 +99,15 @@ impl Evaluation {
         all
     }
 
+    /// The scenario's own job, or those of its pack.
+    pub(crate) fn jobs(&self) -> Vec<&JobRun> {
+        match &self.run {
+            ModeRun::Job(job) => vec![job],
+            ModeRun::Pack(pack) => pack.jobs.iter().map(|job| &job.run).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     pub(crate) fn pack(&self) -> Option<&PackRun> {
         if let ModeRun::Pack(pack) = &self.run { Some(pack) } else { None }
     }

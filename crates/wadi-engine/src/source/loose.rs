@@ -153,3 +153,9 @@ pub(crate) fn open_string(text: &str) -> Option<usize> {
     }
     None
 }
+
+/// Whether the line that holds an offset begins as a comment does in most kinds of configuration file.
+pub(crate) fn is_in_comment(text: &str, offset: usize) -> bool {
+    let line = text.get(..offset).and_then(|before| before.rsplit('\n').next()).unwrap_or_default().trim_start();
+    ["#", "//", ";", "-- "].iter().any(|mark| line.starts_with(mark)) && !line.starts_with("#!")
+}

@@ -12,6 +12,7 @@ use crate::dialect::Variables;
 use crate::explain::problem::hcl_edits::rename;
 use crate::explain::problem::words::{code, did_you_mean, nearest};
 use crate::explain::problem::{Code, Finding, problems};
+use crate::explain::template::absent_data::environment::setting;
 
 problems! {
     /// In an `env` block, Nomad expands the names that it knows and keeps any other as text.
@@ -45,7 +46,7 @@ pub(super) fn unknown_name<'n>(
     let meant = in_hcl.as_ref().or_else(|| nearest(name, known.take(MAX_COMPARED)).filter(|_| !is_of_node(name)));
     let cause = match name {
         _ if is_of_node(name) => {
-            "The mock node has no such property. If yours does, add it to the scenario's `placement`."
+            "The mock node has no such attribute or meta key. If your nodes have it, add it to the node in the settings."
         }
         _ if name.starts_with("secret.") => {
             "No `secret` block gives it. Secrets are expanded in `env`, and reach a path only through a variable set there."
@@ -55,7 +56,8 @@ pub(super) fn unknown_name<'n>(
     let title = format!("{} {effect}", code(format!("${{{name}}}")));
     let finding = kind.in_hcl(&span, title, format!("{cause}{}", did_you_mean(meant)));
     let repair = meant.and_then(|meant| rename(&span, name, meant));
-    Some(finding.sure(!is_of_node(name)).repair(repair))
+    let added = is_of_node(name).then(|| setting(name, name.rsplit('.').next().unwrap_or_default())).flatten();
+    Some(finding.sure(!is_of_node(name)).repair(repair).repair(added))
 }
 
 pub(super) fn check(task: &Task, environment: &Environment, secrets: &Variables) -> Vec<Finding> {

@@ -11,8 +11,25 @@ problems! {
     /// HCL reads every `${…}` and `%{…}` in a string or heredoc before Nomad sees the text. Write `$${` and `%%{` for those
     /// that belong to a shell, a log format or another program.
     TEXT_READ_AS_HCL = "text-read-as-hcl", job_template(r#"echo "${GREETING:-hello}""#);
+
+    /// HCL cannot read Vault, Consul or Nomad variables. Only a `template` block can, between `{{` and `}}`.
+    STORE_READ_IN_HCL = "store-read-in-hcl", job_task("      env {\n        TOKEN = \"${vault(\"kv/app\")}\"\n      }");
 }
 
+/// What people call, in HCL, in the hope of reading a store.
+const STORE_READS: [&str; 11] = [
+    "vault",
+    "secret",
+    "vault_secret",
+    "consul",
+    "consul_key",
+    "key",
+    "keyOrDefault",
+    "nomadVar",
+    "nomad_var",
+    "service",
+    "nomadService",
+];
 /// Parsing again after each escape is bounded by this many bytes in all.
 const REPARSED_BYTES: usize = 1 << 20;
 const MAX_SHOWN: usize = 200;
@@ -73,12 +90,52 @@ fn add_later_starts(original: &str, starts: &mut BTreeSet<usize>) {
     }
 }
 
+/// A call of a function that reads a store, inside `${…}` or as a value.
+fn store_read(error: &Error) -> Option<Finding> {
+    let whole = match &error.sequence {
+        Some(opener) if opener.text() == "${" => sequence(opener),
+        _ => error.span.clone().filter(|_| matches!(error.kind, ErrorKind::UnknownFunction))?,
+    };
+    let call = whole.source.text()[whole.start..].trim_start_matches(['$', '{', ' ']);
+    let is_called = |rest: &str| rest.starts_with('(') || rest.starts_with(" \"") || rest.starts_with(" \\\"");
+    let name = STORE_READS.into_iter().find(|name| call.strip_prefix(name).is_some_and(is_called))?;
+    let help = "HCL is evaluated when the job is submitted, and has no access to Vault, Consul or Nomad variables. Read the \
+                value in a `template` block, with `secret`, `key` or `nomadVar` between `{{` and `}}`. With `env = true`, \
+                that block sets environment variables.";
+    Some(STORE_READ_IN_HCL.in_hcl(&whole, format!("HCL cannot read a store with {}", code(name)), help))
+}
+
 pub(super) fn explain(error: &Error) -> Option<Finding> {
-    let whole = foreign_sequence(error)?;
+    store_read(error).or_else(|| Some(read_as_hcl(&foreign_sequence(error)?, error.is_syntax())))
+}
+
+/// A sequence that HCL accepts only because it takes the end of its line for a comment. `evaluated` is what HCL then
+/// finds on a later line, often the heredoc's own marker.
+pub(super) fn swallowing(evaluated: &Span) -> Option<Finding> {
+    let (source, text) = (&evaluated.source, evaluated.source.text());
+    let before = text[..evaluated.start].trim_end();
+    let has_comment = |whole: &Span| {
+        let comment = whole.text().find('#').or_else(|| whole.text().find("//"));
+        comment.is_some_and(|at| !whole.text()[..at].ends_with(' ')) && whole.text().ends_with('}')
+    };
+    let line_start =
+        before.rfind('\n').filter(|_| text[before.len()..evaluated.start].contains('\n')).unwrap_or(before.len());
+    let openers = before[line_start..].match_indices("${").map(|(at, _)| line_start + at).chain([evaluated.start]);
+    let mut sequences = openers
+        .filter(|at| text[*at..].starts_with("${") && !text[..*at].ends_with('$'))
+        .map(|at| sequence(&source.span(at..at + 2)));
+    let whole = sequences.find(|whole| has_comment(whole) && !is_meant_as_hcl(whole.text()))?;
+    let mut finding = read_as_hcl(&whole, false);
+    finding.diagnostic.help += " Here HCL takes the rest of the line for a comment and reads on to the next `}`, so the text \
+                                does not end where it seems to.";
+    Some(finding)
+}
+
+/// With `may_hide_others`, the fix also escapes the sequences that fail to parse after this one.
+fn read_as_hcl(whole: &Span, may_hide_others: bool) -> Finding {
     let (sign, text) = (sign_at(whole.text(), 0), whole.source.text());
-    let mut starts: BTreeSet<_> = starts_in(&whole).collect();
-    // An error that came after parsing hides no other.
-    if error.is_syntax() && !wadi_jobspec::is_json(text) {
+    let mut starts: BTreeSet<_> = starts_in(whole).collect();
+    if may_hide_others && !wadi_jobspec::is_json(text) {
         add_later_starts(text, &mut starts);
     }
     let title = match starts.len() {
@@ -87,8 +144,8 @@ pub(super) fn explain(error: &Error) -> Option<Finding> {
     };
     let repair = starts.iter().fold(Repair::new(title), |repair, start| repair.insert(*start, sign_at(text, *start)));
     let help = format!(
-        "HCL takes every `{sign}{{…}}` in a string or heredoc for its own, before Nomad or the task sees the text. \
+        "HCL evaluates every `{sign}{{…}}` in a string or heredoc, before Nomad or the task sees the text. \
          `{sign}{sign}{{` reaches the file as `{sign}{{`. A template read with `file()` needs no escapes."
     );
-    Some(TEXT_READ_AS_HCL.in_hcl(&whole, format!("HCL tries to evaluate {}", code(whole.text())), help).repair(repair))
+    TEXT_READ_AS_HCL.in_hcl(whole, format!("HCL tries to evaluate {}", code(whole.text())), help).repair(repair)
 }

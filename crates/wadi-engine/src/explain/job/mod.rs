@@ -4,6 +4,7 @@ mod environment;
 mod foreign;
 pub(crate) mod hcl;
 mod paths;
+pub(crate) mod pitfalls;
 mod rejection;
 mod secrets;
 mod server;

@@ -90,7 +90,7 @@ fn tail(path: &str) -> String {
 /// A source that an artifact or another task could bring, but that the scenario has no file `name` for.
 fn unmocked_source(section: &Section, source: &TaskFile, name: &str) -> Finding {
     let help = format!(
-        "An artifact or another task may bring it, and Wadi runs neither. A file {} in the scenario stands in for it.",
+        "An artifact or another task may put this file there, and Wadi runs neither. Add a file {} beside the jobspec to stand in for it.",
         code(name)
     );
     let title = format!("Wadi does not know what {} holds", code(&*source.written));
@@ -173,7 +173,7 @@ fn unseen(task: &Task, mounts: &Mounts, BlockRun { section, destination, .. }: &
     }
     let local = format!("local/{path}");
     let help = format!(
-        "A destination counts from the task's folder on the host, even if it starts with `/`. A {} task sees only `local/`, \
+        "A destination is relative to the task's folder on the host, even if it starts with `/`. A {} task sees only `local/`, \
          `secrets/` and `../alloc/` of that. Write the file there, and mount it if the program wants it elsewhere.",
         task.driver
     );

@@ -24,7 +24,7 @@ const AS_ENV_FILE: &str = "Nomad writes each item of a `secret` block as a line 
 const INSTEAD: &str = "A `template` block with `env = true` and `toJSON` can carry any value.";
 
 pub(super) fn refused(secret: &Section) -> Finding {
-    let help = "Nomad expands nothing in the path or the namespace, and refuses braces and parentheses. An HCL variable or local works.";
+    let help = "Nomad expands nothing in the path or the namespace, and refuses braces and parentheses. Use an HCL variable or local instead.";
     SECRET_PATH.in_hcl(secret.span_of("path"), "The client refuses this secret's path", help)
 }
 
@@ -40,13 +40,13 @@ pub(super) fn unreadable(secret: &Section, file: &[u8], error: &EnvError) -> Fin
 
 /// A value that the task uses and that lost its end to a `#`.
 pub(super) fn cut_short(secret: &Section, name: &str) -> Finding {
-    let help = format!("{AS_ENV_FILE} There a `#` starts a comment. {INSTEAD}");
+    let help = format!("{AS_ENV_FILE} In an env file, `#` starts a comment. {INSTEAD}");
     SECRET_VALUE.in_hcl(secret.span_of("path"), format!("{} is cut at its `#`", code(name)), help)
 }
 
 pub(super) fn plugin_unmocked(secret: &Section, name: &str) -> Finding {
     let help = format!(
-        "A plugin on the client provides this secret, and Wadi runs none. An entry {} in the scenario's `env` stands in for it.",
+        "A plugin on the client provides this secret, and Wadi runs none. Add {} to the task's environment in the settings to stand in for it.",
         code(name)
     );
     let entry = PatchOperation::Add {
@@ -55,5 +55,5 @@ pub(super) fn plugin_unmocked(secret: &Section, name: &str) -> Finding {
     };
     let title = format!("Wadi does not know the value of {}", code(name));
     let finding = MOCK_MISSING.in_hcl(secret.span_of("provider"), title, help);
-    finding.repair(Repair::new("Add a value to `env`").patch([entry]))
+    finding.repair(Repair::new("Add a mock value").patch([entry]))
 }

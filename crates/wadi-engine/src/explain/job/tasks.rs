@@ -1,10 +1,10 @@
 //! The problems of each task of an accepted job: those of its templates, and those of the blocks around them.
 
 use wadi_hcl::Text;
-use wadi_jobspec::{Mounts, Task};
+use wadi_jobspec::{Group, Mounts, Task};
 use wadi_scenario::{Diagnostic, Severity};
 
-use super::{environment, paths, secrets, text};
+use super::{environment, paths, pitfalls, secrets, text};
 use crate::explain::problem::{Explainer, Finding, limits};
 use crate::explain::template::absent_data::access;
 use crate::explain::template::view::BlockOrigin;
@@ -18,8 +18,8 @@ const MAX_WARNINGS: usize = 200;
 
 pub(super) fn explain(explainer: Explainer<'_>, job: &JobRun) -> Vec<Diagnostic> {
     let (mut diagnostics, mut warned) = (Vec::new(), 0);
-    for (task, run) in job.task_runs() {
-        let checked = CheckedTask { explainer, job, task, run };
+    for (group, task, run) in job.task_runs() {
+        let checked = CheckedTask { explainer, job, group, task, run };
         let warnings = if warned < MAX_WARNINGS { checked.warnings() } else { Vec::new() };
         warned += warnings.len();
         let failures = run.failures.iter().map(|failure| checked.failure(failure));
@@ -35,6 +35,7 @@ pub(super) fn explain(explainer: Explainer<'_>, job: &JobRun) -> Vec<Diagnostic>
 struct CheckedTask<'a> {
     explainer: Explainer<'a>,
     job: &'a JobRun,
+    group: &'a Group,
     task: &'a Task,
     run: &'a TaskRun,
 }
@@ -109,6 +110,7 @@ impl CheckedTask<'_> {
         }
         let Some(env) = &run.environment else { return found };
         found.extend(environment::check(task, env, &run.secret_values).into_iter().map(|it| self.locate(it, None)));
+        found.extend(pitfalls::check(self.group, task, run).into_iter().map(|it| self.locate(it, None)));
         let mounts = Mounts::of(task);
         for block in run.blocks.iter().filter(|block| block.run.is_some()) {
             let in_path = paths::check_destination(task, &mounts, block, env);

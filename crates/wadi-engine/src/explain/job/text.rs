@@ -2,9 +2,11 @@
 
 use wadi_hcl::{Origin, Piece, Span, Text};
 
+use super::foreign;
 use crate::explain::problem::hcl_edits::rename;
 use crate::explain::problem::words::{code, did_you_mean};
 use crate::explain::problem::{Finding, Repair, problems};
+use crate::source::loose;
 
 problems! {
     /// `${1}` is a valid HCL expression, so a shell's parameter or a regular expression's group silently becomes a number.
@@ -30,7 +32,14 @@ pub(super) fn meant_in_hcl(name: &str) -> Option<String> {
 }
 
 pub(super) fn check(data: &Text) -> Vec<Finding> {
-    data.pieces().iter().filter_map(|piece| check_piece(piece, &data[piece.range.clone()])).take(MAX_FINDINGS).collect()
+    let check = |piece: &Piece| {
+        let swallowing = matches!(piece.origin, Origin::KeptName | Origin::Computed)
+            .then(|| foreign::swallowing(&piece.span))
+            .flatten();
+        let is_in_comment = || loose::is_in_comment(data, piece.range.start);
+        swallowing.or_else(|| Some(check_piece(piece, &data[piece.range.clone()])?.sure(!is_in_comment())))
+    };
+    data.pieces().iter().filter_map(check).take(MAX_FINDINGS).collect()
 }
 
 fn check_piece(piece: &Piece, value: &str) -> Option<Finding> {
@@ -45,7 +54,7 @@ fn check_piece(piece: &Piece, value: &str) -> Option<Finding> {
             Some(NUMBER_EVALUATED.in_hcl(span, title, help).repair(escape()))
         }
         Origin::KeptName if value.matches('}').count() > 1 => {
-            let help = "Nomad puts an unknown name back as text, and miscounts when a brace follows. With `$${` it has nothing to put back.";
+            let help = "Nomad keeps a name that HCL does not know as text, and writes one `}` too many when another brace follows. Writing `$${` avoids that.";
             Some(BRACE_DOUBLED.in_hcl(span, format!("{} gets an extra `}}`", code(typed)), help).repair(escape()))
         }
         Origin::KeptName => name_kept(span, name),

@@ -9,6 +9,7 @@ use wadi_template::strconv::quote;
 use wadi_template::{CallError, ExecError, Fault, Value, types};
 
 use super::{LoadedPack, MAX_COMPARED, editing};
+use crate::explain::problem::stored_paths::is_storable;
 use crate::explain::problem::words::{code, did_you_mean, listed, nearest};
 use crate::explain::problem::{Finding, Repair, problems};
 use crate::explain::template::view::values::{field_names, is_identifier, member, shown};
@@ -92,11 +93,15 @@ impl<'a> Call<'a> {
         found.err()?;
         let first = path.split('.').next()?;
         let is_undeclared = self.name.ends_with("var") && member(root, first).is_none();
-        if is_undeclared { self.undeclared(&path, first, &data) } else { Some(self.no_such_path(&path, root)) }
+        if is_undeclared { self.undeclared(&path, first, &data) } else { self.no_such_path(&path, root) }
     }
 
     fn effect(&self) -> &'static str {
-        if self.name.starts_with("must_") { "" } else { " nomad-pack gives an empty string for it, without a word." }
+        if self.name.starts_with("must_") {
+            ""
+        } else {
+            " nomad-pack gives an empty string for it, and reports no error."
+        }
     }
 
     fn undeclared(&self, path: &str, name: &str, data: &PackData) -> Option<Finding> {
@@ -129,10 +134,12 @@ impl<'a> Call<'a> {
         let block = format!("\nvariable {} {{\n  type    = string\n  default = \"\"\n}}\n", quote(name));
         let help = format!("{} declares {}.{}{cause}", code(&file), listed(names()), self.effect());
         let finding = UNDECLARED.at(self.head.command().span, format!("The pack has no variable {}", code(name)), help);
+        let finding =
+            finding.sure(repair.is_some() || self.view.outline.consuming_function(self.head) != Some("default"));
         Some(finding.repair(repair).repair(editing(format!("Declare {}", code(name)), &file, end..end, block)))
     }
 
-    fn no_such_path(&self, path: &str, root: &Value) -> Finding {
+    fn no_such_path(&self, path: &str, root: &Value) -> Option<Finding> {
         let (mut holder, mut steps, mut taken) = (root.clone(), path.split('.').peekable(), Vec::new());
         while let Some(inner) = steps.peek().and_then(|step| member(&holder, step)) {
             holder = inner;
@@ -145,17 +152,18 @@ impl<'a> Call<'a> {
             nearest(step, &names).map(|near| [&taken[..], &[near], &steps.collect::<Vec<_>>()].concat().join("."));
         let meant = in_pack.or(alike);
         let cause = match holder.as_list() {
-            Some(_) => "A path cannot reach into a list; `index` can.".to_owned(),
+            Some(_) => "A path cannot reach into a list. Use `index` for that.".to_owned(),
             None if holder.as_map().is_none() => format!("{} is {}.", code(taken.join(".")), shown(&holder)),
-            None => format!("There it can go on with {}.", listed(&names)),
+            None if names.is_empty() => format!("{} is an empty map.", code(taken.join("."))),
+            None if taken.is_empty() => format!("A path begins with one of {}.", listed(&names)),
+            None => format!("{} has the keys {}.", code(taken.join(".")), listed(&names)),
         };
         let help = format!("{cause}{}{}", self.effect(), did_you_mean(meant.as_ref()));
         // A map that lacks a key is often the plan, where the template allows for it.
         let is_expected = holder.as_list().is_none() && meant.is_none() && self.view.outline.is_tested(self.head);
-        NO_SUCH_PATH
-            .at(self.head.command().span, format!("{} leads to no value", code(path)), help)
-            .sure(!is_expected)
-            .repair(meant.and_then(|meant| self.renamed(&meant)))
+        let finding = NO_SUCH_PATH.at(self.head.command().span, format!("{} leads to no value", code(path)), help);
+        let must_find = self.name.starts_with("must_") || self.view.pass.error.is_some();
+        (must_find || !is_expected).then(|| finding.repair(meant.and_then(|meant| self.renamed(&meant))))
     }
 
     fn string_list(&self) -> Option<Finding> {
@@ -163,7 +171,7 @@ impl<'a> Call<'a> {
         let items = value.as_list().filter(|_| value.is(&types::LIST)).map_or(std::slice::from_ref(value), |list| list);
         items.iter().find(|item| item.as_str().is_none() && !item.as_list().is_some_and(|list| list.is_empty()))?;
         let title = format!("`toStringList` makes {} of {}", shown(&self.view.value(self.head)?), shown(value));
-        let help = "It quotes each element of a list variable as text, whatever it is. `toJson` writes any value as \
+        let help = "`toStringList` suits only a list of strings, and garbles any other value. `toJson` writes any value as \
                     HCL reads it.";
         let name = self.head.operand.span;
         Some(STRING_LIST.at(name, title, help).repair(Repair::using(name, "toJson")))
@@ -172,8 +180,8 @@ impl<'a> Call<'a> {
     fn working_folder(&self) -> Option<Finding> {
         let (site, _) = self.inputs.first().filter(|(site, _)| site.operand.is_literal() && site.argument.is_some())?;
         self.text(0).filter(|path| !path.starts_with('/'))?;
-        let help = "The path counts from the folder that nomad-pack is called in, which Wadi takes to be the pack's own. \
-                    `fileRelative` counts from the pack's folder.";
+        let help = "The path is relative to the folder in which nomad-pack is run, and Wadi assumes that this is the pack's folder. \
+ The path of `fileRelative` is always relative to the pack's folder.";
         let repair = Repair::new("Use `fileRelative`")
             .replace(self.head.operand.span, "fileRelative")
             .insert(site.span().end, " $");
@@ -203,7 +211,7 @@ impl<'a> Call<'a> {
         let paths = || all.iter().filter(|it| it.namespace() == namespace).map(|it| &it.path);
         let meant = nearest(&path, paths());
         let help = format!(
-            "The path comes first and then the namespace, which has {}.{}",
+            "The first argument is the path, and the second is the namespace. That namespace has {}.{}",
             listed(paths()),
             did_you_mean(meant)
         );
@@ -212,7 +220,7 @@ impl<'a> Call<'a> {
             .patch([PatchOperation::Add { path: "/stores/nomad/variables/-".into(), value }]);
         let title = format!("Nomad has no variable {} in {}", code(&path), code(&namespace));
         let finding = NOMAD_VARIABLE_MISSING.at(self.head.command().span, title, help);
-        Some(finding.repair(meant.and_then(|meant| self.renamed(meant))).repair(add))
+        Some(finding.repair(meant.and_then(|meant| self.renamed(meant))).repair(is_storable(&path).then_some(add)))
     }
 }
 

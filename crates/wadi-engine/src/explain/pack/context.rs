@@ -49,11 +49,17 @@ pub(super) fn explain(loaded: LoadedPack<'_>, view: PassView<'_>, error: &ExecEr
         {
             let head = outline.command_at(span)?;
             let root = if outline.dot_setters(head.body).next().is_some() { "$" } else { "." };
-            let help = format!("It takes the pack as its last argument: `{}`.", function.signature(name));
+            let help = format!(
+                "Pass `.` for the pack, or `$` inside `range` and `with`. The function is `{}`.",
+                function.signature(name)
+            );
             let repair = Repair::new(format!("Add {}", code(root))).insert(span.end, format!(" {root}"));
             let is_bare = head.argument.is_none();
-            is_bare
-                .then(|| CONTEXT_NEEDED.at(span, format!("{} is not told which pack", code(name)), help).repair(repair))
+            is_bare.then(|| {
+                CONTEXT_NEEDED
+                    .at(span, format!("{} needs the pack as its last argument", code(name)), help)
+                    .repair(repair)
+            })
         }
         Fault::WrongType { expected, .. } | Fault::WrongLiteral { expected, .. }
             if [&CONTEXTABLE, &CONTEXT].contains(expected) =>

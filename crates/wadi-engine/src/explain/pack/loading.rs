@@ -39,12 +39,14 @@ pub(super) fn missing_file(loaded: LoadedPack<'_>, path: &str) -> Finding {
     let deeper =
         loaded.scenario.files.keys().find(|other| other.ends_with(&format!("/{path}")) && !other.starts_with("deps/"));
     let (help, text) = match deeper {
-        Some(deeper) => {
-            (format!("Paths count from the pack's own folder, but this file is at {}.", code(deeper)), None)
-        }
-        None if path.ends_with(METADATA) => {
-            ("It gives the pack's name and version.".into(), Some(format!("{APP_BLOCK}{}\n", PACK_BLOCK.trim_end())))
-        }
+        Some(deeper) => (
+            format!("nomad-pack looks for it at the top of the pack's folder, but this file is at {}.", code(deeper)),
+            None,
+        ),
+        None if path.ends_with(METADATA) => (
+            "Every pack needs this file, which gives its name and version.".into(),
+            Some(format!("{APP_BLOCK}{}\n", PACK_BLOCK.trim_end())),
+        ),
         None => ("nomad-pack needs the file even where it declares nothing.".into(), Some(String::new())),
     };
     INCOMPLETE
@@ -69,8 +71,8 @@ pub(super) fn missing_dependency(loaded: LoadedPack<'_>, folder: &str, label: &S
     let vendored: Vec<_> = vendored.filter(|name| !name.contains('/')).collect();
     let meant = nearest(name, &vendored);
     let help = format!(
-        "A dependency lies in the folder that its label names, whatever its alias. {} holds {}. `nomad-pack deps vendor` \
-         fetches the others; Wadi fetches nothing.{}",
+        "nomad-pack looks for a dependency in the folder that is named after its label, and not its alias. {} holds {}. `nomad-pack deps vendor` \
+         fetches missing dependencies, which Wadi cannot do.{}",
         code(parent),
         listed(&vendored),
         did_you_mean(meant)
@@ -103,7 +105,7 @@ pub(super) fn unrendered_jobspecs(loaded: LoadedPack<'_>) -> impl Iterator<Item 
     let look_alikes =
         loaded.scenario.files.keys().filter(|path| JOBSPEC_LIKE.iter().any(|ending| path.ends_with(ending)));
     look_alikes.filter(in_templates).map(|path| {
-        let fate = if path.ends_with(".tpl") { "renders it, but does not run it" } else { "passes over it" };
+        let fate = if path.ends_with(".tpl") { "renders it, but does not run it" } else { "ignores it" };
         let help = format!("Its name does not end in `.nomad.tpl`, so nomad-pack {fate}.");
         NOT_A_JOBSPEC.in_hcl(&top_of(path), format!("{} is not one of the pack's jobs", code(path)), help)
     })

@@ -86,7 +86,8 @@ impl<'a> Url<'a> {
             let cause = format!("{} has {}.{}", source.store_name(), listed(&paths), did_you_mean(meant));
             (cause, meant.map(|meant| self.moved(*store, host, meant)))
         };
-        let help = format!("{cause} nomad-pack says nothing of this, and the variables keep their other values.");
+        let help =
+            format!("{cause} nomad-pack reports no error for this, and the variables get their values from elsewhere.");
         self.problem(FINDS_NOTHING, title, help).repair(repair)
     }
 
@@ -103,7 +104,9 @@ impl<'a> Url<'a> {
                 let secret = mounted.mount.secrets.get(mounted.rest)?;
                 let cause = match mounted.mount.r#type {
                     MountType::KvV1 => "The mount is KV version 1, and a source reads only version 2.",
-                    _ if mounted.prefix().contains('/') => "A source takes only the path's first step for the mount.",
+                    _ if mounted.prefix().contains('/') => {
+                        "A source takes only the first part of the path as the mount, and this mount's name has a `/` in it."
+                    }
                     _ if secret.latest().is_none() => "The secret's newest version is deleted.",
                     _ => "The secret has no fields.",
                 };
@@ -113,7 +116,7 @@ impl<'a> Url<'a> {
                 let variable = stores.nomad.variables.iter().find(|it| it.path == *path && !it.items.is_empty())?;
                 let namespace = variable.namespace();
                 let cause = format!(
-                    "The variable is in the namespace {}, which only `NOMAD_NAMESPACE` chooses.",
+                    "The variable is in the namespace {}, and a source reads that namespace only if `NOMAD_NAMESPACE` names it.",
                     code(namespace)
                 );
                 let title = format!("Set `NOMAD_NAMESPACE` to {}", code(namespace));
@@ -155,7 +158,7 @@ impl<'a> Url<'a> {
         let is_pack = |key: &str| self.loaded.resolved.packs.iter().any(|pack| pack.key == key);
         let (first, last) = name.split_once('/').or_else(|| name.split_once('.')).unwrap_or_default();
         if let Some(meant) = named(last).filter(|_| is_pack(first)) {
-            let help = "A source knows no prefixes: a plain name sets that variable in every pack that declares it.";
+            let help = "A key in a source takes no prefix for a pack. The plain name sets that variable in every pack that declares it.";
             Some((meant, help))
         } else if let Some(meant) = named(first) {
             Some((meant, "Nested names do not build a map. Store the whole value as JSON."))
@@ -195,8 +198,7 @@ pub(super) fn bad_url(loaded: LoadedPack<'_>, index: usize, fault: &UrlFault) ->
         UrlFault::Path(Source { store: Store::Vault, .. }) => ("lacks a mount or a path", Some(Store::Vault)),
         UrlFault::Path(source) => ("has no path", Some(source.store)),
     };
-    let help = "Write `consul:///PATH`, `vault:///MOUNT/PATH` or `nomad:///PATH`, with three slashes. What follows only two \
-                is the server's host.";
+    let help = "Write `consul:///PATH`, `vault:///MOUNT/PATH` or `nomad:///PATH`, with three slashes. After only two slashes, the first name is read as the server's host.";
     let repair = store.filter(|_| !after_scheme.is_empty()).map(|store| url.moved(store, "", after_scheme));
     url.problem(BAD_URL, format!("{} {cause}", code(url.text())), help).repair(repair)
 }

@@ -106,7 +106,7 @@ impl<'a> Stored<'a> {
         let title = format!("{name} is declared as {declared}, but {} holds {}", self.label(), held);
         let example = constant(&placeholder("a", ty)).and_then(|value| as_json(&value)).unwrap_or_default();
         let help = format!(
-            "A store hands over a string, which nomad-pack reads as JSON of the declared type, such as {}. Here: {why}. \
+            "A store hands over a string, which nomad-pack reads as JSON of the declared type, such as {}. That fails here: {why}. \
              Only a `string` variable takes the text as it is.",
             code(example)
         );
@@ -121,9 +121,12 @@ impl<'a> Stored<'a> {
         let implied = default.and_then(|offer| offer.value.as_ref().ok()).map(natural_type);
         let stored = || self.as_parsed().map(|value| natural_type(&value)).filter(|ty| !mentions_any(ty));
         let ty = implied.map_or(Some(Type::String), |ty| if mentions_any(&ty) { stored() } else { Some(ty) });
-        let title =
-            format!("nomad-pack panics, as {} has no type to decode {} by", code(&self.variable.name), self.label());
-        let help = "Only a declared `type` says how to read a stored string. A default does not stand in for it.";
+        let title = format!(
+            "nomad-pack panics, because {} has no type with which to decode {}",
+            code(&self.variable.name),
+            self.label()
+        );
+        let help = "Only a declared `type` says how to read a stored string. nomad-pack does not take the type from the default.";
         self.problem(UNTYPED, title, help).repair(self.declare(&ty.unwrap_or(Type::String)))
     }
 
@@ -153,8 +156,8 @@ pub(super) fn refused(
         Refusal::Undecodable(why) => stored.wrong_type(ty, why),
         Refusal::MixedElements => {
             let title = format!("nomad-pack panics at the value of {} in {}", code(&variable.name), stored.label());
-            let help = "Its elements come out with different types, as some leave out an object that others have, or give \
-                        `any` another type. Give them all the same shape.";
+            let help = "The elements of this value have different types. Either some lack an object that others have, or they give \
+ different types for `any`. Give them all the same shape.";
             stored.problem(CRASH, title, help)
         }
         _ => stored.wrong_type(ty, "the string is empty"),
@@ -170,7 +173,7 @@ pub(super) fn surprise(loaded: LoadedPack<'_>, variable: &Variable) -> Option<Fi
         let title =
             format!("{name} is {}, though {} holds {}", code(value.to_string()), stored.label(), code(&stored.text));
         let help = format!(
-            "nomad-pack reads the first JSON value in the string, and drops {} without a word. Only a `string` variable \
+            "nomad-pack reads the first JSON value in the string, and silently drops {}. Only a `string` variable \
              keeps all of it.",
             code(String::from_utf8_lossy(&offer.unread))
         );
@@ -184,8 +187,8 @@ pub(super) fn surprise(loaded: LoadedPack<'_>, variable: &Variable) -> Option<Fi
     absent.sort_unstable();
     absent.dedup();
     (!absent.is_empty()).then(|| {
-        let help = "A default or a flag would be refused for that. From a store, the attribute becomes null, which \
-                    prints as nothing.";
+        let help = "nomad-pack would refuse a default or a flag that lacks an attribute. In a value from a store, the attribute becomes \
+ null, and prints as nothing.";
         stored.problem(ATTRIBUTE_ABSENT, format!("{name} in {} lacks {}", stored.label(), listed(absent)), help)
     })
 }

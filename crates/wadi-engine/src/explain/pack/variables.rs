@@ -112,7 +112,7 @@ pub(super) fn refused(loaded: LoadedPack<'_>, id: VariableId, offer: usize) -> F
         }
         _ => {
             let help = format!(
-                "Only a string or a number is taken as it stands. For {}, the text is an HCL expression such as {}.",
+                "Only a string or a number can be written as plain text. For {}, the value has to be an HCL expression such as {}.",
                 code(ty.to_string()),
                 code(of_job::placeholder("a", ty))
             );
@@ -159,7 +159,7 @@ pub(super) fn ignored(loaded: LoadedPack<'_>, Ignored { name, key }: &Ignored) -
     let meant = loaded.meant(name);
     let help = format!(
         "What stands before the last dot has to be a dependency's alias, or its name if it has none. The pack's own \
-         variables take no prefix. nomad-pack passes over any other line in silence.{}",
+         variables take no prefix. nomad-pack silently ignores a line with any other prefix.{}",
         did_you_mean(meant.as_ref())
     );
     LINE_IGNORED
@@ -200,7 +200,7 @@ pub(super) fn required(loaded: LoadedPack<'_>, id: VariableId) -> Finding {
 pub(super) fn null_among_objects(loaded: LoadedPack<'_>, id: VariableId) -> Finding {
     let variable = loaded.resolved.variable(id);
     let title = format!("nomad-pack panics at a null in {}", code(loaded.resolved.flag_name(id)));
-    let help = "It takes every element of a list of objects or maps for one. Leave the null out of the list.";
+    let help = "nomad-pack expects every element of this list to be an object or a map. Remove the null from the list.";
     with_winner(loaded, CRASH.in_hcl(type_or_header(variable), title, help), variable)
 }
 
@@ -208,7 +208,7 @@ pub(super) fn redeclared(loaded: LoadedPack<'_>, variable: &Variable) -> Option<
     let earlier = variable.replaces.as_ref()?;
     let title = format!("This declaration of {} has no effect", code(&variable.name));
     let finding =
-        REDECLARED.in_hcl(earlier, title, "A later block has the same name, and nomad-pack takes that one whole.");
+        REDECLARED.in_hcl(earlier, title, "A later block has the same name, and nomad-pack uses only that one.");
     Some(loaded.related(finding, "This one counts", &variable.header))
 }
 
@@ -225,7 +225,7 @@ pub(super) fn surprise(loaded: LoadedPack<'_>, variable: &Variable) -> Option<Fi
     let filled = ty.fill_defaults(value);
     (filled.to_string() != value.to_string()).then(|| {
         let help = format!(
-            "nomad-pack fills them in for `default`, and otherwise only where the whole value is an object. Write every \
+            "nomad-pack fills in `optional()` defaults in a variable's `default`. In other values it does so only if the whole value is an object. Write every \
              attribute out, as in {}.",
             code(filled.to_string())
         );

@@ -52,3 +52,26 @@ pub(crate) fn job_writing(destination: &str, text: &str) -> Scenario {
 pub(crate) fn job_template(text: &str) -> Scenario {
     job_writing("local/app.conf", text)
 }
+
+pub(crate) fn with_key(text: &str, key: &str, value: &str) -> Scenario {
+    let mut scenario = template(text);
+    std::sync::Arc::make_mut(&mut scenario.stores).consul.kv.insert(key.into(), value.into());
+    scenario
+}
+
+/// A scenario whose template is plain text, with these further fields.
+pub(crate) fn plain_with(fields: &str) -> Scenario {
+    json(&format!(r#"{{"version": 1, "mode": "template", "files": {{"main.tpl": "a"}}, {fields}}}"#))
+}
+
+/// A group with these lines, and a docker task with these lines in its `config` and these after it.
+pub(crate) fn job_group(group: &str, config: &str, task: &str) -> Scenario {
+    let task =
+        format!("task \"main\" {{\ndriver = \"docker\"\nconfig {{\nimage = \"busybox\"\n{config}\n}}\n{task}\n}}");
+    job(&format!("job \"example\" {{\ngroup \"app\" {{\n{group}\n{task}\n}}\n}}\n"))
+}
+
+/// A `template` block with these further lines.
+pub(crate) fn block(destination: &str, settings: &str, text: &str) -> String {
+    format!("template {{\ndestination = \"{destination}\"\n{settings}\ndata = <<EOT\n{text}\nEOT\n}}\n")
+}

@@ -55,6 +55,7 @@ pub(crate) struct Finding {
 }
 
 /// A fix that may or may not work: it is offered only after a dry run.
+#[derive(Clone)]
 pub(crate) struct Repair {
     edits: Vec<(Span, String)>,
     /// The title, and any changes outside the derived text.
@@ -131,7 +132,15 @@ impl From<Fix> for Repair {
 impl Finding {
     /// Says that its spans count in the HCL file that holds `span`.
     pub(crate) fn in_file_of(self, span: &wadi_hcl::Span) -> Self {
-        Self { file: Some(span.source.name().into()), ..self }
+        self.in_file(span.source.name().into())
+    }
+
+    pub(crate) fn in_file(self, file: Rc<str>) -> Self {
+        Self { file: Some(file), ..self }
+    }
+
+    pub(crate) fn moved_to(self, span: Span) -> Self {
+        Self { span, ..self }
     }
 
     pub(crate) fn severity(mut self, severity: Severity) -> Self {
@@ -167,6 +176,11 @@ impl Finding {
     pub(crate) fn repairs(mut self, repairs: impl IntoIterator<Item = Repair>) -> Self {
         self.repairs.extend(repairs);
         self
+    }
+
+    /// Adds the fixes of a problem that this one takes the place of.
+    pub(crate) fn repairs_of(self, other: &Finding) -> Self {
+        self.repairs(other.repairs.iter().cloned())
     }
 
     /// The diagnostic of a problem in HCL.

@@ -7,7 +7,7 @@ use super::{Finding, Repair, problems};
 use crate::dialect::Dialect;
 
 problems! {
-    /// Only a mock in the scenario can say what this read or call gives. Wadi never invents data.
+    /// Wadi cannot work out what this read or call gives, and never invents data. Add a mock answer for it.
     pub(crate) MOCK_MISSING = "mock-missing", template("{{ range caRoots }}{{ .Name }}{{ end }}");
 
     /// The render needs more time, memory or depth than [Wadi's limits](limits.md) allow. Nomad has no such limits, and would
@@ -16,9 +16,9 @@ problems! {
 }
 
 pub(crate) fn mock_missing(span: Span, what: &str, pointer: String, blank: Vec<PatchOperation>) -> Finding {
-    let help = format!("The mock stores cannot work out this answer, and Wadi invents none. Add {what}.");
+    let help = format!("Wadi cannot work out this answer from the mock stores, and it invents none. Add {what}.");
     let repair = Repair::new("Add a placeholder").patch(blank);
-    MOCK_MISSING.at(span, "The scenario has no mock for this", help).pointer(pointer).repair(repair)
+    MOCK_MISSING.at(span, "There is no mock answer for this", help).pointer(pointer).repair(repair)
 }
 
 pub(crate) fn exceeded(limit: Limit, span: Span, dialect: &Dialect) -> Finding {

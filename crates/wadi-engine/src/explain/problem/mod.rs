@@ -8,6 +8,7 @@ pub(crate) mod hcl_edits;
 pub(crate) mod limits;
 #[cfg(test)]
 mod pack_examples;
+pub(crate) mod stored_paths;
 pub(crate) mod words;
 
 pub(crate) use explainer::{Effort, Explainer};

@@ -6,6 +6,7 @@ const MAX_LISTED: usize = 8;
 const MAX_COMPARED: usize = 120;
 /// A name that is more edits away than this is another name.
 const MAX_EDITS: usize = 3;
+const SEPARATORS: [char; 4] = ['-', '_', '.', ' '];
 
 /// Text between backticks, on one line and cut short when it is long.
 pub(crate) fn code(text: impl AsRef<str>) -> String {
@@ -54,7 +55,7 @@ struct Search<'a> {
 }
 
 fn plain(name: &str) -> impl Iterator<Item = char> {
-    name.chars().filter(|character| !matches!(character, '-' | '_' | '.' | ' ')).flat_map(char::to_lowercase)
+    name.chars().filter(|character| !SEPARATORS.contains(character)).flat_map(char::to_lowercase)
 }
 
 impl<'a> Search<'a> {
@@ -67,13 +68,23 @@ impl<'a> Search<'a> {
     }
 
     fn is_closest_yet(&mut self, candidate: &str) -> bool {
-        if candidate == self.name || candidate.len().abs_diff(self.name.len()) > 2 * MAX_EDITS {
+        if self.to_beat == 0 || candidate == self.name || candidate.len().abs_diff(self.name.len()) > 2 * MAX_EDITS {
             return false;
         }
         self.candidate.clear();
-        self.candidate.extend(plain(candidate));
+        if candidate.is_ascii() {
+            let kept = candidate.bytes().filter(|byte| !SEPARATORS.contains(&char::from(*byte)));
+            self.candidate.extend(kept.map(|byte| char::from(byte.to_ascii_lowercase())));
+        } else {
+            self.candidate.extend(plain(candidate));
+        }
         let (mut ours, mut theirs) = (&self.wanted[..], &self.candidate[..]);
         while let ([one, rest @ ..], [other, others @ ..]) = (ours, theirs)
+            && one == other
+        {
+            (ours, theirs) = (rest, others);
+        }
+        while let ([rest @ .., one], [others @ .., other]) = (ours, theirs)
             && one == other
         {
             (ours, theirs) = (rest, others);
@@ -81,7 +92,9 @@ impl<'a> Search<'a> {
         // Each character that only one side has takes an edit.
         let set = |text: &[char]| text.iter().fold(0u64, |set, character| set | 1 << (u32::from(*character) % 64));
         let strangers = (set(ours) & !set(theirs)).count_ones().max((set(theirs) & !set(ours)).count_ones());
-        if ours.len().abs_diff(theirs.len()).max(strangers as usize) >= self.to_beat {
+        // Both ends differ now, so one edit reaches both only where they are at most two characters apart.
+        let for_the_ends = ours.len().max(theirs.len()).div_ceil(2).min(2);
+        if ours.len().abs_diff(theirs.len()).max(strangers as usize).max(for_the_ends) >= self.to_beat {
             return false;
         }
         let distance = strsim::osa_distance(&String::from_iter(ours), &String::from_iter(theirs));

@@ -1,5 +1,6 @@
 //! One quick walk that picks out what deserves a closer look. For most templates that is nothing, and no check runs.
 
+use wadi_reads::Dependency;
 use wadi_reads::types::{VAR_ITEM, VAR_ITEMS_POINTER};
 use wadi_template::syntax::{Command, Node, NodeId, Operand, Pipeline, Term};
 use wadi_template::{Record, Value};
@@ -21,6 +22,7 @@ pub(super) enum Suspicion {
     Exponent,
     HtmlEscapes,
     StoredActions,
+    KeysDropped,
 }
 
 #[derive(Default)]
@@ -37,7 +39,9 @@ impl Suspects {
             || format::is_checked(&run.block.destination)
             || template.text().split('$').skip(1).any(|rest| rest.starts_with('{'))
             || !pass.record.notes.is_empty()
-            || pass.reads.iter().any(|read| empty_results::found_nothing(template, read));
+            || pass.reads.iter().any(|read| {
+                empty_results::found_nothing(template, read) || matches!(*read.dependency, Dependency::File { .. })
+            });
         let mut screen = Screen {
             record: pass.is_informed().then_some(&pass.record),
             delimiter: template.delimiters().left.bytes().next(),
@@ -135,6 +139,7 @@ fn of_call(record: &Record, command: &Command) -> Option<Suspicion> {
     match command.callee()?.function.name {
         "env" if given()?.bytes().is_empty() => Some(Suspicion::UnsetVariable),
         "toJSON" if holds(given()?.bytes(), br"\u") => Some(Suspicion::HtmlEscapes),
+        "byKey" if !given()?.is_true() => Some(Suspicion::KeysDropped),
         "lt" | "le" | "gt" | "ge" => {
             record.value(command.arguments.first()?)?.as_str().and(given()).map(|_| Suspicion::TextOrdered)
         }

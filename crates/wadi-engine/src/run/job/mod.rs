@@ -1,5 +1,6 @@
 //! A jobspec as `nomad job run` reads it, and then every template of every task.
 
+mod disk;
 mod secrets;
 mod task;
 mod templates;
@@ -9,14 +10,11 @@ use std::collections::BTreeMap;
 use task::TaskRunner;
 pub(crate) use task::{EarlyFailure, Obstacle, TaskRun};
 pub(crate) use templates::{BlockFault, BlockRun};
-use wadi_jobspec::{Parsed, Submission, Task};
-use wadi_reads::Files;
+use wadi_jobspec::{Group, Parsed, Submission, Task};
 use wadi_scenario::Placement;
 
 use crate::dialect::{Dialect, Variables};
 use crate::run::template::{Runner, TaskResult, TemplateRun};
-
-const TASK_FOLDERS: [&str; 3] = ["local/", "secrets/", "alloc/"];
 
 /// A job, and the cluster that it is given to.
 pub(crate) struct JobInput<'a> {
@@ -41,8 +39,6 @@ pub(crate) struct JobRun {
 /// What the tasks of one job share while they run.
 struct Shared<'a> {
     input: &'a JobInput<'a>,
-    /// The files beside the jobspec that stand for what a task finds in its folders.
-    task_files: Files,
     /// What templates have written to shared folders, by the path on the host.
     written: BTreeMap<String, String>,
 }
@@ -52,10 +48,7 @@ pub(crate) fn run(runner: &mut Runner<'_>, input: &JobInput<'_>) -> JobRun {
     let (mut placement, mut tasks) = (Placement::default(), Vec::new());
     if let Ok(job) = &parsed.job {
         placement = job.place(input.placement);
-        let is_in_task = |(name, _): &(&String, _)| TASK_FOLDERS.iter().any(|folder| name.starts_with(folder));
-        let in_task = input.submission.files.iter().filter(is_in_task);
-        let task_files = Files::new(in_task.map(|(name, text)| (name.clone(), text.into())).collect());
-        let mut shared = Shared { input, task_files, written: BTreeMap::new() };
+        let mut shared = Shared { input, written: BTreeMap::new() };
         'tasks: for allocation in job.allocations(&placement) {
             for task in &allocation.group.tasks {
                 tasks.push(TaskRunner::new(runner, &mut shared, &allocation, task).run());
@@ -69,9 +62,11 @@ pub(crate) fn run(runner: &mut Runner<'_>, input: &JobInput<'_>) -> JobRun {
 }
 
 impl JobRun {
-    /// Each task that ran, with its run.
-    pub(crate) fn task_runs(&self) -> impl Iterator<Item = (&Task, &TaskRun)> {
-        self.parsed.job.iter().flat_map(|job| &job.groups).flat_map(|group| &group.tasks).zip(&self.tasks)
+    /// Each task that ran, with its group and its run.
+    pub(crate) fn task_runs(&self) -> impl Iterator<Item = (&Group, &Task, &TaskRun)> {
+        let groups = self.parsed.job.iter().flat_map(|job| &job.groups);
+        let tasks = groups.flat_map(|group| group.tasks.iter().map(move |task| (group, task)));
+        tasks.zip(&self.tasks).map(|((group, task), run)| (group, task, run))
     }
 
     /// The templates of the job's tasks, with those that Nomad writes for `secret` blocks.

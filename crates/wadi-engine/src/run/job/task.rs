@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use wadi_jobspec::{Allocation, Environment, Task, TaskFolders};
-use wadi_reads::Access;
+use wadi_reads::{Access, Files};
 use wadi_template::Limit;
 
 use super::Shared;
@@ -140,6 +140,6 @@ impl<'a, 'b, 'j> TaskRunner<'a, 'b, 'j> {
             variable_paths: (self.job.input.acl == Some(true)).then(|| self.run.own_variable_paths.clone()),
         };
         let env = move || environment.map(|environment| environment.for_templates()).unwrap_or_default();
-        TaskContext::new(env, access, self.job.task_files.clone())
+        TaskContext::new(env, access, Files::default())
     }
 }

@@ -7,6 +7,7 @@ use wadi_jobspec::{Environment, Section, TaskFile};
 use wadi_template::Limit;
 use wadi_template::strconv::quote;
 
+use super::disk::calls_file;
 use super::task::{Obstacle, STEPS_PER_PART, TaskRunner};
 use crate::run::template::{TaskContext, TaskResult, TemplateBlock, TemplateRun, Tracing};
 use crate::source::MappedText;
@@ -24,6 +25,12 @@ pub(crate) struct BlockRun {
     pub(crate) overwrites: Option<usize>,
     /// None where the client refuses the block.
     pub(crate) run: Option<TemplateRun>,
+}
+
+impl BlockRun {
+    pub(crate) fn is_once(&self) -> bool {
+        self.section.flag("once") == Some(true)
+    }
 }
 
 /// Why the client cannot use a `template` block.
@@ -123,14 +130,36 @@ impl TaskRunner<'_, '_, '_> {
     }
 
     pub(super) fn run_blocks(&mut self, context: &Rc<TaskContext>) -> Result<(), Limit> {
+        // Nomad runs a task's templates in no fixed order. This is the one in which `file` finds the most.
+        let mut readers = Vec::new();
         for index in 0..self.run.blocks.len() {
             self.runner.budget.spend(STEPS_PER_PART)?;
             match self.template_block(&self.run.blocks[index]) {
+                Ok(block) if calls_file(&block) => readers.push((index, block)),
                 Ok(block) => self.run_block(index, context, block)?,
                 Err(fault) => self.refuse(index, fault),
             }
         }
+        for (index, block) in readers {
+            let context = self.with_disk(context)?;
+            self.run_block(index, &context, block)?;
+        }
+        self.settle_variables();
         Ok(())
+    }
+
+    /// The templates with `once` and the others each replace all template variables when they finish, and the last to
+    /// finish wins. That is the side with more templates, or else the one that has to wait for data.
+    fn settle_variables(&mut self) {
+        let lateness = |once: bool| {
+            let runs = || {
+                self.run.blocks.iter().filter(|block| block.is_once() == once).filter_map(|block| block.run.as_ref())
+            };
+            (runs().count(), runs().any(|run| !run.last.reads.is_empty()), runs().any(|run| run.sets_env()))
+        };
+        let once_wins = lateness(true) > lateness(false);
+        let losers = self.run.blocks.iter_mut().filter(|block| block.is_once() != once_wins);
+        losers.filter_map(|block| block.run.as_mut()).for_each(|run| run.assignments.clear());
     }
 
     fn run_block(&mut self, index: usize, context: &Rc<TaskContext>, block: TemplateBlock) -> Result<(), Limit> {

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::rc::Rc;
 
-use wadi_reads::{Access, Files};
+use wadi_reads::{Access, Files, Sandbox};
 use wadi_template::Delimiters;
 
 use crate::dialect::Variables;
@@ -11,16 +11,19 @@ use crate::dialect::client::LazyVariables;
 use crate::source::MappedText;
 
 /// What all templates of one task can read.
+#[derive(Clone)]
 pub(crate) struct TaskContext {
     /// The task's variables, and the node's attributes under their dotted names.
     pub(crate) env: Rc<LazyVariables>,
     pub(crate) access: Access,
     pub(crate) files: Files,
+    /// None in template mode, where the other files stand in for those of the host.
+    pub(crate) sandbox: Option<Sandbox>,
 }
 
 impl TaskContext {
     pub(crate) fn new(env: impl FnOnce() -> Variables + 'static, access: Access, files: Files) -> Rc<Self> {
-        Rc::new(Self { env: Rc::new(LazyCell::new(Box::new(env))), access, files })
+        Rc::new(Self { env: Rc::new(LazyCell::new(Box::new(env))), access, files, sandbox: None })
     }
 }
 

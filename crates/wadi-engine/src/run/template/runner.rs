@@ -68,7 +68,8 @@ impl<'b> Runner<'b> {
         let mut templates = Templates::default();
         let parsed = templates.parse("", &block.source.text, block.delimiters(), &|name| self.dialect.callable(name));
         let mut states = States::default();
-        states.set(Reads::new(self.servers.clone(), task.files.clone(), task.access.clone(), &block.destination));
+        let reads = Reads::new(self.servers.clone(), task.files.clone(), task.access.clone(), &block.destination);
+        states.set(reads.in_sandbox(task.sandbox.clone()));
         states.set(Client { env: Some(task.env.clone()), plugins: self.plugins.clone(), written: BTreeMap::new() });
         let (trace, earlier) = match self.tracing {
             Tracing::Where(is_wanted) => (is_wanted(&block), None),

@@ -20,7 +20,7 @@ problems! {
     KEYS_DEEPER = "keys-deeper-down", template(r#"{{ range ls "teams" }}{{ .Key }}{{ end }}"#);
 
     /// A list from a store is empty, so the loop over it writes nothing.
-    EMPTY_LIST = "empty-list", template(r#"{{ range service "billing" }}{{ .Address }}{{ end }}"#);
+    pub(crate) EMPTY_LIST = "empty-list", template(r#"{{ range service "billing" }}{{ .Address }}{{ end }}"#);
 }
 
 /// An optional key is often absent by design, so it is compared only with the keys this near to it in order.
@@ -63,7 +63,7 @@ pub(crate) fn read<'a>(view: PassView<'a>, read: &'a Read) -> Option<Finding> {
     cause(asked).or_else(|| {
         let (title, help) = (
             format!("{} finds nothing", code(view.of(read.span))),
-            "The store has nothing that matches, which is no error.",
+            "The store has no entry that matches. That is not an error, and the list is empty.",
         );
         is_list.then(|| EMPTY_LIST.at(read.span, title, help).sure(false).repair(asked.creation("an entry")))
     })
@@ -114,7 +114,13 @@ fn wrong_tag(asked: Asked<'_>, name: &str, tag: &str, mut tags: Vec<&String>) ->
     let title = format!("No instance of {} has the tag {}", code(name), code(tag));
     let help = format!("Its instances have {known}.{}", did_you_mean(meant));
     let repair = meant.and_then(|meant| asked.rewrite(&format!("{tag}.{name}"), &format!("{meant}.{name}")));
-    Some(SERVICE_TAG.at(asked.read.span, title, help).sure(meant.is_some()).repair(repair))
+    Some(
+        SERVICE_TAG
+            .at(asked.read.span, title, help)
+            .sure(meant.is_some())
+            .repair(repair)
+            .repair(asked.creation("an instance with the tag")),
+    )
 }
 
 fn misspelt_list(asked: Asked<'_>, title: String, written: &str, meant: &str) -> Finding {
@@ -166,8 +172,7 @@ fn nomad_service(asked: Asked<'_>, name: &str, tag: &str) -> Option<Finding> {
     let own = stores.nomad.services.iter().filter(|service| service.namespace() == namespace);
     if own.clone().all(|service| service.name != name) {
         if let Some(position) = stores.consul.services.iter().position(|service| service.name == name) {
-            let help =
-                "`nomadService` asks Nomad, and `service` asks Consul, which is a `service` block's default provider.";
+            let help = "`nomadService` asks Nomad, and `service` asks Consul. A `service` block registers in Consul unless it sets `provider = \"nomad\"`.";
             let finding = OTHER_STORE.at(span, format!("{} is registered in Consul, not in Nomad", code(name)), help);
             return Some(
                 finding.pointer(Entry::ConsulService(position).pointer()).repair(asked.call_instead("service")),
@@ -216,19 +221,26 @@ fn near_key(asked: Asked<'_>, key: &str) -> Option<Finding> {
         return None;
     }
     let first = keys.range(..key.to_owned()).rev().take(NEIGHBOURS).last().map_or(key, |(first, _)| first);
-    let neighbours = keys.range(first.to_owned()..).take(2 * NEIGHBOURS).map(|(neighbour, _)| neighbour);
+    let neighbours = keys
+        .range(first.to_owned()..)
+        .take(2 * NEIGHBOURS)
+        .map(|(neighbour, _)| neighbour)
+        .filter(|it| !it.starts_with('/'));
     let meant = nearest(key, neighbours).filter(|_| !keys.contains_key(key))?;
     let finding = MISSPELT_PATH.at(
         asked.read.span,
         format!("Consul has no key {}", code(key)),
-        format!("The template goes on without it.{}", did_you_mean(Some(meant))),
+        format!(
+            "That is not an error for this function, so the template renders without the key.{}",
+            did_you_mean(Some(meant))
+        ),
     );
     Some(finding.sure(false).pointer(Entry::ConsulKey(meant.clone()).pointer()).repair(asked.rewrite(key, meant)))
 }
 
 fn secrets(asked: Asked<'_>, path: &str) -> Option<Finding> {
     let (mount, _) = path.split_once("/data/").or(path.strip_suffix("/data").map(|mount| (mount, "")))?;
-    let help = "KV version 2 lists secrets under `metadata/`, and reads them under `data/`. `secrets` adds the right one by itself.";
+    let help = "KV version 2 lists secrets under `metadata/`, and reads them under `data/`. `secrets` adds `metadata/` by itself.";
     let repair = asked.rewrite(&format!("{mount}/data"), &format!("{mount}/metadata"));
     Some(MISSPELT_PATH.at(asked.read.span, "Nothing is listed under `data/`", help).repair(repair))
 }

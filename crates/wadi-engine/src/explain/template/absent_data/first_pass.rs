@@ -48,7 +48,7 @@ pub(crate) fn explain(view: PassView<'_>, error: &ExecError) -> Option<Finding> 
     let reader = code(view.callee(call)?);
     let help = format!(
         "Nomad first runs a template with nothing fetched, to learn what it reads. {reader} then gives {}, and an error in \
-         any pass kills the task{}. Inside `with` or `if`, this part is skipped until the data is there.",
+         any pass kills the task{}. Put this part inside `with` or `if`, so that it is skipped until the data is there.",
         shown(&read.value),
         if arrives { " although the data exists" } else { "" },
     );

@@ -4,7 +4,9 @@ use wadi_reads::{Dependency, FailureKind, Problem, Read, ReadState, VariableQuer
 use wadi_stores::{DATACENTER, Entry, REGION};
 
 use super::access;
+use super::stored_names;
 use super::{empty_results, vault};
+use crate::explain::problem::stored_paths;
 use crate::explain::problem::words::{code, listed, nearest};
 use crate::explain::problem::{Finding, MAX_PER_CHECK, Repair, limits, problems};
 use crate::explain::template::syntax::wrong_language;
@@ -16,7 +18,7 @@ problems! {
     /// `key` waits until the key exists, so the task stays pending for ever. `keyOrDefault` and `keyExists` do not wait.
     MISSING_KEY = "missing-key", template(r#"{{ key "shop/banner" }}"#);
 
-    /// `nomadVar` waits until the variable exists, so the `else` of its `with` is never written. `nomadVarExists` does not wait.
+    /// `nomadVar` waits until the variable exists, so the `else` branch of its `with` never runs. `nomadVarExists` does not wait.
     MISSING_VARIABLE = "missing-variable", template(r#"{{ with nomadVar "shared/smtp" }}{{ .host }}{{ end }}"#);
 
     /// The store has nothing at this path, but has something at one much like it.
@@ -59,7 +61,9 @@ pub(crate) fn explain(view: PassView<'_>) -> Vec<Finding> {
 fn in_vain(asked: Asked<'_>, problem: &Problem) -> Finding {
     let Asked { view, read, .. } = asked;
     let errors = view.template.dialect.errors;
-    let unexpanded = asked.query().and_then(|query| wrong_language::in_string(view, query));
+    let unexpanded = asked
+        .query()
+        .and_then(|query| wrong_language::in_string(view, query).or_else(|| stored_names::explain(view, query)));
     let (mut finding, message) = match problem {
         Problem::Blocked => {
             (unexpanded.unwrap_or_else(|| blocked(asked)), (errors.waiting)(&[read.dependency.to_string()]))
@@ -81,8 +85,7 @@ fn blocked(asked: Asked<'_>) -> Finding {
         Dependency::Key { key, .. } => missing_key(asked, key),
         Dependency::Variable { query, .. } => missing_variable(asked, query),
         _ => {
-            let help =
-                "The safe form of a list waits until it has something in it, so the task stays pending for ever.";
+            let help = "`safeLs`, `safeTree` and `nomadVarListSafe` wait until their list has an entry, so the task stays pending for ever.";
             let finding = || EMPTY_SAFE_LIST.at(asked.read.span, "This list is empty, and the task waits for it", help);
             empty_results::cause(asked).unwrap_or_else(finding).repair(asked.creation("an entry"))
         }
@@ -92,16 +95,20 @@ fn blocked(asked: Asked<'_>) -> Finding {
 fn missing_key(asked: Asked<'_>, key: &str) -> Finding {
     let (consul, span, folder) = (&asked.stores().consul, asked.read.span, format!("{}/", key.trim_end_matches('/')));
     let title = format!("Consul has no key {}", code(key));
-    const WAITS: &str = "`key` waits until it exists, so the task stays pending for ever.";
+    const WAITS: &str = "`key` waits until the key exists, so the task stays pending for ever.";
     let inside: Vec<_> = consul.keys_under(&folder).map(|(key, _)| key).take(MAX_IN_FOLDER).collect();
     let may_search = asked.may_search();
     let finding = if !inside.is_empty() {
         let help = format!("{WAITS} The folder holds {}, which `ls` and `tree` list.", listed(&inside));
         let only = if let [only] = inside[..] { asked.rewrite(key, only) } else { None };
         FOLDER_READ.at(span, format!("{} is a folder, not a key", code(key)), help).repair(only)
+    } else if let Some(unreachable) = stored_paths::key_behind_slash(consul, key) {
+        unreachable.moved_to(span)
     } else if let Some((sentence, entry)) = may_search.then(|| asked.elsewhere(key)).flatten() {
         OTHER_STORE.at(span, title, format!("{sentence} {WAITS}")).pointer(entry.pointer())
-    } else if let Some(meant) = may_search.then(|| nearest(key, consul.kv.keys())).flatten() {
+    } else if let Some(meant) =
+        may_search.then(|| nearest(key, consul.kv.keys().filter(|other| !other.starts_with('/')))).flatten()
+    {
         let finding = MISSPELT_PATH.at(span, title, format!("{WAITS} Did you mean {}?", code(meant)));
         finding.pointer(Entry::ConsulKey(meant.clone()).pointer()).repair(asked.rewrite(key, meant))
     } else {
@@ -117,16 +124,20 @@ fn missing_variable(asked: Asked<'_>, VariableQuery { path, namespace, .. }: &Va
     let (may_search, span) = (asked.may_search(), asked.read.span);
     let variables = if may_search { &asked.stores().nomad.variables[..] } else { &[] };
     let title = format!("Nomad has no variable {}", code(path));
-    const WAITS: &str =
-        "`nomadVar` waits until it exists, so the task stays pending for ever, and no `else` is written.";
-    let own = || variables.iter().filter(|variable| variable.namespace() == namespace);
+    const WAITS: &str = "`nomadVar` waits until the variable exists, so the task stays pending for ever, and an `else` branch never runs.";
+    let own = || variables.iter().filter(|it| it.namespace() == namespace && stored_paths::is_storable(&it.path));
     let as_item = path
         .rsplit_once('/')
         .filter(|(parent, item)| own().any(|variable| variable.path == *parent && variable.items.contains_key(*item)));
     let folder = format!("{path}/");
     let inside: Vec<_> =
         own().map(|variable| &variable.path).filter(|other| other.starts_with(&folder)).take(MAX_IN_FOLDER).collect();
-    let finding = if let Some(other) = variables.iter().find(|variable| variable.path == *path) {
+    let meant = nearest(path, own().map(|variable| &variable.path)).filter(|_| inside.is_empty());
+    let finding = if let Some(unstorable) = stored_paths::unstorable(path).filter(|_| meant.is_none()) {
+        return unstorable.moved_to(span);
+    } else if let Some(unreachable) = stored_paths::variable_behind_slash(variables, path) {
+        return unreachable.moved_to(span);
+    } else if let Some(other) = variables.iter().find(|variable| variable.path == *path) {
         let help = format!(
             "It exists in the namespace {}, and the task looks in {}. {WAITS}",
             code(other.namespace()),
@@ -142,7 +153,7 @@ fn missing_variable(asked: Asked<'_>, VariableQuery { path, namespace, .. }: &Va
         MISSPELT_PATH.at(span, title, help).repair(asked.rewrite(path, parent))
     } else if let Some((sentence, entry)) = may_search.then(|| asked.elsewhere(path)).flatten() {
         OTHER_STORE.at(span, title, format!("{sentence} {WAITS}")).pointer(entry.pointer())
-    } else if let Some(meant) = nearest(path, own().map(|variable| &variable.path)).filter(|_| inside.is_empty()) {
+    } else if let Some(meant) = meant {
         MISSPELT_PATH
             .at(span, title, format!("{WAITS} Did you mean {}?", code(meant)))
             .repair(asked.rewrite(path, meant))
@@ -194,11 +205,13 @@ fn refused(asked: Asked<'_>, kind: &FailureKind) -> Finding {
         (FailureKind::ConsulNamespace, _) => READ_FAILED.at(
             span,
             "This Consul has no namespaces",
-            "Only Consul Enterprise has them, and the mock is the open edition.",
+            "Only Consul Enterprise has namespaces, and the mock is the community edition.",
         ),
-        (FailureKind::Folder, _) => {
-            FOLDER_READ.at(span, "This is a folder, not a file", "`file` reads one file of the task's folder.")
-        }
+        (FailureKind::Folder, _) => FOLDER_READ.at(
+            span,
+            "This is a folder, not a file",
+            "`file` reads a single file. Give it the path of a file in this folder.",
+        ),
         _ => READ_FAILED.at(
             span,
             "The server refuses this read",

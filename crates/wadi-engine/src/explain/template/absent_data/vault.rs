@@ -9,13 +9,13 @@ use crate::explain::problem::{Finding, problems};
 use crate::explain::template::view::Asked;
 
 problems! {
-    /// Vault has no secret at this path. That is an error, not an empty value, so the `else` of `with secret` is never written.
+    /// Vault has no secret at this path. That is an error, not an empty value, so the `else` branch of `with secret` never runs.
     MISSING_SECRET = "missing-secret", template(r#"{{ with secret "kv/billing" }}{{ .Data.token }}{{ end }}"#);
 
     /// This version of the secret is deleted or was never written. A deleted newest version reads as no secret at all.
     MISSING_VERSION = "missing-secret-version", template(r#"{{ with secret "secret/old" }}{{ .Data.data.token }}{{ end }}"#);
 
-    /// In a KV version 2 path, `data/` after the mount belongs to the API. `vault kv put` adds it by itself, and version 1 has none.
+    /// In a KV version 2 path, `data/` after the mount belongs to the API. `vault kv put` adds it by itself, and a path of version 1 has no `data/`.
     DATA_SEGMENT = "vault-data-segment", template(r#"{{ with secret "kv/data/app" }}{{ .Data.user }}{{ end }}"#);
 
     /// A Vault path begins with the name of a mount.
@@ -25,7 +25,8 @@ problems! {
     NO_VAULT_BLOCK = "no-vault-block", job_template(r#"{{ with secret "kv/app" }}{{ .Data.user }}{{ end }}"#);
 }
 
-const FAILS: &str = "That is an error, not an empty value: Nomad tries again for some minutes and then kills the task.";
+const FAILS: &str =
+    "A missing secret is an error, and not an empty value. Nomad tries again for some minutes and then kills the task.";
 
 pub(crate) fn explain(asked: Asked<'_>, kind: &FailureKind) -> Option<Finding> {
     let (Dependency::VaultRead { path, .. }
@@ -47,7 +48,7 @@ pub(crate) fn explain(asked: Asked<'_>, kind: &FailureKind) -> Option<Finding> {
         }
         FailureKind::NoSuchMount => unknown_mount(asked, path).repair(asked.creation("the mount and the secret")),
         FailureKind::DeletedVersion { secret, version } | FailureKind::NoSuchVersion { secret, version, .. } => {
-            missing_version(asked, path, secret, *version)?
+            missing_version(asked, path, secret, *version)?.repair(asked.creation("the version"))
         }
         _ => return None,
     })
@@ -75,7 +76,11 @@ fn missing_version(asked: Asked<'_>, path: &str, secret: &Entry, version: usize)
 fn missing_secret(asked: Asked<'_>, path: &str, mount: &str, engine: &Mount, inner: &str) -> Finding {
     let (span, title) = (asked.read.span, format!("Vault has no secret at {}", code(path)));
     let plainly = |title| {
-        MISSING_SECRET.at(span, title, format!("{FAILS} For an optional secret, look for its name in `secrets` first."))
+        MISSING_SECRET.at(
+            span,
+            title,
+            format!("{FAILS} If the secret is optional, first check that `secrets` lists its name."),
+        )
     };
     if !asked.may_search() {
         return plainly(title);
@@ -90,15 +95,16 @@ fn missing_secret(asked: Asked<'_>, path: &str, mount: &str, engine: &Mount, inn
     let inside: Vec<_> = engine.secrets.keys().filter(|other| other.starts_with(&folder)).take(MAX_IN_FOLDER).collect();
     if engine.secrets.contains_key(&nested) {
         let help = format!(
-            "It is stored as {}, which happens when `vault kv put` is given the API's `data/` too. `secret` takes the first `data/` \
-             for the API's, so this one needs it twice.",
+            "It is stored as {}, which happens when `vault kv put` is given the API's `data/` too. `secret` reads the first `data/` as part of the API's path, so this secret needs `data/` twice.",
             code(&nested)
         );
         let doubled = format!("{mount}/{}{nested}", if engine.r#type == MountType::KvV2 { "data/" } else { "" });
         DATA_SEGMENT.at(span, title, help).pointer(pointer(&nested)).repair(asked.rewrite(path, &doubled))
     } else if let Some(bare) = inner.strip_prefix("data/").filter(|bare| engine.secrets.contains_key(*bare)) {
-        let help =
-            format!("`data/` belongs to the API of KV version 2, once, and the secret is stored as {}.", code(bare));
+        let help = format!(
+            "Only the API of KV version 2 has `data/` in a path, and only once. The secret is stored as {}.",
+            code(bare)
+        );
         DATA_SEGMENT.at(span, title, help).pointer(pointer(bare)).repair(rewritten(bare))
     } else if !inside.is_empty() {
         let help = format!("The folder holds {}, which `secrets` lists. {FAILS}", listed(&inside));
@@ -110,7 +116,7 @@ fn missing_secret(asked: Asked<'_>, path: &str, mount: &str, engine: &Mount, inn
         let help =
             format!("{} is a field of the secret {}, not a part of its path. {FAILS}", code(field), code(parent));
         MISSPELT_PATH.at(span, title, help).pointer(pointer(parent)).repair(rewritten(parent))
-    } else if let Some(meant) = nearest(inner, engine.secrets.keys()) {
+    } else if let Some(meant) = nearest(inner, engine.secrets.keys().filter(|other| !other.starts_with('/'))) {
         MISSPELT_PATH
             .at(span, title, format!("{FAILS}{}", did_you_mean(Some(meant))))
             .pointer(pointer(meant))
@@ -137,9 +143,9 @@ fn unknown_mount(asked: Asked<'_>, path: &str) -> Finding {
     let meant =
         holder.or_else(|| nearest(first, mounts.keys()).map(|mount| format!("{mount}{}", &path[first.len()..])));
     let known = if mounts.is_empty() {
-        "The scenario has none".into()
+        "The mock Vault has no mount".into()
     } else {
-        format!("The scenario has {}", listed(mounts.keys()))
+        format!("The mock Vault has {}", listed(mounts.keys()))
     };
     let help = format!("A path begins with the name of a mount. {known}.{}", did_you_mean(meant.as_ref()));
     UNKNOWN_MOUNT

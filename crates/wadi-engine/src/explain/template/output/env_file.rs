@@ -37,7 +37,7 @@ problems! {
 
 const MAX_WRITES_PER_LINE: usize = 100;
 const HASH_HELP: &str = "Outside quotes, `#` begins a comment.";
-const QUOTING: &str = "`toJSON` quotes any value in the way that Nomad's parser undoes.";
+const QUOTING: &str = "`toJSON` quotes any value so that Nomad reads it back unchanged.";
 
 /// A problem with what an action writes, which `toJSON` mends. The title goes on from the action's text.
 fn about_value<'a>(view: PassView<'a>, site: Site<'a>, kind: Code, title: &str, help: &str) -> Finding {
@@ -89,7 +89,7 @@ pub(crate) fn explain(view: PassView<'_>, error: &EnvError) -> Finding {
         Flaw::LineTooLong => BAD_LINE.at(
             span,
             "This line is longer than 64 KiB",
-            "Nomad reads no longer line. Write so large a value to a file of its own.",
+            "Nomad cannot read a line of that length. Write such a large value to a file of its own.",
         ),
         _ => {
             let is_special = |byte: &u8| matches!(byte, b'"' | b'\'' | b'\\' | ..0x20);
@@ -99,7 +99,7 @@ pub(crate) fn explain(view: PassView<'_>, error: &EnvError) -> Finding {
                 );
                 return BAD_LINE.at(span, "Nomad cannot read this value", help);
             };
-            let help = "Its text has a quote, a backslash or a control character, which typed quotes do not protect.";
+            let help = "The value holds a quote, a backslash or a control character, and quotes typed around it do not escape those.";
             about_value(view, site, VALUE_UNQUOTED, "breaks the quoting of its line", help)
         }
     }
@@ -161,7 +161,11 @@ fn altered<'a>(view: PassView<'a>, assignment: &Assignment, write: &Write, site:
     let (kind, title, cause) = match assignment.comment {
         _ if view.written(write).trim_ascii().contains(&b'\n') => return newline(view, site),
         Some(at) if write.output.contains(&at) => (VALUE_CUT, "is cut off at its `#`", HASH_HELP),
-        _ => (QUOTES_LOST, "loses its quotes or backslashes", "Nomad reads them as the line's own."),
+        _ => (
+            QUOTES_LOST,
+            "loses its quotes or backslashes",
+            "Nomad reads the quotes and backslashes in the value as the quoting of the line, and removes them.",
+        ),
     };
     about_value(view, site, kind, title, &format!("{cause} {}", task_gets(assignment)))
 }
@@ -209,7 +213,7 @@ fn joined(view: PassView<'_>, assignment: &Assignment) -> Option<Finding> {
         .filter(|rest| rest.ends_with('-'))
         .map(|rest| Span::new(rest.len() - 1, rest.len()));
     let help = format!(
-        "No line end stands before it, so it becomes part of the value of {}. A trim marker removes line ends too.",
+        "There is no line break before it, so it becomes part of the value of {}. A trim marker (`-}}}}`) removes line breaks too.",
         code(&assignment.key)
     );
     let finding = LINES_JOINED.at(view.typed(write.output.start), "This variable is joined to the one before it", help);

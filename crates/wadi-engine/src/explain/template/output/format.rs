@@ -51,7 +51,7 @@ pub(crate) fn check(view: PassView<'_>) -> Option<Finding> {
     let offset = error.offset.min(output.len() - 1);
     let line = 1 + output[..offset].find_iter("\n").count();
     let help = format!(
-        "Nomad writes it all the same, and the task fails on reading it. Line {line} of the output: {}.",
+        "Nomad writes the file anyway, and the task's program fails when it reads it. The fault is on line {line} of the output: {}.",
         error.message
     );
     let title =

@@ -8,7 +8,7 @@ use wadi_template::{List, Span, Value, types};
 use super::format;
 use crate::explain::problem::words::listed;
 use crate::explain::problem::{Finding, Repair, problems};
-use crate::explain::template::values::scope;
+use crate::explain::template::values::{key_lists, scope};
 use crate::explain::template::view::conversions::conversions;
 use crate::explain::template::view::values::{field_names, follow, is_identifier, plain_type, shown};
 use crate::explain::template::view::values::{is_versioned, secret_fields_path};
@@ -89,6 +89,7 @@ fn whole_map<'a>(view: PassView<'a>, site: Site<'a>, value: &Value) -> Option<Fi
         view.function("toJSON")
     );
     let only = match &names[..] {
+        _ if key_lists::is_key_pair(value) => Some(view.then(site, ".Value", "")),
         [only] if is_identifier(only) => Some(view.then(site, &format!("{path}.{only}"), "")),
         _ => None,
     };
@@ -101,7 +102,7 @@ fn nothing<'a>(view: PassView<'a>, site: Site<'a>, value: &Value) -> Option<Find
         return None;
     }
     chain().find_map(|site| scope::root_data(view, site)).or_else(|| {
-        let help = "It is null or was never set, and Go writes that as text. Give it a default, or put it in a `with`.";
+        let help = "The value is null or was never set, and Go prints these words in its place. Give it a default, or put it in a `with`.";
         let text = if value.ty().is_some() { "<nil>" } else { "<no value>" };
         let finding = NOTHING_PRINTED.at(site.span(), format!("{} prints as `{text}`", view.named(site)), help);
         Some(finding.pointer(view.pointer(site)).repair(view.piped(site, "sprig_default \"\"")))
@@ -115,14 +116,15 @@ pub(crate) fn misprint<'a>(view: PassView<'a>, head: Site<'a>, misprint: &Mispri
             let any_verb = inputs.first().and_then(|format| any_verb(view, *format, *offset, *verb));
             return wrong_verb(view, inputs.get(argument + 1).copied().unwrap_or(head), value, *verb, any_verb);
         }
-        Misprint::TooFewArguments => {
-            ("This format has more verbs than values", "Each `%` takes one value. A percent sign itself is `%%`.")
-        }
+        Misprint::TooFewArguments => (
+            "This format has more verbs than values",
+            "Each `%` in the format takes one value. Write `%%` to print a percent sign.",
+        ),
         Misprint::TooManyArguments => (
             "This format has fewer verbs than values",
             "Each value needs a verb such as `%s`. A piped value is the last one.",
         ),
-        Misprint::Malformed => ("This format has a `%` that Go cannot read", "A percent sign itself is `%%`."),
+        Misprint::Malformed => ("This format has a `%` that Go cannot read", "Write `%%` to print a percent sign."),
     };
     let name = head.operand.span;
     let repair = (inputs.len() == 1 || matches!(misprint, Misprint::TooManyArguments))
@@ -178,7 +180,7 @@ pub(crate) fn exponent<'a>(view: PassView<'a>, site: Site<'a>) -> Option<Finding
 pub(crate) fn html_escapes<'a>(view: PassView<'a>, head: Site<'a>) -> Option<Finding> {
     let is_printed = head.is_printed() && view.callee(head) == Some("toJSON") && !view.template.sets_env();
     (is_printed && view.value(head)?.bytes().contains_str(r"\u0026")).then(|| {
-        let help = "Any JSON parser reads it back as `&`, and so does Nomad's for `env = true`. `toUnescapedJSON` leaves it as it is.";
+        let help = "Any JSON parser reads it back as `&`, and so does Nomad when it reads a file with `env = true`. `toUnescapedJSON` leaves it as it is.";
         let finding = HTML_ESCAPED.at(head.operand.span, r"`toJSON` writes `&` as `\u0026`", help);
         finding.sure(false).repair(Repair::using(head.operand.span, "toUnescapedJSON"))
     })

@@ -135,7 +135,10 @@ fn structure(broken: &Broken<'_>) -> Option<Finding> {
 fn missing_end(&Broken { template, span, .. }: &Broken<'_>) -> Finding {
     let inside = template.of(loose::tag_at(template.text(), template.delimiters(), span.start).inside);
     let (keyword, end) = (code(loose::words(inside).first().copied().unwrap_or_default()), template.tag("end"));
-    let help = format!("Every {keyword} needs its own {}. If it has one, a block inside it has taken it.", code(&end));
+    let help = format!(
+        "Every {keyword} needs its own {}. If this block seems to have one, then a block inside it lacks its `end`.",
+        code(&end)
+    );
     let repair = Repair::new(format!("Add {} at the end", code(&end))).insert(template.text().trim_end().len(), end);
     MISSING_END.at(span, format!("This {keyword} has no `end`"), help).repair(repair)
 }
@@ -150,7 +153,7 @@ fn misplaced_keyword(broken: &Broken<'_>) -> Option<Finding> {
         }
         Mistake::Stray(_) | Mistake::ElseIn(_) => misplaced(
             "This `else` belongs to no block",
-            "`else` stands between an `if`, `with` or `range` and its `end`.",
+            "An `else` has to stand between an `if`, `with` or `range` and its `end`.",
         ),
         Mistake::SecondElse => {
             misplaced("This block has an `else` already", "Make the earlier one an `else if`, or remove one.")

@@ -13,8 +13,7 @@ problems! {
     /// In double quotes, a backslash begins an escape, and `\.` or `\d` is none. A string in backquotes has no escapes.
     BAD_ESCAPE = "bad-escape", template(r#"{{ "a1" | regexMatch "\d" }}"#);
 
-    /// A string needs straight double quotes or backquotes. Single quotes make one character's number, and typographic or
-    /// backslashed quotes make nothing.
+    /// A string needs straight double quotes or backquotes. Single quotes give the number of one character, and typographic quotes or quotes after a backslash are errors.
     WRONG_QUOTES = "wrong-quotes", template("{{ key 'app/name' }}");
 
     /// A string has no closing quote on its line.
@@ -31,7 +30,7 @@ pub(super) fn explain(broken: &Broken<'_>) -> Option<Finding> {
     let contents = text.get(1..text.len().saturating_sub(1)).unwrap_or_default();
     match (broken.mistake, broken.stumble()) {
         (Mistake::MalformedCharacter | Mistake::BadEscape, _) if text.starts_with('\'') => {
-            let help = "Single quotes hold one character, as a number. Text goes in double quotes.";
+            let help = "Single quotes hold only one character, and give its number. Text goes in double quotes.";
             let repair = Repair::new("Use double quotes").replace(span, quote(contents));
             Some(WRONG_QUOTES.at(span, format!("{} is not a string", code(text)), help).repair(repair))
         }

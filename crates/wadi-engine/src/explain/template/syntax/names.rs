@@ -132,7 +132,7 @@ pub(crate) fn variable(template: WrittenTemplate<'_>, span: Span) -> Finding {
             let sign = tag.inside.start + template.of(tag.inside).find(":=").unwrap_or_default();
             repair.replace(Span::new(sign, sign + 1), "")
         });
-        let help = "A variable ends with the block that declares it, and a `define` sees none from outside. Declare it before \
+        let help = "A variable exists only until the `end` of the block that declares it, and a `define` cannot see outer variables. Declare it before \
                     the block, and assign to it with `=` inside.";
         return VARIABLE_OUT_OF_SCOPE
             .at(span, format!("{} does not exist here", code(name)), help)

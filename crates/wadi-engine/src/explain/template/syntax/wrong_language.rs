@@ -60,7 +60,7 @@ fn interpolation(view: PassView<'_>, rest: Span, is_script: bool) -> Option<Find
         " If it is meant for the program that reads the file, write `$${`."
     };
     let help = format!(
-        "Nomad expands `${{…}}` in a jobspec's arguments, but not in a template's text. `env` reads the same names there.{deliberate}"
+        "Nomad expands `${{…}}` in a jobspec's arguments, but not in a template's text. In a template, `env` reads the same names.{deliberate}"
     );
     let finding = INTERPOLATION.at(span, format!("{} reaches the file as it is", code(view.of(span))), help);
     // In a file of its own there is no `$${` to show that it is meant, and many programs expand their own variables.
@@ -91,7 +91,7 @@ fn placeholder(view: PassView<'_>, text: &str) -> Option<(usize, String)> {
 }
 
 pub(crate) fn not_expanded(string: Span, placeholder: &str) -> Finding {
-    let help = "A string is taken letter for letter. `printf` and `print` build one from variables and calls.";
+    let help = "Nothing inside a quoted string is expanded. Use `printf` or `print` to build a string from variables and calls.";
     IN_STRING.at(string, format!("{} is not expanded inside a string", code(placeholder)), help)
 }
 
@@ -137,8 +137,7 @@ pub(crate) fn stored_actions<'a>(view: PassView<'a>, site: Site<'a>) -> Option<F
     let inside = text.split_once_str("{{")?.1.split_once_str("}}")?.0.to_str().ok()?;
     let is_nomads = loose::names(inside).into_iter().any(|name| view.template.dialect.is_particular(name));
     view.source(site)?;
-    let help = "A template is rendered once, and text that it fetches is only copied. Put the actions in the template, or fill \
-                in marks of your own with `replaceAll`.";
+    let help = "A template is rendered once, and text that it fetches is only copied. Put the actions in the template, or store placeholders of your own and fill them in with `replaceAll`.";
     let finding = STORED_ACTIONS.at(site.span(), format!("The actions in {} are not rendered", view.named(site)), help);
     Some(finding.sure(is_nomads).pointer(view.pointer(site)))
 }

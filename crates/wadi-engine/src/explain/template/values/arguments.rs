@@ -11,7 +11,7 @@ use crate::explain::template::view::values::plain_type;
 use crate::explain::template::view::{PassView, Site};
 
 problems! {
-    /// A function is given a value of another type than it takes. Go converts nothing by itself.
+    /// A function is given a value of another type than it takes. A template never converts a value by itself.
     WRONG_TYPE = "wrong-argument-type", template(r#"{{ parseJSON `["a", "b"]` | join "," }}"#);
 
     /// A function is given too many or too few arguments. A piped value counts as the last one.
@@ -65,7 +65,11 @@ fn wrong_type(view: PassView<'_>, span: Span, expected: Ty, value: &Value) -> Fi
     let signature = head.and_then(|head| Some(head.command().callee()?.function.signature(view.callee(head)?)));
     let takes =
         signature.map(|signature| format!(" The function is `{signature}`, and a piped value is its last argument."));
-    let finding = WRONG_TYPE.at(span, title, format!("Go converts no value by itself.{}", takes.unwrap_or_default()));
+    let finding = WRONG_TYPE.at(
+        span,
+        title,
+        format!("A template never converts a value to another type by itself.{}", takes.unwrap_or_default()),
+    );
     let Some(site) = site else { return finding };
     let swapped = head.and_then(|head| swap(view, head));
     finding.pointer(view.pointer(site)).repair(swapped).repairs(conversions(view, site, value, Some(expected), false))
@@ -120,14 +124,13 @@ fn wrong_count(view: PassView<'_>, span: Span, name: &str, function: &Function, 
         return infix;
     }
     if let Some((call, repair)) = site.and_then(|site| parenthesize(&site.command().arguments)) {
-        let help =
-            "Without them, each word is an argument of the outer function, and the inner one is called with none.";
+        let help = "Without parentheses, each word is an argument of the outer function, and the inner function is called with no arguments.";
         return MISSING_PARENTHESES.at(call, format!("{} needs parentheses", code(view.of(call))), help).repair(repair);
     }
     let at_least = if function.variadic.is_some() { "at least " } else { "" };
     let title = format!("{} takes {at_least}{}, not {given}", code(name), counted(function.params.len(), "argument"));
     let help = format!(
-        "It is `{}`. A piped value counts as the last argument. {}",
+        "The function is `{}`. A piped value counts as the last argument. {}",
         function.signature(name),
         view.template.dialect.help_of(function)
     );

@@ -1,22 +1,24 @@
 //! Functions that fail.
 
+use bstr::ByteSlice;
 use wadi_scenario::PatchOperation;
 use wadi_template::strconv::quote;
 use wadi_template::{CallError, ExecError, Fault, Function, Span, Value, types};
 
-use super::fields;
 use super::wrapped::ARITHMETIC;
-use crate::dialect::client;
+use super::{fields, key_lists};
+use crate::dialect::{client, reads_store};
 use crate::explain::problem::words::{code, counted, listed};
 use crate::explain::problem::{Finding, Repair, limits, problems};
-use crate::explain::template::absent_data::{empty_results, environment};
+use crate::explain::template::absent_data::{empty_results, environment, files, stored_names};
 use crate::explain::template::view::conversions::conversions;
+use crate::explain::template::view::placeholder;
 use crate::explain::template::view::values::{field_names, plain_type, shown};
 use crate::explain::template::view::{PassView, Site};
 use crate::source::loose::grouped;
 
 problems! {
-    /// `eq`, `lt` and the others compare only like with like: not text with a number, nor an integer with a float.
+    /// `eq`, `lt` and the others compare only values of the same type. They cannot compare text with a number, or an integer with a float.
     INCOMPARABLE = "incomparable-types", template(r#"{{ if eq (key "app/port") 8080 }}default{{ end }}"#);
 
     /// Keys and environment variables are always text. Arithmetic needs `parseInt` or `parseFloat` first.
@@ -101,6 +103,12 @@ impl<'a> Failure<'a, '_> {
             _ if std::ptr::eq(self.function, client::denied()) => Some(self.denied()),
             "eq" | "ne" | "lt" | "le" | "gt" | "ge" => self.comparison(),
             "index" | "slice" => self.index(),
+            "file" => self
+                .argument(0)
+                .map(|(site, path)| files::unreachable(self.view, self.head, site, &path.bytes().to_str_lossy())),
+            _ if reads_store(self.function) => {
+                self.inputs.iter().find_map(|name| stored_names::explain(self.view, *name))
+            }
             "mustEnv" => environment::unset_variable(self.view, self.head),
             name if ARITHMETIC.contains(&name) || name == "loop" => self.arithmetic(),
             _ if PARSERS.contains(&self.function.name) => self.unparsable(reason),
@@ -111,7 +119,7 @@ impl<'a> Failure<'a, '_> {
     fn denied(&self) -> Finding {
         let instead = match self.name {
             "writeToFile" => " Give each file a `template` block of its own instead.",
-            "executeTemplate" => " The `template` action needs no permission.",
+            "executeTemplate" => " The `template` action does the same job, and is always allowed.",
             _ => "",
         };
         let help = format!(
@@ -178,7 +186,8 @@ impl<'a> Failure<'a, '_> {
         }
         let (site, _) =
             self.argument(0).filter(|(_, divisor)| !divisor.is_true() && ["divide", "modulo"].contains(&self.name))?;
-        let help = format!("The divisor comes first: `{0} 2 10` and `10 | {0} 2` both work on 10.", self.name);
+        let help =
+            format!("The divisor is the first argument. `{0} 2 10` and `10 | {0} 2` both divide 10 by 2.", self.name);
         Some(DIVISION_BY_ZERO.at(site.span(), format!("{} divides by zero", code(self.name)), help))
     }
 
@@ -194,7 +203,7 @@ impl<'a> Failure<'a, '_> {
         let renamed = |other: &str| Repair::using(self.head.operand.span, other);
         match self.name {
             _ if text.trim_ascii() != text => {
-                ("It has white space at an end.", vec![self.view.piped(site, "trimSpace")])
+                ("The text has white space at its start or end.", vec![self.view.piped(site, "trimSpace")])
             }
             "base64Decode" | "base64URLDecode" => {
                 let other = renamed(if self.name == "base64Decode" { "base64URLDecode" } else { "base64Decode" });
@@ -203,9 +212,10 @@ impl<'a> Failure<'a, '_> {
                 let repairs = if site.argument.is_none() { vec![other, removal] } else { vec![other] };
                 ("Consul's API wraps values in base64, but a template gets them unwrapped.", repairs)
             }
-            "parseInt" | "parseUint" => {
-                ("It takes only decimal digits, with no point and no unit.", vec![renamed("parseFloat")])
-            }
+            "parseInt" | "parseUint" => (
+                "This function takes only decimal digits, with no decimal point and no unit.",
+                vec![renamed("parseFloat")],
+            ),
             "parseBool" => (
                 "It takes only `true`, `false`, `1`, `0`, `t` and `f`.",
                 Vec::from_iter(matches!(text, b"yes" | b"on").then(|| renamed(&format!("eq {}", quote(text))))),
@@ -222,14 +232,23 @@ impl<'a> Failure<'a, '_> {
         if let Some(finding) = fields::unparsed_json(self.view, site, collection).filter(|_| key.as_str().is_some()) {
             return Some(finding);
         }
+        if let Some(finding) = key_lists::used_as_map(self.view, site, collection).filter(|_| key.as_str().is_some()) {
+            return Some(finding);
+        }
         let (named, length) =
             (self.view.named(site), collection.as_list().map_or(collection.bytes().len(), |list| list.len()));
         let problem = |title: String, help: &str| BAD_INDEX.at(self.span(), title, help);
         Some(match (collection.indirect(), key) {
             (Value::List(_) | Value::String(..), Value::Int(..) | Value::Uint(..)) if length == 0 => {
-                let cause = self.view.source(site).and_then(|(_, read)| empty_results::read(self.view, read));
+                // A read that found something is not the cause of an empty list inside what it found.
+                let source =
+                    self.view.source(site).filter(|(_, read)| empty_results::found_nothing(self.view.template, read));
+                let cause = source.and_then(|(_, read)| empty_results::read(self.view, read));
                 cause.unwrap_or_else(|| {
-                    problem(format!("{named} is empty"), "Test it with `with` or `if` before taking a part of it.")
+                    let help = "It has no element to take. Test it with `with` or `if` first.";
+                    let tags = placeholder::tags(self.view, site)
+                        .map(|add| Repair::new("Give the instance a tag").patch([add]));
+                    problem(format!("{named} is empty"), help).pointer(self.view.pointer(site)).repair(tags)
                 })
             }
             (Value::List(_) | Value::String(..), Value::Int(..) | Value::Uint(..)) => {
@@ -239,10 +258,11 @@ impl<'a> Failure<'a, '_> {
                     "Positions count from 0. Test the length with `len` first.",
                 )
             }
-            (Value::List(_) | Value::String(..), _) => {
-                problem(format!("A position is an integer, not {}", plain_type(key.ty())), "Only a map takes a name.")
-                    .repairs(conversions(self.view, key_site, key, Some(&types::INT64), true))
-            }
+            (Value::List(_) | Value::String(..), _) => problem(
+                format!("A position is an integer, not {}", plain_type(key.ty())),
+                "The elements of a list are numbered from 0. Only a map can be indexed by a name.",
+            )
+            .repairs(conversions(self.view, key_site, key, Some(&types::INT64), true)),
             (Value::Map(_), _) if key.as_str().is_none() => {
                 let help = format!("Its keys are {}.", listed(field_names(collection)));
                 let repairs = conversions(self.view, key_site, key, Some(&types::STRING), true);

@@ -4,6 +4,7 @@ use wadi_reads::types::{SECRET_POINTER, VAR_ITEM, VAR_ITEMS};
 use wadi_template::syntax::Keyword;
 use wadi_template::{ExecError, Fault, Span, Value};
 
+use super::key_lists;
 use super::scope;
 use crate::explain::problem::words::{code, did_you_mean, listed, nearest};
 use crate::explain::problem::{Finding, Repair, problems};
@@ -22,7 +23,7 @@ problems! {
     /// Vault's KV version 1 and its other engines put a secret's fields right under `.Data`.
     KV1_NESTING = "kv1-has-no-data", template(r#"{{ with secret "kv/app" }}{{ .Data.data.user }}{{ end }}"#);
 
-    /// A Nomad variable's items lie right under the dot, not under `.Items` or `.Data`.
+    /// An item of a Nomad variable is read as `.name`, without `.Items` or `.Data` before it.
     ITEMS_NESTING = "nomad-var-items-at-top", template(r#"{{ with nomadVar "nomad/jobs/example" }}{{ .Items.user }}{{ end }}"#);
 
     /// A stored string stays a string, even when it looks like JSON. `parseJSON` makes a map of it.
@@ -96,7 +97,7 @@ impl Lookup<'_> {
         let fields = self.site.operand.fields[self.field.filter(|_| self.receiver.is(&VAR_ITEMS))?..].iter();
         let last = fields.take_while(|field| ["Items", "Data", "data", "items"].contains(&field.name())).last()?;
         let title = format!("A Nomad variable has no {}", code(format!(".{}", self.name)));
-        let help = "`nomadVar` gives the items themselves, so each is a field of the dot.";
+        let help = "`nomadVar` gives the variable's items directly, so an item is read as `.name`.";
         Some(ITEMS_NESTING.at(self.span(), title, help).repair(self.remove(self.span().to(last.span))))
     }
 
@@ -151,6 +152,10 @@ impl Lookup<'_> {
                 .repair(repair);
         }
         if receiver.as_list().is_some() {
+            let is_of_pair = ["Key", "Value", "Path"].contains(&self.name.as_str());
+            if let Some(finding) = key_lists::used_as_map(self.view, self.site, receiver).filter(|_| !is_of_pair) {
+                return finding;
+            }
             let with =
                 self.view.outline.dot_setters(self.site.body).next().filter(|(keyword, _)| *keyword == Keyword::With);
             let repair = with.and_then(|(_, arm)| {
@@ -158,7 +163,7 @@ impl Lookup<'_> {
                 Some(Repair::new("Use `range` in place of `with`").replace(Span::new(at, at + "with".len()), "range"))
             });
             return FIELD_OF_LIST
-                .at(span, title, "Its elements have fields. `range` visits each, and `index` takes one by position.")
+                .at(span, title, "Only the elements of the list have fields. `range` visits each element, and `index` takes one by its position.")
                 .repair(repair);
         }
         let names: Vec<_> =
@@ -266,8 +271,8 @@ pub(crate) fn explain(view: PassView<'_>, error: &ExecError) -> Finding {
     };
     let found = view.outline.around(error.span).filter(|_| !receiver.is_nil());
     let Some(site) = found else {
-        let help = "What stands before it is null or absent. Put the part that may be empty in a `with`.";
-        return ABSENT_KEY.at(error.span, format!("There is nothing to take {} of", code(name)), help);
+        let help = "The value before this field is null or absent. Put the part that may be empty in a `with`.";
+        return ABSENT_KEY.at(error.span, format!("The field {} is read from an empty value", code(name)), help);
     };
     let field = site.operand.fields.iter().position(|field| field.span == error.span);
     let lookup = Lookup { view, site, field, name: name.clone(), receiver };

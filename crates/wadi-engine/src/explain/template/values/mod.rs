@@ -4,6 +4,7 @@ pub(crate) mod arguments;
 pub(crate) mod calls;
 pub(crate) mod fields;
 pub(crate) mod iteration;
+pub(crate) mod key_lists;
 pub(crate) mod scope;
 pub(crate) mod wrapped;
 

@@ -77,7 +77,7 @@ pub(crate) fn root_data<'a>(view: PassView<'a>, site: Site<'a>) -> Option<Findin
     let call = format!("env {}", quote(name));
     let from_env = is_set.then(|| Repair::new(format!("Use {}", code(&call))).replace(span, site.in_its_place(&call)));
     let quoted = if name.is_empty() { Vec::new() } else { foreign::repairs(view.template, span) };
-    let help = "Nomad gives a template no data, so outside `with` and `range` the dot is empty, and `$` always is. Functions such \
+    let help = "Nomad passes no data to a template. The dot is empty outside `with` and `range`, and `$` is always empty. Functions such \
                 as `env`, `key` and `nomadVar` fetch values.";
     Some(NO_ROOT_DATA.at(span, format!("{named} is empty here"), help).repair(from_env).repairs(quoted))
 }

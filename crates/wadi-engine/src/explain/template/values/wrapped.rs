@@ -21,7 +21,7 @@ problems! {
     /// An item of a Nomad variable cannot be compared with a string or a number, and is found in no list of strings.
     ITEM_COMPARED = "nomad-var-item-compared", template(r#"{{ with nomadVar "nomad/jobs/example" }}{{ eq .user "grace" }}{{ end }}"#);
 
-    /// An item of a Nomad variable is no number. `add` fails on it, and sprig's arithmetic silently takes it for 0.
+    /// An item of a Nomad variable is not a number. `add` fails on it, and sprig's arithmetic silently takes it for 0.
     ITEM_NOT_NUMBER = "nomad-var-item-not-number", template(r#"{{ with nomadVar "nomad/jobs/example" }}{{ sprig_add .port 1 }}{{ end }}"#);
 
     /// An item of a Nomad variable is always true, even when it is empty, `false` or not there at all.
@@ -30,13 +30,13 @@ problems! {
     /// YAML and TOML write each item of a Nomad variable as a record with a key and a value. `.ItemsMap` has plain strings.
     ITEM_SERIALIZED = "nomad-var-item-serialized", template(r#"{{ with nomadVar "nomad/jobs/example" }}{{ . | toYAML }}{{ end }}"#);
 
-    /// A number in a Vault secret is a `json.Number`: text of a type of its own, which is neither a string nor a number to functions.
+    /// A number in a Vault secret has the type `json.Number`, which functions accept neither as a string nor as a number.
     JSON_NUMBER_PASSED = "json-number-passed", template(r#"{{ with secret "kv/app" }}{{ .Data.port | add 1 }}{{ end }}"#);
 
-    /// A number in a Vault secret compares as text: it is no match for an integer, and `"10"` is less than `"9"`.
+    /// A number in a Vault secret is compared as text. It cannot be compared with an integer, and `"10"` is less than `"9"`.
     JSON_NUMBER_COMPARED = "json-number-compared", template(r#"{{ with secret "kv/app" }}{{ if gt .Data.port 1024 }}high{{ end }}{{ end }}"#);
 
-    /// Any text but the empty one is true, `"false"` and `"0"` too.
+    /// In a condition, every text that is not empty counts as true, even `"false"` and `"0"`.
     TEXT_AS_CONDITION = "text-as-condition", template(r#"{{ if key "app/debug" }}verbose{{ end }}"#);
 
     /// Numbers that are still text compare letter by letter, so `"10"` is less than `"9"`.
@@ -54,8 +54,8 @@ const FALLBACKS: [&str; 4] = ["or", "default", "coalesce", "empty"];
 
 const ITEM_HELP: &str =
     "An item of a Nomad variable prints like a string, but is a record that holds one. `.Value` is the string.";
-const NUMBER_HELP: &str = "Vault's numbers arrive as `json.Number`, which is text of a type of its own. `print` makes it a plain \
-                           string, and `parseInt` or `parseFloat` then a number.";
+const NUMBER_HELP: &str = "A number from Vault has the type `json.Number`, which functions accept neither as a string nor as a number. `print` \
+ turns it into a string, and `parseInt` or `parseFloat` then turns that into a number.";
 
 fn is_wrapped(value: &Value) -> bool {
     value.is(&VAR_ITEM) || value.is(&JSON_NUMBER)
@@ -158,7 +158,7 @@ pub(crate) fn text_as_flag<'a>(view: PassView<'a>, site: Site<'a>) -> Option<Fin
         return None;
     }
     let title = format!("{} is the text {}, which is true", view.named(site), shown(&value));
-    let help = "Any text but the empty one is true. `parseBool` reads `true`, `false`, `1` and `0`, and takes empty text for false.";
+    let help = "In a condition, every text that is not empty counts as true. `parseBool` reads `true`, `false`, `1` and `0`, and takes empty text for false.";
     let stages = if value.is(&JSON_NUMBER) { "print | parseBool" } else { "parseBool" };
     // `if key "x"` also waits for the data, whatever it is, so only a word is surely meant as a flag.
     let sure = value.bytes().len() > 1 || value.is(&JSON_NUMBER);

@@ -120,8 +120,9 @@ impl<'t> Outline<'t> {
 
     /// Whether the template allows for the site's value being empty: it tests it, or has a fallback for it.
     pub(crate) fn is_tested(&self, site: Site<'t>) -> bool {
-        const TESTS: [&str; 13] = [
-            "and", "or", "not", "eq", "ne", "default", "empty", "coalesce", "ternary", "all", "any", "kindIs", "typeIs",
+        const TESTS: [&str; 14] = [
+            "len", "and", "or", "not", "eq", "ne", "default", "empty", "coalesce", "ternary", "all", "any", "kindIs",
+            "typeIs",
         ];
         match self.consumer(site) {
             Some(Consumer::Action(Purpose::Block(_))) => true,

@@ -4,11 +4,16 @@ use serde_json::{Value as Json, json};
 use wadi_reads::{Dependency, FailureKind, Problem, Read};
 use wadi_scenario::PatchOperation;
 use wadi_stores::pointer::Token;
-use wadi_stores::{DEFAULT_NAMESPACE, Entry, MountType};
+use wadi_stores::{DEFAULT_NAMESPACE, Entry, MountType, Stores};
+use wadi_template::Value;
 
 use super::shape::Shape;
 use super::values::{follow, secret_fields_path};
 use super::{Lookup, PassView, Site};
+use crate::explain::problem::stored_paths::is_storable;
+
+/// No more versions of a secret than this are made up.
+const MAX_VERSIONS: usize = 100;
 
 /// A text for the value of the call at `site`.
 pub(crate) fn text<'a>(view: PassView<'a>, site: Site<'a>, name: &str) -> String {
@@ -25,7 +30,12 @@ pub(crate) fn entry(view: PassView<'_>, read: &Read) -> Vec<PatchOperation> {
     let inside = |folder: &str| format!("{}/example", folder.trim_end_matches('/')).trim_start_matches('/').to_owned();
     vec![match (&*read.dependency, view.problem(read)) {
         (Dependency::VaultRead { path, .. } | Dependency::VaultWrite { path, .. }, Some(problem)) => {
-            return secret(path, problem, shape.take("Data"));
+            let version = if let Dependency::VaultRead { parameters, .. } = &*read.dependency {
+                version_in(parameters)
+            } else {
+                1
+            };
+            return secret(&view.template.scenario().stores, path, problem, shape.take("Data"), version);
         }
         (_, Some(Problem::MockMissing(mock))) => {
             add(mock.entry.pointer(), serde_json::from_str(mock.blank).unwrap_or_default())
@@ -35,14 +45,20 @@ pub(crate) fn entry(view: PassView<'_>, read: &Read) -> Vec<PatchOperation> {
         (Dependency::KeyList { prefix, .. }, _) => {
             add(Entry::ConsulKey(inside(prefix)).pointer(), shape.elements.unwrap_or_default().text("value").into())
         }
-        (Dependency::Health(query), _) if !query.connect => {
-            add("/stores/consul/services/-".into(), service(&query.name, &query.tag))
+        (Dependency::Health(query), _) if !query.connect => add(
+            "/stores/consul/services/-".into(),
+            consul_service(&query.name, &query.tag, *shape.elements.unwrap_or_default()),
+        ),
+        (Dependency::NomadService { name, tag, .. }, _) => add(
+            "/stores/nomad/services/-".into(),
+            with_namespace(service(name, tag, &mut shape.elements.unwrap_or_default()), view.template.namespace()),
+        ),
+        (Dependency::Variable { query, .. }, _) if is_storable(&query.path) => {
+            variable(&query.path, &query.namespace, shape)
         }
-        (Dependency::NomadService { name, tag, .. }, _) => {
-            add("/stores/nomad/services/-".into(), with_namespace(service(name, tag), view.template.namespace()))
+        (Dependency::VariableList(query), _) if is_storable(&inside(&query.path)) => {
+            variable(&inside(&query.path), &query.namespace, Shape::default())
         }
-        (Dependency::Variable { query, .. }, _) => variable(&query.path, &query.namespace, shape),
-        (Dependency::VariableList(query), _) => variable(&inside(&query.path), &query.namespace, Shape::default()),
         _ => return Vec::new(),
     }]
 }
@@ -62,18 +78,54 @@ fn variable(path: &str, namespace: &str, mut shape: Shape) -> PatchOperation {
     add("/stores/nomad/variables/-".into(), with_namespace(entry, namespace))
 }
 
-fn service(name: &str, tag: &str) -> Json {
-    let tags = Vec::from_iter(Some(tag).filter(|tag| !tag.is_empty()));
-    json!({ "name": name, "address": "192.0.2.10", "port": 8080, "tags": tags })
+/// `instance` is what the template does with each one.
+fn service(name: &str, tag: &str, instance: &mut Shape) -> Json {
+    let asked = Vec::from_iter(Some(tag.to_owned()).filter(|tag| !tag.is_empty()));
+    let tags = instance.fields.remove("Tags").map_or(asked.clone(), |used| used.texts(asked));
+    // The instances for two tags of one service should not look alike.
+    let host = 10 + tag.bytes().map(usize::from).sum::<usize>() % 240;
+    json!({ "name": name, "address": format!("192.0.2.{host}"), "port": 8080, "tags": tags })
+}
+
+fn consul_service(name: &str, tag: &str, mut instance: Shape) -> Json {
+    let mut entry = service(name, tag, &mut instance);
+    if !tag.is_empty() {
+        entry["id"] = format!("{name}-{tag}").into();
+    }
+    if let Some(meta) = instance.fields.remove("ServiceMeta") {
+        entry["meta"] = meta.object(|shape, name| shape.text(name).into());
+    }
+    entry
+}
+
+/// The change that gives tags to the instances whose `.Tags`, at `site`, has too few.
+pub(crate) fn tags<'a>(view: PassView<'a>, site: Site<'a>) -> Option<PatchOperation> {
+    let last = view.outline.givers(site).find_map(|giver| giver.operand.fields.last())?;
+    let instance =
+        instance_where(view, site, |instance| !instance.field("Tags").is_true()).filter(|_| last.name() == "Tags")?;
+    Some(add(format!("{}/tags", instance.pointer()), Shape::of_site(view, site, &[]).texts(Vec::new()).into()))
+}
+
+/// The entry of the first instance with some property, among those that the site's value comes from.
+fn instance_where<'a>(view: PassView<'a>, site: Site<'a>, is_wanted: impl Fn(&Value) -> bool) -> Option<Entry> {
+    let (_, read) = view.source(site)?;
+    view.template.run()?.reads.element_entry(read, read.value.as_list()?.iter().position(is_wanted)?)
+}
+
+/// The version that a read of a secret asks for, or else the first.
+fn version_in(parameters: &[(String, String)]) -> usize {
+    let asked = parameters.iter().find(|(name, _)| name == "version").and_then(|(_, number)| number.parse().ok());
+    asked.filter(|version| (1..=MAX_VERSIONS).contains(version)).unwrap_or(1)
 }
 
 /// `data` is what the template does with the secret's `.Data`.
-fn secret(path: &str, problem: &Problem, mut data: Shape) -> Vec<PatchOperation> {
+fn secret(stores: &Stores, path: &str, problem: &Problem, mut data: Shape, version: usize) -> Vec<PatchOperation> {
     let is_nested = data.fields.contains_key("data");
     data.fields.remove("metadata");
     let fields = if is_nested { data.take("data") } else { data }.object(Shape::json);
     let (mount, inner) = path.split_once('/').unwrap_or((path, ""));
-    let is_versioned = is_nested || inner.starts_with("data/");
+    let is_versioned = is_nested || version > 1 || inner.starts_with("data/");
+    let versions = if version > 1 { vec![fields.clone(); version].into() } else { fields.clone() };
     let new_mount = || {
         let (kind, inner) = if is_versioned {
             (MountType::KvV2, inner.strip_prefix("data/").unwrap_or(inner))
@@ -83,13 +135,20 @@ fn secret(path: &str, problem: &Problem, mut data: Shape) -> Vec<PatchOperation>
         let secret = Entry::VaultSecret { mount: mount.into(), path: inner.into() };
         vec![
             add(format!("/stores/vault/mounts/{}", Token(mount)), json!({ "type": kind })),
-            add(secret.pointer(), fields.clone()),
+            add(secret.pointer(), versions.clone()),
         ]
     };
     match problem {
         Problem::MockMissing(mock) => vec![add(mock.entry.pointer(), json!({ "data": fields }))],
         Problem::Failed(failure) => match &failure.kind {
-            FailureKind::NoSuchSecret(entry) => vec![add(entry.pointer(), fields)],
+            FailureKind::NoSuchSecret(entry) => vec![add(entry.pointer(), versions)],
+            FailureKind::NoSuchVersion { secret: entry @ Entry::VaultSecret { mount, path }, .. } => {
+                let stored = stores.vault.mounts.get(mount).and_then(|engine| engine.secrets.get(path));
+                let mut all: Vec<Json> =
+                    stored.iter().flat_map(|secret| &secret.versions).map(|it| json!(it)).collect();
+                all.resize(version.max(all.len()), fields);
+                vec![add(entry.pointer(), all.into())]
+            }
             FailureKind::NoSuchMount if !inner.is_empty() => new_mount(),
             _ => Vec::new(),
         },
@@ -102,6 +161,13 @@ pub(crate) fn field(lookup: &Lookup<'_>) -> Option<PatchOperation> {
     let (view, site, name, map) = (lookup.view, lookup.site, &lookup.name, lookup.receiver.as_map()?);
     let (_, read) = view.source(site)?;
     let shape = Shape::of_site(view, site, lookup.later_fields());
+    let lacks_it =
+        |instance: &Value| instance.field("ServiceMeta").as_map().is_some_and(|meta| meta.get(name.as_str()).is_none());
+    let follows_meta =
+        view.outline.upstream(site).iter().flat_map(|it| &it.operand.fields).any(|field| field.name() == "ServiceMeta");
+    if follows_meta && let Some(instance) = instance_where(view, site, lacks_it) {
+        return Some(add(format!("{}/meta/{}", instance.pointer(), Token(name)), shape.text(name).into()));
+    }
     let entry = view.entries(read).into_iter().next()?;
     let holds = |path: &str| {
         follow(&read.value, path).is_some_and(|found| found.indirect().as_map().is_some_and(|own| own.is_same(map)))

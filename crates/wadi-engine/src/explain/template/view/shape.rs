@@ -14,6 +14,8 @@ use super::{PassView, Site};
 const MAX_USES: usize = 200;
 /// Levels of fields and elements, well within what a scenario may hold.
 const MAX_DEPTH: usize = 20;
+/// A made-up list reaches no further than this.
+const MAX_POSITION: usize = 9;
 /// Functions whose result is used as their argument would be.
 const TRANSPARENT: [&str; 7] = ["print", "trimSpace", "trim", "toString", "or", "and", "default"];
 
@@ -21,6 +23,9 @@ const TRANSPARENT: [&str; 7] = ["print", "trimSpace", "trim", "toString", "or", 
 pub(super) struct Shape {
     pub(super) fields: BTreeMap<String, Shape>,
     pub(super) elements: Option<Box<Shape>>,
+    /// The texts that are looked for in it, and the highest position that is taken of it.
+    pub(super) sought: Vec<String>,
+    pub(super) last_position: usize,
     depth: usize,
     /// What the value's text is parsed into.
     parsed: Option<Box<Shape>>,
@@ -85,6 +90,16 @@ impl Shape {
         }
     }
 
+    /// A list of texts that has all that is looked for in it, and every position that is taken of it.
+    pub(super) fn texts(self, mut given: Vec<String>) -> Vec<String> {
+        let element = self.elements.unwrap_or_default();
+        given.extend(self.sought);
+        given.dedup();
+        let made_up = (given.len()..=self.last_position).map(|position| element.text(&format!("tag-{}", position + 1)));
+        given.extend(made_up.collect::<Vec<_>>());
+        given
+    }
+
     /// The fields as an object, with one made-up field if the template names none.
     pub(super) fn object(mut self, value: impl Fn(&Shape, &str) -> Json) -> Json {
         if self.fields.is_empty() {
@@ -122,9 +137,21 @@ impl<'a> Uses<'a> {
                     let keys = head.command().arguments.iter().skip(1);
                     let inner = keys.fold(shape, |shape, key| match &key.term {
                         Term::String(name) => shape.inner(Some(&String::from_utf8_lossy(name.bytes()))),
-                        _ => shape.inner(None),
+                        _ => {
+                            let position =
+                                self.view.pass.record.value(key).and_then(|key| usize::try_from(key.as_int()?).ok());
+                            shape.last_position = shape.last_position.max(position.unwrap_or(0).min(MAX_POSITION));
+                            shape.inner(None)
+                        }
                     });
                     self.follow(head, inner);
+                }
+                "contains" | "containsAny" | "containsAll" | "in" | "has" => {
+                    let literals =
+                        head.command().arguments.iter().filter(|operand| matches!(operand.term, Term::String(_)));
+                    let texts = literals
+                        .filter_map(|operand| Some(self.view.pass.record.value(operand)?.as_str()?.to_string()));
+                    shape.sought.extend(texts);
                 }
                 "parseJSON" | "parseYAML" | "fromJson" | "mustFromJson" => {
                     let blank = Shape { depth: shape.depth, ..Shape::default() };
