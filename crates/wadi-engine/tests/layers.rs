@@ -1,5 +1,7 @@
 //! Imports between the engine's folders go one way.
 
+#![allow(clippy::unwrap_used)]
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 

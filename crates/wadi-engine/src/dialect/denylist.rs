@@ -26,6 +26,10 @@ impl Denylist {
 
 /// Only `*` is special.
 fn matches_glob(pattern: &str, name: &str) -> bool {
+    // Every call is looked up, and splitting costs more than all the rest of it.
+    if !pattern.bytes().any(|byte| byte == b'*') {
+        return pattern == name;
+    }
     let mut parts = pattern.split('*');
     let Some(rest) = name.strip_prefix(parts.next().unwrap_or_default()) else { return false };
     let Some(suffix) = parts.next_back() else { return rest.is_empty() };
