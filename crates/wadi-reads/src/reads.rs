@@ -158,7 +158,7 @@ impl Reads {
     pub fn entries(&self, read: &Read) -> Vec<Entry> {
         match self.slots.get(read.slot).and_then(|slot| slot.answer.as_ref()) {
             Some(Ok(data)) => match &*read.dependency {
-                Dependency::Key { key, .. } if !data.value.is_nil() => vec![consul::keys::entry_of(key)],
+                Dependency::Key { key, scope, .. } => Vec::from_iter(consul::keys::entry_of(&self.servers, key, scope)),
                 _ => (data.entries)(),
             },
             Some(Err(Problem::Failed(failure))) => match &failure.kind {
@@ -207,7 +207,7 @@ impl Reads {
             Services(scope) => consul::catalog::fetch_services(servers, scope),
             Node { name, scope } => consul::catalog::fetch_node(servers, name, scope),
             Nodes { near, scope } => consul::catalog::fetch_nodes(servers, near, scope),
-            Datacenters => consul::catalog::fetch_datacenters(),
+            Datacenters => consul::catalog::fetch_datacenters(servers),
             CaRoots => consul::mesh::fetch_roots(mesh),
             CaLeaf { service } => consul::mesh::fetch_leaf(mesh, service),
             Partitions => consul::mesh::fetch_partitions(mesh),
@@ -220,10 +220,10 @@ impl Reads {
             Certificate { path, data, .. } => return self.vault.issue(dependency, path, data),
             Variable { query, blocks } => nomad::variables::fetch_variable(servers, access, query, *blocks),
             VariableList(query) => nomad::variables::fetch_list(servers, access, query),
-            NomadService { name, tag, region, choose } => nomad::check_region(region)
+            NomadService { name, tag, region, choose } => nomad::check_region(servers, region)
                 .and_then(|()| nomad::services::fetch_service(servers, &access.namespace, name, tag, choose.as_ref())),
             NomadServices { region } => {
-                nomad::check_region(region).map(|()| nomad::services::list(servers, &access.namespace))
+                nomad::check_region(servers, region).map(|()| nomad::services::list(servers, &access.namespace))
             }
             File { path } => files::fetch(&self.files, path),
         };

@@ -1,23 +1,28 @@
 //! The stores with their indexes.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use wadi_stores::{Catalog, Stores};
+use wadi_stores::{Catalog, DATACENTER, REGION, Stores};
 
-use crate::Dependency;
+use crate::{ConsulScope, Dependency};
 
 /// The mock servers. Each index is built on first use, and clones share it, so give every task a clone of one.
 #[derive(Clone, Default)]
 pub struct Servers {
     pub(crate) stores: Arc<Stores>,
+    /// The task's datacenter and region, where they are not the default.
+    place: Option<Rc<(String, String)>>,
     indexes: Rc<Indexes>,
 }
 
 #[derive(Default)]
 struct Indexes {
-    catalog: OnceCell<Rc<Catalog>>,
+    /// By whether the datacenter is the task's own, and then by its name.
+    catalogs: RefCell<[BTreeMap<String, Rc<Catalog>>; 2]>,
+    named_datacenters: OnceCell<BTreeSet<String>>,
     /// Positions by namespace and path.
     variables: OnceCell<Vec<usize>>,
     /// Positions by namespace and name.
@@ -26,25 +31,48 @@ struct Indexes {
 
 impl Servers {
     pub fn new(stores: Arc<Stores>) -> Self {
-        Self { stores, indexes: Rc::default() }
+        Self { stores, place: None, indexes: Rc::default() }
+    }
+
+    /// The same servers, as a task in a datacenter and a region reaches them.
+    pub fn placed(&self, datacenter: &str, region: &str) -> Self {
+        Self { place: Some(Rc::new((datacenter.to_owned(), region.to_owned()))), ..self.clone() }
+    }
+
+    pub(crate) fn datacenter(&self) -> &str {
+        self.place.as_ref().map_or(DATACENTER, |place| &place.0)
+    }
+
+    pub(crate) fn region(&self) -> &str {
+        self.place.as_ref().map_or(REGION, |place| &place.1)
+    }
+
+    pub(crate) fn named_datacenters(&self) -> &BTreeSet<String> {
+        let named = || self.stores.consul.named_datacenters().into_iter().map(str::to_owned).collect();
+        self.indexes.named_datacenters.get_or_init(named)
     }
 
     #[inline(never)]
-    pub(crate) fn catalog(&self) -> Rc<Catalog> {
-        self.indexes.catalog.get_or_init(|| Rc::new(Catalog::new(self.stores.clone()))).clone()
+    pub(crate) fn catalog(&self, datacenter: &str) -> Rc<Catalog> {
+        let is_own = datacenter == self.datacenter();
+        let catalogs = &mut self.indexes.catalogs.borrow_mut()[usize::from(is_own)];
+        let build = || Rc::new(Catalog::of_datacenter(self.stores.clone(), datacenter, is_own));
+        catalogs.entry(datacenter.to_owned()).or_insert_with(build).clone()
     }
 
     /// At most how many entries a fetch looks at, beyond those that it gives.
     pub(crate) fn entries_searched(&self, dependency: &Dependency) -> usize {
         use Dependency::*;
         let Stores { consul, vault, nomad, .. } = &*self.stores;
+        let catalog = |scope: &ConsulScope| scope.catalog(self).ok();
         match dependency {
             Health(query) if query.connect => consul.services.len(),
-            Health(query) => self.catalog().instances_of(&query.name).len(),
-            Node { name, .. } => {
-                let catalog = self.catalog();
-                catalog.node_named(name).map_or(0, |node| catalog.instances_on(node).len())
+            Health(query) => catalog(&query.scope).map_or(0, |catalog| catalog.instances_of(&query.name).len()),
+            Node { name, scope } => {
+                catalog(scope).and_then(|it| Some(it.instances_on(it.node_named(name)?).len())).unwrap_or(0)
             }
+            // The keys of all datacenters lie among each other.
+            KeyList { prefix, .. } if !consul.unknown.is_empty() => consul.keys_under(prefix).count(),
             Services(_) | Nodes { .. } => consul.services.len(),
             VaultRead { .. } | VaultWrite { .. } | VaultList { .. } | Certificate { .. } => {
                 vault.mounts.len() + vault.replies.len()

@@ -43,7 +43,9 @@ impl Stores {
 }
 
 fn in_consul(Consul { services, .. }: &Consul, found: &mut Vec<Collision>) {
-    let nodes: Vec<_> = services.iter().map(|service| service.node().to_lowercase()).collect();
+    let node =
+        |service: &ConsulService| format!("{}@{}", service.node().to_lowercase(), service.datacenter_or_default());
+    let nodes: Vec<_> = services.iter().map(node).collect();
     let last_instance =
         last_alike(services.iter().zip(&nodes).map(|(service, node)| (&**node, service.id())).collect());
     let last_on_node = last_alike(nodes.iter().map(|node| (&**node, "")).collect());

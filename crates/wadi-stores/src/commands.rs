@@ -6,17 +6,21 @@ use crate::{ConsulValue, Fields, Json, Mount, MountType, NomadVariable, Stores};
 impl Stores {
     /// `consul kv put`, `vault kv put` and `nomad var put` lines for bash or zsh.
     pub fn commands(&self) -> String {
-        let keys = self.consul.kv.iter().map(|(key, value)| consul_put(key, value));
+        let keys = self.consul.kv.iter().map(|(key, value)| consul_put(self.consul.split_key(key), value));
         let secrets = self.vault.mounts.iter().flat_map(|(name, mount)| vault_puts(name.trim_matches('/'), mount));
         let variables = self.nomad.variables.iter().map(nomad_put);
         keys.chain(secrets).chain(variables).map(|line| line + "\n").collect()
     }
 }
 
-fn consul_put(key: &str, value: &ConsulValue) -> String {
+fn consul_put((key, datacenter): (&str, &str), value: &ConsulValue) -> String {
+    let command = match datacenter {
+        "" => "consul kv put".to_owned(),
+        _ => format!("consul kv put -datacenter={}", quote(datacenter)),
+    };
     match value.as_text().filter(|text| is_taken_literally(text)) {
-        Some(text) => format!("consul kv put {} {}", first_argument(key), quote(text)),
-        None => format!("consul kv put -base64 {} {}", first_argument(key), value.to_base64()),
+        Some(text) => format!("{command} {} {}", first_argument(key), quote(text)),
+        None => format!("{command} -base64 {} {}", first_argument(key), value.to_base64()),
     }
 }
 

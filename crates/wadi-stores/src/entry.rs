@@ -85,7 +85,10 @@ impl Entry {
         match self {
             Self::ConsulKey(key) => format!("Consul key {key}"),
             Self::ConsulService(position) => match consul.services.get(*position) {
-                Some(service) => format!("Consul service {} on {}", service.id(), service.node()),
+                Some(service) => match service.named_datacenter() {
+                    "" => format!("Consul service {} on {}", service.id(), service.node()),
+                    datacenter => format!("Consul service {} on {} in {datacenter}", service.id(), service.node()),
+                },
                 None => "Consul service".into(),
             },
             Self::CaRoots => "Consul CA roots".into(),

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::json::fields;
 use crate::wire::{self, Wire, object};
-use crate::{Entry, Format, Instance, Json, MountType, Mounted, NomadVariable, Secret, Store, Stores, VaultReply};
+use crate::{
+    DATACENTER, Entry, Format, Instance, Json, MountType, Mounted, NomadVariable, Secret, Store, Stores, VaultReply,
+};
 
 /// A file to save.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,10 +48,14 @@ fn documents(stores: &Stores, env: &BTreeMap<String, String>, format: Format) ->
         Vec::from_iter((!items.is_empty()).then(|| Document::new(name, Wire::List(items).to_text())))
     };
     let services = |wire: fn(Instance<'_>) -> Wire| {
-        let catalog = stores.catalog();
-        let instances =
-            catalog.nodes().flat_map(|node| catalog.instances_on(node)).map(|number| catalog.instance(number));
-        let mut instances: Vec<_> = instances.filter(|instance| instance.position.is_some()).collect();
+        let mut datacenters = consul.named_datacenters();
+        datacenters.insert(DATACENTER);
+        let catalogs: Vec<_> = datacenters.into_iter().map(|name| stores.catalog(name)).collect();
+        let mut instances = Vec::new();
+        for catalog in &catalogs {
+            let numbers = catalog.nodes().flat_map(|node| catalog.instances_on(node));
+            instances.extend(numbers.map(|number| catalog.instance(number)).filter(|it| it.position.is_some()));
+        }
         instances.sort_by_key(|instance| instance.position);
         instances.into_iter().map(wire).collect()
     };

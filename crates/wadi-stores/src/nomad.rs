@@ -63,6 +63,10 @@ record! {
             /// A fixed id, when empty.
             alloc_id: String,
         }
+        added {
+            /// The task's own, when empty. Templates get the services of all datacenters.
+            datacenter, set_datacenter: String,
+        }
     }
 }
 

@@ -42,7 +42,7 @@ impl Stores {
             Entry::ConsulKey(key) => (format!("kv/{key}"), Wire::list([consul_key(key, self.consul.kv.get(key)?)])),
             Entry::ConsulService(position) => {
                 let service = self.consul.services.get(*position)?;
-                let catalog = self.catalog();
+                let catalog = self.catalog(service.datacenter_or_default());
                 let node = catalog.node(catalog.node_named(service.node())?);
                 let instance = Instance { service, node, position: Some(*position) };
                 (format!("health/service/{}", service.name), Wire::list([consul_health(instance)]))
@@ -72,10 +72,10 @@ impl Stores {
         Some(WireView { request: format!("GET /v1/{path}"), body: body.to_text() })
     }
 
-    pub(crate) fn catalog(&self) -> Catalog {
+    pub(crate) fn catalog(&self, datacenter: &str) -> Catalog {
         let mut services = Self::default();
         services.consul.services.clone_from(&self.consul.services);
-        Catalog::new(Arc::new(services))
+        Catalog::of_datacenter(Arc::new(services), datacenter, datacenter == DATACENTER)
     }
 }
 
@@ -157,7 +157,8 @@ pub(crate) fn consul_health(instance: Instance<'_>) -> Wire {
     };
     object! {
         "Node": object! {
-            "ID": node.id(), "Node": node.name(), "Address": node.address(), "Datacenter": DATACENTER,
+            "ID": node.id(), "Node": node.name(), "Address": node.address(),
+            "Datacenter": service.datacenter_or_default(),
             "TaggedAddresses": tagged_addresses(instance), "Meta": text_map(node.metadata()),
             "CreateIndex": INDEX, "ModifyIndex": INDEX,
         },
@@ -176,7 +177,8 @@ pub(crate) fn consul_health(instance: Instance<'_>) -> Wire {
 pub(crate) fn consul_catalog(instance: Instance<'_>) -> Wire {
     let Instance { service, node, .. } = instance;
     object! {
-        "ID": node.id(), "Node": node.name(), "Address": node.address(), "Datacenter": DATACENTER,
+        "ID": node.id(), "Node": node.name(), "Address": node.address(),
+        "Datacenter": service.datacenter_or_default(),
         "TaggedAddresses": tagged_addresses(instance), "NodeMeta": text_map(node.metadata()),
         "ServiceKind": service.proxied_service().map_or("", |_| SIDECAR),
         "ServiceID": service.id(), "ServiceName": service.name.as_str(),
@@ -244,7 +246,8 @@ pub(crate) fn nomad_variable(variable: &NomadVariable, with_items: bool) -> Wire
 pub(crate) fn nomad_service(service: &NomadService, position: usize) -> Wire {
     object! {
         "Address": service.address.as_str(), "AllocID": service.alloc_id(), "CreateIndex": INDEX,
-        "Datacenter": DATACENTER, "ID": service.id(position), "JobID": service.job(), "ModifyIndex": INDEX,
+        "Datacenter": crate::or_default(&service.datacenter(), DATACENTER),
+        "ID": service.id(position), "JobID": service.job(), "ModifyIndex": INDEX,
         "Namespace": service.namespace(), "NodeID": NOMAD_NODE_ID, "Port": u64::from(service.port),
         "ServiceName": service.name.as_str(), "Tags": texts(&service.tags),
     }

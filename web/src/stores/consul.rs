@@ -9,6 +9,7 @@ use super::blocks::{folded, grid, section};
 use super::entry::{Entries, Entry};
 use super::{example_address, mesh};
 use crate::form::{Kind, Part, Row, behind, field};
+use crate::ui;
 
 const HEALTH: [(Health, &str); 4] = [
     (Health::Passing, "passing"),
@@ -24,8 +25,17 @@ pub(super) fn form(consul: &Part<Consul>, entries: &Entries) -> Html {
     Html::from_iter([
         section("Keys", "`key`, `keyOrDefault`, `ls`, `tree`", keys),
         section("Services", "`service`, `services`, `node`, `connect`", services),
+        datacenters(consul),
         mesh::form(consul),
     ])
+}
+
+fn datacenters(consul: &Part<Consul>) -> Html {
+    let names = consul.value.datacenters();
+    let note =
+        ui::note("With `home` listed here, a key named `app/name@home` is the key `app/name` in that datacenter.");
+    let field = behind!(consul.datacenters, set_datacenters, &names).field("Datacenters", "one a line");
+    folded("Other datacenters", false, Html::from_iter([field, note]))
 }
 
 /// A new instance, whose name and node can be set to anything without replacing or altering another.
@@ -64,6 +74,7 @@ fn service(Row { part: service, name, delete, .. }: Row<ConsulService>, entries:
             field!(service.id).field("ID", value.id()),
             field!(service.node).field("Node", value.node()),
             field!(service.node_address).field("Node address", value.node_address()),
+            behind!(service.datacenter, set_datacenter, &value.datacenter()).field("Datacenter", "the task's own"),
         ]),
         meta.captioned("Service meta", meta.text_pairs("meta key")),
         node_meta.captioned("Node meta", node_meta.text_pairs("node meta key")),

@@ -6,7 +6,7 @@ use yew::prelude::*;
 use super::blocks::{folded, grid, section};
 use super::entry::{Entries, Entry};
 use super::example_address;
-use crate::form::{Kind, Part, Row, field};
+use crate::form::{Kind, Part, Row, behind, field};
 
 pub(super) fn form(nomad: &Part<Nomad>, entries: &Entries) -> Html {
     let kind = Kind::entry("variable").fresh(|scenario| at_an_unused_path(&scenario.stores.nomad));
@@ -59,6 +59,7 @@ fn service(Row { part: service, name, delete, .. }: Row<NomadService>, entries: 
     let more = grid([
         field!(service.tags).field("Tags", "one a line"),
         field!(service.namespace).field("Namespace", DEFAULT_NAMESPACE),
+        behind!(service.datacenter, set_datacenter, &service.value.datacenter()).field("Datacenter", "the task's own"),
         field!(service.job).field("Job", service.value.job()),
         field!(service.alloc_id).field("Allocation ID", service.value.alloc_id()),
         field!(service.id).field("Registration ID", "derived"),

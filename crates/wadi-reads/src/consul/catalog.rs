@@ -1,6 +1,6 @@
 //! Consul's services and nodes.
 
-use wadi_stores::{Catalog, DATACENTER, Entry, Health, NODE};
+use wadi_stores::{Catalog, Entry, Health, NODE};
 use wadi_template::strconv::quote;
 use wadi_template::{Call, CallResult, Value, functions};
 
@@ -123,8 +123,7 @@ fn sort_by_nearness<'a>(numbers: &mut [usize], node_name: impl Fn(usize) -> &'a 
 
 #[inline(never)]
 pub(crate) fn fetch_health(servers: &Servers, query: &HealthQuery) -> Answer {
-    query.scope.check()?;
-    let catalog = servers.catalog();
+    let catalog = query.scope.catalog(servers)?;
     let accepted =
         Health::ALL.map(|health| query.filters.iter().any(|filter| filter == "any" || filter == health.name()));
     let matches = |number: &usize| {
@@ -155,16 +154,14 @@ fn in_mesh(catalog: &Catalog, name: &str) -> Vec<usize> {
 
 #[inline(never)]
 pub(crate) fn fetch_services(servers: &Servers, scope: &ConsulScope) -> Answer {
-    scope.check()?;
-    let catalog = servers.catalog();
+    let catalog = scope.catalog(servers)?;
     let services = snippets(&CATALOG_SNIPPETS, &CATALOG_SNIPPET, catalog.services());
     Ok(Data::new(services, move || all_entries(&catalog)))
 }
 
 #[inline(never)]
 pub(crate) fn fetch_node(servers: &Servers, name: &str, scope: &ConsulScope) -> Answer {
-    scope.check()?;
-    let catalog = servers.catalog();
+    let catalog = scope.catalog(servers)?;
     let Some(node) = catalog.node_named(if name.is_empty() { NODE } else { name }) else {
         return Ok(Data::bare(Value::pointer(&CATALOG_NODE_POINTER, Value::zero(&CATALOG_NODE))));
     };
@@ -180,8 +177,7 @@ pub(crate) fn fetch_node(servers: &Servers, name: &str, scope: &ConsulScope) -> 
 
 #[inline(never)]
 pub(crate) fn fetch_nodes(servers: &Servers, near: &str, scope: &ConsulScope) -> Answer {
-    scope.check()?;
-    let catalog = servers.catalog();
+    let catalog = scope.catalog(servers)?;
     let mut numbers: Vec<_> = catalog.nodes().collect();
     if !near.is_empty() {
         sort_by_nearness(&mut numbers, |number| catalog.node(number).name());
@@ -190,6 +186,8 @@ pub(crate) fn fetch_nodes(servers: &Servers, near: &str, scope: &ConsulScope) ->
     Ok(Data::new(nodes, move || all_entries(&catalog)))
 }
 
-pub(crate) fn fetch_datacenters() -> Answer {
-    Ok(Data::bare(Value::strings([DATACENTER])))
+pub(crate) fn fetch_datacenters(servers: &Servers) -> Answer {
+    let mut names = servers.named_datacenters().clone();
+    names.insert(servers.datacenter().to_owned());
+    Ok(Data::bare(Value::strings(names)))
 }

@@ -1,8 +1,9 @@
 //! Consul's key-value store.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
-use wadi_stores::Entry;
+use wadi_stores::{ConsulValue, Entry};
 use wadi_template::strconv::is_print;
 use wadi_template::types::{STRING, UINT64};
 use wadi_template::{Call, CallResult, Str, Value, functions};
@@ -99,25 +100,57 @@ fn list(call: &mut Call<'_>, query: &Str, keeps: fn(&[u8]) -> bool, needs_one: b
     })
 }
 
-fn checked_path<'a>(path: &'a str, scope: &ConsulScope) -> Result<Cow<'a, str>, Problem> {
+/// The path that is served, and the datacenter that serves it.
+fn checked<'a>(
+    servers: &'a Servers,
+    path: &'a str,
+    scope: &'a ConsulScope,
+) -> Result<(Cow<'a, str>, &'a str), Problem> {
     if !path.chars().all(is_print) {
         return Err(Problem::status(FailureKind::BadRequest, 400, ""));
     }
-    scope.check().map(|()| served_path(path))
+    scope.datacenter(servers).map(|datacenter| (served_path(path), datacenter))
+}
+
+/// The stored name and the value of a key. In the task's own datacenter, a key that names it goes before a plain one.
+fn stored<'a>(servers: &'a Servers, path: &str, datacenter: &str) -> Option<(&'a String, &'a ConsulValue)> {
+    let consul = &servers.stores.consul;
+    let named = (!consul.unknown.is_empty()).then(|| consul.kv.get_key_value(&format!("{path}@{datacenter}")));
+    let named = named.flatten().filter(|(key, _)| consul.split_key(key).1 == datacenter);
+    named.or_else(|| consul.kv.get_key_value(path).filter(|_| datacenter == servers.datacenter()))
+}
+
+/// The keys of a datacenter that start with a prefix, in order: each one's path, stored name and value.
+fn stored_under<'a>(
+    servers: &'a Servers,
+    prefix: &'a str,
+    datacenter: &str,
+) -> Vec<(&'a str, &'a String, &'a ConsulValue)> {
+    let consul = &servers.stores.consul;
+    if consul.unknown.is_empty() && datacenter == servers.datacenter() {
+        return consul.keys_under(prefix).map(|(key, value)| (key.as_str(), key, value)).collect();
+    }
+    let mut paths = BTreeSet::new();
+    paths.extend(consul.keys_under(prefix).map(|(key, _)| consul.split_key(key).0));
+    paths
+        .into_iter()
+        .filter_map(|path| stored(servers, path, datacenter).map(|(key, value)| (path, key, value)))
+        .collect()
 }
 
 /// The entry that a read of one key has found. Few renders ask, so a fetch does not keep it.
-pub(crate) fn entry_of(key: &str) -> Entry {
-    Entry::ConsulKey(served_path(key).into())
+pub(crate) fn entry_of(servers: &Servers, key: &str, scope: &ConsulScope) -> Option<Entry> {
+    let (path, datacenter) = checked(servers, key, scope).ok()?;
+    stored(servers, &path, datacenter).map(|(key, _)| Entry::ConsulKey(key.clone()))
 }
 
 pub(crate) fn fetch_key(servers: &Servers, key: &str, scope: &ConsulScope, blocks: bool) -> Answer {
-    let key = checked_path(key, scope)?;
+    let (key, datacenter) = checked(servers, key, scope)?;
     if key.is_empty() {
         return Err(Problem::status(FailureKind::BadRequest, 400, "Missing key name"));
     }
-    match servers.stores.consul.kv.get(&*key) {
-        Some(value) => Ok(Data::bare(value.0.as_slice().into())),
+    match stored(servers, &key, datacenter) {
+        Some((_, value)) => Ok(Data::bare(value.0.as_slice().into())),
         None if blocks => Err(Problem::Blocked),
         None => Ok(Data::bare(Value::Nil)),
     }
@@ -125,15 +158,19 @@ pub(crate) fn fetch_key(servers: &Servers, key: &str, scope: &ConsulScope, block
 
 #[inline(never)]
 pub(crate) fn fetch_list(servers: &Servers, prefix: &str, scope: &ConsulScope) -> Answer {
-    let (served, stores) = (checked_path(prefix, scope)?.into_owned(), servers.stores.clone());
-    let pairs = stores.consul.keys_under(&served).map(|(path, value)| KeyPair {
+    let (served, datacenter) = checked(servers, prefix, scope)?;
+    let pairs = stored_under(servers, &served, datacenter).into_iter().map(|(path, _, value)| KeyPair {
         path: path.into(),
         key_length: path.strip_prefix(prefix).unwrap_or(path).trim_start_matches('/').len(),
         value: value.0.as_slice().into(),
     });
     let pairs = go::pointers(&KEY_PAIRS, pairs);
+    let (servers, served, datacenter) = (servers.clone(), served.into_owned(), datacenter.to_owned());
     Ok(Data::new(pairs, move || {
-        stores.consul.keys_under(&served).map(|(key, _)| Entry::ConsulKey(key.clone())).collect()
+        stored_under(&servers, &served, &datacenter)
+            .into_iter()
+            .map(|(_, key, _)| Entry::ConsulKey(key.clone()))
+            .collect()
     }))
 }
 

@@ -1,11 +1,12 @@
 //! Where in Consul a query looks.
 
 use std::fmt;
+use std::rc::Rc;
 
-use wadi_stores::DATACENTER;
+use wadi_stores::{Catalog, DATACENTER};
 
 use crate::dependency::Part;
-use crate::{FailureKind, Problem};
+use crate::{FailureKind, Problem, Servers};
 
 /// Few queries name a scope, so an empty one takes a single word.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,17 +33,23 @@ impl ConsulScope {
         self.0.as_deref()
     }
 
-    /// Refuses what a Consul with one datacenter and no Enterprise licence refuses.
-    pub(crate) fn check(&self) -> Result<(), Problem> {
-        let Some(names) = self.names() else { return Ok(()) };
+    /// The datacenter that answers. It refuses what a Consul without an Enterprise licence refuses.
+    pub(crate) fn datacenter<'a>(&'a self, servers: &'a Servers) -> Result<&'a str, Problem> {
+        let Some(names) = self.names() else { return Ok(servers.datacenter()) };
         if !names.namespace.is_empty() {
             let body = r#"Bad request: Invalid query parameter: "ns" - Namespaces is a Consul Enterprise feature"#;
             return Err(Problem::status(FailureKind::ConsulNamespace, 400, body));
         }
         match names.datacenter.as_str() {
-            "" | DATACENTER => Ok(()),
+            name if name == servers.datacenter() || servers.named_datacenters().contains(name) => Ok(name),
+            // Consul's datacenter need not be named as Nomad's is, and often keeps the default name.
+            "" | DATACENTER => Ok(servers.datacenter()),
             other => Err(Problem::status(FailureKind::UnknownDatacenter(other.into()), 500, "No path to datacenter")),
         }
+    }
+
+    pub(crate) fn catalog(&self, servers: &Servers) -> Result<Rc<Catalog>, Problem> {
+        self.datacenter(servers).map(|datacenter| servers.catalog(datacenter))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use wadi_stores::{Catalog, ConsulService, DATACENTER, Instance, ServiceAddress};
+use wadi_stores::{Catalog, ConsulService, Instance, ServiceAddress};
 use wadi_template::types::{BOOL, INT, STRING, STRING_MAP};
 use wadi_template::{Kind, Ty, Type, Value};
 
@@ -109,7 +109,7 @@ go_struct! {
         "ID": STRING = this.node().id(),
         "Node": STRING = this.node().name(),
         "Address": STRING = this.node().address(),
-        "Datacenter": STRING = DATACENTER,
+        "Datacenter": STRING = this.0.datacenter(),
         "TaggedAddresses": STRING_MAP = tagged_addresses(this.node()),
         "Meta": STRING_MAP = string_map(this.node().metadata()),
     }

@@ -4,13 +4,11 @@ pub(crate) mod services;
 pub(crate) mod variable_types;
 pub(crate) mod variables;
 
-use wadi_stores::REGION;
+use crate::{FailureKind, Problem, Servers};
 
-use crate::{FailureKind, Problem};
-
-pub(crate) fn check_region(region: &str) -> Result<(), Problem> {
+pub(crate) fn check_region(servers: &Servers, region: &str) -> Result<(), Problem> {
     match region {
-        "" | REGION => Ok(()),
+        _ if region.is_empty() || region == servers.region() => Ok(()),
         // The task's token is checked in the region that is asked, so this is the first thing to go wrong.
         other => Err(Problem::status(
             FailureKind::UnknownRegion(other.to_owned()),

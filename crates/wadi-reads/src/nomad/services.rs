@@ -1,11 +1,10 @@
 //! Nomad's own service catalog.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use md5::{Digest, Md5};
 use wadi_stores::wire::NOMAD_NODE_ID;
-use wadi_stores::{DATACENTER, Entry, NomadService, Stores};
+use wadi_stores::{Entry, NomadService};
 use wadi_template::types::{INT, STRING};
 use wadi_template::{Value, functions};
 
@@ -80,7 +79,7 @@ pub(crate) fn fetch_service(
     }
     // The tag filters what the server chose, so fewer than the count may be left.
     positions.retain(|position| tag.is_empty() || services[*position].tags.iter().any(|own| own == tag));
-    let registrations = positions.iter().map(|position| Registration(servers.stores.clone(), *position));
+    let registrations = positions.iter().map(|position| Registration(servers.clone(), *position));
     Ok(with_entries(go::pointers(&NOMAD_SERVICES, registrations), positions))
 }
 
@@ -107,11 +106,17 @@ fn with_entries(value: Value, positions: Vec<usize>) -> Data {
 }
 
 /// A service, by its position in the stores.
-struct Registration(Arc<Stores>, usize);
+struct Registration(Servers, usize);
 
 impl Registration {
     fn service(&self) -> &NomadService {
-        &self.0.nomad.services[self.1]
+        &self.0.stores.nomad.services[self.1]
+    }
+
+    fn datacenter(&self) -> String {
+        Some(self.service().datacenter())
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| self.0.datacenter().to_owned())
     }
 }
 
@@ -123,7 +128,7 @@ go_struct! {
         "Node": STRING = NOMAD_NODE_ID,
         "Address": STRING = &this.service().address,
         "Port": INT = Value::int(this.service().port.into()),
-        "Datacenter": STRING = DATACENTER,
+        "Datacenter": STRING = this.datacenter(),
         "Tags": SERVICE_TAGS = sorted_tags(&this.service().tags),
         "JobID": STRING = this.service().job(),
         "AllocID": STRING = this.service().alloc_id(),

@@ -93,7 +93,7 @@ pub(crate) fn fetch_variable(servers: &Servers, access: &Access, query: &Variabl
     let url = Url::parse(format!("{ENDPOINT}{}", query.path.trim_matches([' ', '/'])).as_bytes());
     let url = url.map_err(|error| Problem::failed(FailureKind::BadRequest, error))?;
     let path = served_path(&String::from_utf8_lossy(url.path.get(ENDPOINT.len()..).unwrap_or_default())).into_owned();
-    check_region(&query.region)?;
+    check_region(servers, &query.region)?;
     if path.is_empty() {
         return Err(Problem::status(FailureKind::BadRequest, 400, "missing variable path"));
     }
@@ -111,7 +111,7 @@ pub(crate) fn fetch_variable(servers: &Servers, access: &Access, query: &Variabl
 
 #[inline(never)]
 pub(crate) fn fetch_list(servers: &Servers, access: &Access, query: &VariableQuery) -> Answer {
-    check_region(&query.region)?;
+    check_region(servers, &query.region)?;
     let candidates = match query.namespace.as_str() {
         "*" => servers.variables(),
         namespace => servers.variables_under(namespace, &query.path),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 
-use crate::{ConsulService, Health, NODE, Stores};
+use crate::{ConsulService, DATACENTER, Health, NODE, Stores};
 
 const AGENT_ADDRESS: &str = "127.0.0.1";
 
@@ -33,6 +33,7 @@ static CONSUL_ITSELF: LazyLock<ConsulService> = LazyLock::new(|| {
 #[derive(Debug)]
 pub struct Catalog {
     stores: Arc<Stores>,
+    datacenter: String,
     instances: Vec<Slot>,
     /// For each node, the registration that described it last.
     nodes: Vec<Registration>,
@@ -50,10 +51,20 @@ struct Slot {
 }
 
 impl Catalog {
+    /// The catalog of a task in the default datacenter.
     pub fn new(stores: Arc<Stores>) -> Self {
+        Self::of_datacenter(stores, DATACENTER, true)
+    }
+
+    /// The catalog of one datacenter. The task's own also has the services that name none.
+    pub fn of_datacenter(stores: Arc<Stores>, datacenter: &str, is_own: bool) -> Self {
         let services = &stores.consul.services;
         let service = |registration| registered(services, registration);
-        let registrations = std::iter::once(None).chain((0..services.len()).map(Some));
+        let is_here = |position: &usize| match services[*position].named_datacenter() {
+            "" => is_own,
+            named => named == datacenter,
+        };
+        let registrations = std::iter::once(None).chain((0..services.len()).filter(is_here).map(Some));
         let mut groups: Vec<_> =
             grouped(registrations, |registration| service(registration).node()).into_iter().collect();
         groups.sort_by_key(|(_, members)| members.last().map(|last| service(*last).node()));
@@ -70,7 +81,11 @@ impl Catalog {
             );
         }
         let instances_by_name = grouped(0..instances.len(), |number| &service(instances[number].registration).name);
-        Self { stores, instances, nodes, instances_by_name, nodes_by_name }
+        Self { stores, datacenter: datacenter.to_owned(), instances, nodes, instances_by_name, nodes_by_name }
+    }
+
+    pub fn datacenter(&self) -> &str {
+        &self.datacenter
     }
 
     /// # Panics

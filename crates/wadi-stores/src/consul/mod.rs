@@ -2,6 +2,7 @@
 
 mod bulk;
 mod catalog;
+mod datacenters;
 mod details;
 mod mesh;
 
@@ -37,6 +38,10 @@ record! {
             exported_services: Option<Vec<ExportedService>>,
             /// What `importedServices` gives.
             imported_services: Option<Vec<ImportedService>>,
+        }
+        added {
+            /// Other datacenters. A key whose name ends in `@` and one of these is in that datacenter.
+            datacenters, set_datacenters: Vec<String>,
         }
     }
 }
@@ -158,6 +163,8 @@ record! {
             connect: bool,
         }
         added {
+            /// The task's own, when empty.
+            datacenter, set_datacenter: String,
             /// Both are 1, when absent.
             weights, set_weights: Option<Weights>,
             /// The instance's other addresses, by a tag such as `wan`.

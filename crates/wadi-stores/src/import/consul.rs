@@ -5,7 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::cursor::{Cursor, Object};
 use super::error::{ImportError, ImportErrorKind};
 use super::replies::unless_default;
-use crate::{Check, ConsulService, ConsulValue, Fields, Format, Health, Instance, Json, ServiceAddress, Weights};
+use crate::{
+    Check, Consul, ConsulService, ConsulValue, DATACENTER, Fields, Format, Health, Instance, Json, ServiceAddress,
+    Weights,
+};
 
 pub(super) fn key(
     item: &Object<'_>,
@@ -62,6 +65,7 @@ fn instance(
         node_meta: node.read(node_meta)?,
         ..defaults
     };
+    instance.set_datacenter(unless_default(node.read("Datacenter")?, DATACENTER));
     instance.set_weights(service.get(&field("Weights")).map(weights).transpose()?.filter(|it| *it != Weights::even()));
     instance.set_tagged_addresses(service.get(&field("TaggedAddresses")).map_or(Ok(BTreeMap::new()), addresses)?);
     let node_addresses = node.read("TaggedAddresses")?;
@@ -100,6 +104,21 @@ fn check_status(check: &Object<'_>) -> Result<Health, ImportError> {
     let status = check.required("Status")?;
     Health::from_name(&check.read::<String>("Status")?)
         .ok_or_else(|| status.error(ImportErrorKind::Field, "`Status` must be `passing`, `warning` or `critical`"))
+}
+
+/// A real reply is of one datacenter, which is the task's own unless the stores know it as another.
+pub(super) fn settle_datacenter(services: &mut [ConsulService], existing: &Consul) -> Option<String> {
+    let name = services.first()?.datacenter();
+    let is_own = !name.is_empty()
+        && services.iter().all(|service| service.named_datacenter() == name)
+        && !existing.named_datacenters().contains(&*name);
+    is_own.then(|| {
+        services.iter_mut().for_each(|service| service.set_datacenter(String::new()));
+        format!(
+            "The services of `{name}` are put in the task's own datacenter. To read them with `@{name}`, first add that \
+             to Consul's other datacenters."
+        )
+    })
 }
 
 /// Collects the partitions and namespaces of Consul Enterprise that are not the default.

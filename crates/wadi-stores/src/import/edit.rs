@@ -45,7 +45,9 @@ impl Stores {
             Entry::NomadService(position) => {
                 let (old, new) = self.nomad.services.get_mut(*position).zip(only(nomad.services)).ok_or(misfit)?;
                 let id = if new.id == old.id(*position) { old.id.clone() } else { new.id.clone() };
+                let datacenter = new.datacenter();
                 *old = NomadService { id, unknown: old.unknown.clone(), ..new };
+                old.set_datacenter(datacenter);
             }
             _ => return Err(misfit),
         }
@@ -60,8 +62,14 @@ fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
 
 fn set_service(services: &mut [ConsulService], position: usize, new: ConsulService) -> Option<()> {
     let old = services.get_mut(position)?;
-    let stays_on_node = old.node() == new.node();
+    let is_on_node = |service: &ConsulService| {
+        service.node() == new.node() && service.datacenter_or_default() == new.datacenter_or_default()
+    };
+    let stays_on_node = is_on_node(old);
     *old = ConsulService { unknown: old.unknown.clone(), ..new.clone() };
+    if old.datacenter_or_default() != new.datacenter_or_default() {
+        old.set_datacenter(new.datacenter());
+    }
     old.set_weights(new.weights());
     old.set_tagged_addresses(new.tagged_addresses());
     old.set_node_tagged_addresses(new.node_tagged_addresses());
@@ -69,7 +77,7 @@ fn set_service(services: &mut [ConsulService], position: usize, new: ConsulServi
     old.set_proxy(new.proxy());
 
     // The node is one thing on the wire, so an edit of it reaches every instance that is on it.
-    for service in services.iter_mut().filter(|service| stays_on_node && service.node() == new.node()) {
+    for service in services.iter_mut().filter(|service| stays_on_node && is_on_node(service)) {
         (service.node_address, service.node_meta) = (new.node_address.clone(), new.node_meta.clone());
         service.set_node_tagged_addresses(new.node_tagged_addresses());
     }

@@ -77,13 +77,21 @@ struct Merge {
 
 impl Merge {
     fn consul(&mut self, consul: &mut Consul, mut incoming: Consul) {
-        let identity = |service: &ConsulService| (service.node().to_owned(), service.id().to_owned());
+        let identity = |service: &ConsulService| {
+            (format!("{}@{}", service.node(), service.datacenter_or_default()), service.id().to_owned())
+        };
         if self.format == Format::ConsulCatalog {
             // The catalog says nothing of health.
             let known: BTreeMap<_, _> =
                 consul.services.iter().map(|service| (identity(service), service.status)).collect();
             for service in &mut incoming.services {
                 service.status = known.get(&identity(service)).copied().unwrap_or_default();
+            }
+        }
+        let mut datacenters = consul.datacenters();
+        for name in incoming.datacenters() {
+            if !datacenters.contains(&name) {
+                datacenters.push(name);
             }
         }
         self.map(&mut consul.kv, incoming.kv, &Entry::ConsulKey);
@@ -96,6 +104,7 @@ impl Merge {
         self.mock(&mut consul.exported_services, incoming.exported_services, Entry::ExportedServices);
         self.mock(&mut consul.imported_services, incoming.imported_services, Entry::ImportedServices);
         consul.unknown.extend(incoming.unknown);
+        consul.set_datacenters(datacenters);
     }
 
     fn vault(&mut self, vault: &mut Vault, incoming: Vault) {

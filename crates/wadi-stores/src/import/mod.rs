@@ -113,6 +113,9 @@ impl Import {
         if let Some(reply) = &self.vault {
             incoming.vault = reply.place(&stores.vault, vault_path, &mut notes)?;
         }
+        if self.format != Format::Stores {
+            notes.extend(consul::settle_datacenter(&mut incoming.consul.services, &stores.consul));
+        }
         if self.format.holds_names_alone() {
             notes.push("A list holds names alone, so new entries are empty and existing ones stay as they are.".into());
         }

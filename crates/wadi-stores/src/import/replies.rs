@@ -6,7 +6,7 @@ use super::cursor::{Cursor, Object};
 use super::error::{ImportError, ImportErrorKind, Source};
 use super::vault::Unplaced;
 use super::{Import, consul};
-use crate::{DEFAULT_NAMESPACE, Format, NomadService, NomadVariable};
+use crate::{DATACENTER, DEFAULT_NAMESPACE, Format, NomadService, NomadVariable};
 
 pub(super) fn parse(source: Source<'_>) -> Result<Import, ImportError> {
     let root = Cursor::new(source)?;
@@ -111,7 +111,7 @@ fn nomad_variable(item: &Object<'_>) -> Result<NomadVariable, ImportError> {
 
 fn nomad_service(item: &Object<'_>) -> Result<NomadService, ImportError> {
     let defaults = NomadService::default();
-    Ok(NomadService {
+    let mut service = NomadService {
         name: item.name("ServiceName")?,
         port: item.read("Port")?,
         address: item.read("Address")?,
@@ -121,5 +121,7 @@ fn nomad_service(item: &Object<'_>) -> Result<NomadService, ImportError> {
         job: unless_default(item.read("JobID")?, defaults.job()),
         alloc_id: unless_default(item.read("AllocID")?, defaults.alloc_id()),
         ..defaults
-    })
+    };
+    service.set_datacenter(unless_default(item.read("Datacenter")?, DATACENTER));
+    Ok(service)
 }

@@ -18,6 +18,7 @@ fn of_services(members: &[&str]) -> Vec<(CollisionKind, String)> {
 fn instances_with_one_node_and_id_collide() {
     let (web, elsewhere) = (r#""name": "web""#, r#""name": "web", "node": "other""#);
     let same = r#""name": "api", "id": "web", "node": "NODE1""#;
+    assert_eq!(of_services(&[web, r#""name": "web", "datacenter": "home""#]), []);
     assert_eq!(of_services(&[web, elsewhere, same]), [(ConsulInstance, "0 by 2".into())]);
 }
 

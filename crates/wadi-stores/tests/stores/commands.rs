@@ -60,3 +60,9 @@ fn nomad_gets_json_where_pairs_would_be_misread() {
     ];
     assert_eq!(received(json), expected);
 }
+
+#[test]
+fn a_key_goes_to_its_datacenter() {
+    let json = r#"{"consul": {"datacenters": ["home"], "kv": {"a@home": "1", "b@example.com": "2"}}}"#;
+    assert_eq!(received(json), ["<kv><put><-datacenter=home><a><1>", "<kv><put><b@example.com><2>"]);
+}

@@ -131,3 +131,13 @@ fn an_env_file_has_comments_quotes_and_exports() {
     let pairs: Vec<_> = env.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
     assert_eq!(pairs, [("A", "plum#tree"), ("B", "it $is"), ("C", "one\ntwo\n\"\\d"), ("D", ""), ("E", "")]);
 }
+
+#[test]
+fn services_are_of_the_tasks_own_datacenter_unless_theirs_is_known() {
+    let text = recorded("consul-api-health-service.json").replace("dc1", "fra1");
+    for (json, datacenter, notes) in [("{}", "", 1), (r#"{"consul": {"datacenters": ["fra1"]}}"#, "fra1", 0)] {
+        let mut stores = stores(json);
+        assert_eq!(import_into(&mut stores, &text, "").unwrap().notes.len(), notes);
+        assert_eq!(stores.consul.services[0].datacenter(), datacenter);
+    }
+}

@@ -84,6 +84,7 @@ proptest! {
         ("tags", vec![Value::Null, json!(["x", "a"])]),
         ("namespace", vec![Value::Null, json!("dev")]),
         ("id", vec![Value::Null, Value::Null, json!("own")]),
+        ("datacenter", vec![Value::Null, json!("home")]),
         ("alloc_id", vec![Value::Null, json!("1")]),
     ]), 1..5)) {
         assert_round_trip(&stores(&json!({"nomad": {"services": services}}).to_string()), Format::NomadServices);
@@ -95,6 +96,7 @@ proptest! {
         ("port", vec![json!(80)]),
         ("tags", vec![Value::Null, json!(["x", "a"])]),
         ("node_meta", vec![Value::Null, json!({"rack": "1"})]),
+        ("datacenter", vec![Value::Null, json!("home")]),
         ("connect", vec![Value::Null, json!(true)]),
         ("weights", vec![Value::Null, json!({"passing": 10, "warning": 0})]),
         ("tagged_addresses", vec![Value::Null, json!({"wan": {"address": "198.51.100.1", "port": 443}})]),
@@ -105,6 +107,7 @@ proptest! {
         for (position, service) in services.iter_mut().enumerate() {
             service["node"] = format!("node-{position}").into();
         }
+        services[0]["datacenter"] = Value::Null;
         let original = stores(&json!({"consul": {"services": services}}).to_string());
         for format in [Format::Stores, Format::ConsulHealth, Format::ConsulCatalog] {
             assert_round_trip(&original, format);

@@ -108,7 +108,8 @@ fn an_edit_is_used_or_named_as_unused() {
     for (entry, from, to, unused) in [
         (Entry::ConsulService(0), r#""Passing": 1"#, r#""Passing": 7"#, None),
         (Entry::ConsulService(0), r#""TaggedAddresses": null"#, r#""TaggedAddresses": {"wan": "a"}"#, None),
-        (Entry::ConsulService(0), r#""dc1""#, r#""dc2""#, Some("Datacenter")),
+        (Entry::ConsulService(0), r#""dc1""#, r#""dc2""#, None),
+        (Entry::ConsulService(0), r#""Output": """#, r#""Output": "ok""#, Some("Output")),
         (Entry::ConsulKey("app/name".into()), r#""Flags": 0"#, r#""Flags": 4"#, Some("Flags")),
         (Entry::NomadVariable(0), r#""Path""#, r#""Lock": 1, "Path""#, Some("Lock")),
         (secret("kv", "app"), "2764800", "60", Some("lease_duration")),
