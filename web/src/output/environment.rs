@@ -70,7 +70,7 @@ pub(super) fn Environment(EnvironmentProps { rendered }: &EnvironmentProps) -> H
 fn start(status: Status) -> Html {
     match status {
         Status::Rendered => Html::default(),
-        Status::Failed | Status::Invalid => ui::badge("error", "never starts: it is killed"),
+        Status::Failed | Status::Invalid => ui::badge("error", "never starts"),
         Status::Blocked => ui::badge("warning", "never starts: it waits for data"),
         Status::Unknown => ui::badge("warning", "Wadi cannot tell whether it starts"),
     }

@@ -36,10 +36,15 @@ pub(super) fn Passes(PassesProps { rendered, inspected }: &PassesProps) -> Html 
     let files = outputs(&rendered.answer);
     let template = |template: &&TemplateTrace| {
         let (TemplateTrace { output, job, passes, .. }, id) = (template, OutputId::of(template));
-        // A template can run to its end and still kill the task, as an env file with a bad line does.
+        // An env file can be written to its end and still kill the task, when Nomad reads it back.
         let status = match scenario.mode {
             Mode::Template => Some(rendered.answer.status),
-            _ => files.iter().find(|file| file.id == id).map(|file| file.status),
+            _ => files
+                .iter()
+                .find(|file| file.id == id)
+                .and_then(|file| file.origin)
+                .filter(|(_, block)| block.env)
+                .map(|(_, block)| block.status),
         };
         let is_fatal = status == Some(Status::Failed) && rendered.scenario == *scenario;
         let drawn = (1..).zip(passes).take(paging.size);

@@ -11,7 +11,7 @@ use crate::ui::{self, Icon};
 const MOUNT_TYPES: [(MountType, &str); 2] = [(MountType::KvV2, "kv-v2"), (MountType::KvV1, "kv-v1")];
 
 pub(super) fn form(vault: &Part<Vault>, entries: &Entries) -> Html {
-    let mounts = field!(vault.mounts).rows(Kind::inner("mount"), &|row| mount(row, entries));
+    let mounts = field!(vault.mounts).rows(Kind::inner("mount").named(Some("secret")), &|row| mount(row, entries));
     let replies = field!(vault.replies).rows(Kind::entry("reply"), &|row| reply(row, entries));
     Html::from_iter([
         section("Key-value mounts", "`secret`, `secrets`", mounts),

@@ -2,7 +2,7 @@
 
 use super::vault::{Unplaced, set_version};
 use super::{Import, ImportError, ImportErrorKind};
-use crate::{ConsulService, Entry, Mount, MountType, NomadService, NomadVariable, Stores, VaultReply};
+use crate::{ConsulService, Entry, Instance, Mount, MountType, NomadService, NomadVariable, Stores, VaultReply};
 
 impl Stores {
     /// Replaces an entry with what an edited [`wire_view`](Self::wire_view) says. On an error nothing changes.
@@ -61,25 +61,34 @@ fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
 }
 
 fn set_service(services: &mut [ConsulService], position: usize, new: ConsulService) -> Option<()> {
-    let old = services.get_mut(position)?;
     let is_on_node = |service: &ConsulService| {
         service.node() == new.node() && service.datacenter_or_default() == new.datacenter_or_default()
     };
-    let stays_on_node = is_on_node(old);
-    *old = ConsulService { unknown: old.unknown.clone(), ..new.clone() };
-    if old.datacenter_or_default() != new.datacenter_or_default() {
+    let node = |service: &ConsulService| {
+        let node = Instance::alone(service).node;
+        (node.address().to_owned(), node.metadata().clone(), node.tagged_addresses())
+    };
+    let stays_on_node = is_on_node(services.get(position)?);
+    let is_node_edited = services.iter().rfind(|service| is_on_node(service)).map(node) != Some(node(&new));
+
+    let old = &mut services[position];
+    let ConsulService { node_address, node_meta, unknown, .. } = std::mem::take(old);
+    *old = ConsulService { node_address, node_meta, unknown, ..new.clone() };
+    if !stays_on_node {
         old.set_datacenter(new.datacenter());
     }
     old.set_weights(new.weights());
     old.set_tagged_addresses(new.tagged_addresses());
-    old.set_node_tagged_addresses(new.node_tagged_addresses());
     old.set_enable_tag_override(new.enable_tag_override());
     old.set_proxy(new.proxy());
 
     // The node is one thing on the wire, so an edit of it reaches every instance that is on it.
-    for service in services.iter_mut().filter(|service| stays_on_node && is_on_node(service)) {
-        (service.node_address, service.node_meta) = (new.node_address.clone(), new.node_meta.clone());
-        service.set_node_tagged_addresses(new.node_tagged_addresses());
+    for (at, service) in services.iter_mut().enumerate() {
+        let is_reached = if stays_on_node { is_node_edited && is_on_node(service) } else { at == position };
+        if is_reached {
+            (service.node_address, service.node_meta) = (new.node_address.clone(), new.node_meta.clone());
+            service.set_node_tagged_addresses(new.node_tagged_addresses());
+        }
     }
     Some(())
 }

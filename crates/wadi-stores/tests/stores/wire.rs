@@ -148,3 +148,20 @@ fn version_1_keeps_a_number_as_typed_and_version_2_rounds_it() {
     edited.set_from_wire(&secret("two", "n"), &body("two")).unwrap();
     assert_eq!(edited, stores, "an edit on the wire rounds nothing that it leaves alone");
 }
+
+#[test]
+fn an_edit_reaches_the_other_instances_on_a_node_only_if_it_is_of_the_node() {
+    let two = |first: &str, address: &str| {
+        let second = format!(r#"{{"name": "b", "port": 2, "node_address": "{address}"}}"#);
+        stores(&format!(r#"{{"consul": {{"services": [{{"name": "a", {first}}}, {second}]}}}}"#))
+    };
+    let mut edited = two(r#""port": 1"#, "192.0.2.7");
+    for (from, to, expected) in [
+        (r#""Port": 1"#, r#""Port": 3"#, two(r#""port": 3"#, "192.0.2.7")),
+        ("192.0.2.7", "192.0.2.8", two(r#""port": 3, "node_address": "192.0.2.8""#, "192.0.2.8")),
+    ] {
+        let text = edited.wire_view(&Entry::ConsulService(0)).unwrap().body.replace(from, to);
+        edited.set_from_wire(&Entry::ConsulService(0), &text).unwrap();
+        assert_eq!(edited, expected);
+    }
+}
