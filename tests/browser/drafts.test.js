@@ -42,6 +42,7 @@ test("opening and editing a link or an example leaves the draft whole", async (t
   await wadi.paste("mine");
   await wadi.page.goto(link(template("linked")));
   await becomes(wadi.outputText, "linked");
+  await wadi.click("Job");
   await wadi.page.reload();
   await becomes(wadi.notice, /earlier work is in Drafts/);
   assert.deepEqual([await wadi.sourceText(), await stored(wadi)()], ["linked", ["mine"]]);

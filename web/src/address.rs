@@ -1,4 +1,4 @@
-//! The address bar, which holds a scenario only for as long as the page shows that very one.
+//! The address bar, which holds a link only for as long as the page shows its work unedited.
 
 use gloo::events::EventListener;
 use gloo::utils::window;
@@ -7,8 +7,7 @@ use wadi_scenario::permalink::{self, LinkError};
 use wasm_bindgen::JsValue;
 use yew::prelude::*;
 
-use crate::shared::Shared;
-use crate::state::{Notice, Session};
+use crate::state::{Document, Notice, Session};
 
 /// What work that came from a link is said to be from.
 pub(crate) const LINK: &str = "the link";
@@ -43,9 +42,9 @@ fn forget_link() {
     }
 }
 
-/// Opens each link that is put in the address bar, and takes it out again when the scenario changes.
+/// Opens each link that is put in the address bar, and takes it out again when its work is edited or left.
 #[hook]
-pub(crate) fn use_links(shown: &Shared<Scenario>, session: &Session) {
+pub(crate) fn use_links(shown: &Document, session: &Session) {
     use_effect_with(session.clone(), |session| {
         let session = session.clone();
         let listener = EventListener::new(&window(), "hashchange", move |_| match scenario() {
@@ -55,8 +54,9 @@ pub(crate) fn use_links(shown: &Shared<Scenario>, session: &Session) {
         });
         move || drop(listener)
     });
-    use_effect_with(shown.clone(), |shown| {
-        let is_of_shown = scenario().map_or(true, |linked| linked.as_ref() == Some(shown));
+    let (work, shown) = ((shown.origin.clone(), shown.last_edit.is_some()), shown.scenario.clone());
+    use_effect_with(work, move |_| {
+        let is_of_shown = scenario().map_or(true, |linked| linked.as_ref() == Some(&*shown));
         let outdated = is_of_shown.then(fragment);
         // By the time of the change, a newer link may stand there.
         move || {

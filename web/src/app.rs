@@ -32,7 +32,7 @@ pub(crate) fn App() -> Html {
     let popup = use_state(|| None::<Popup>);
     let unsaved = use_saving(&drafts, state.document(), &ui::setter(&popup).reform(|()| Some(Popup::Drafts)));
     use_masking_of_new_work(state.document());
-    address::use_links(state.scenario(), &session);
+    address::use_links(state.document(), &session);
     use_effect_with((), |()| bridge::prepare_offline());
 
     let (scenario, onclose) = (state.scenario().clone(), ui::setter(&popup).reform(|()| None));
@@ -66,7 +66,7 @@ fn bar(state: &State, session: &Session, open: &Callback<Option<Popup>>) -> Html
             {ui::button("quiet", "New", start_blank(state, session))}
             {opener("Examples", Popup::Examples)}
             {opener("Drafts", Popup::Drafts)}
-            <p class="tagline">{"A dry run for Nomad templates. Nothing you type leaves this browser."}</p>
+            <p class="tagline"><span>{"A dry run for Nomad templates. "}</span>{"Nothing you type leaves this browser."}</p>
             <div class="actions">
                 {ui::icon_button("edits repeats", Icon::UNDO, "Undo", state.can_undo().then(|| session.on(|_| Action::Undo)))}
                 {ui::icon_button("edits repeats", Icon::REDO, "Redo", state.can_redo().then(|| session.on(|_| Action::Redo)))}

@@ -1,6 +1,7 @@
 //! Tells what a file is by its looks. The page has no parser, and a wrong guess costs no more than a click.
 
 use wadi_scenario::{JOB_FILE, Mode, Scenario};
+use wadi_stores::Json;
 
 const TEMPLATE_ENDINGS: [&str; 2] = ["tpl", "tmpl"];
 /// The functions, of HCL, of a template and of a pack, whose first argument is a file's path.
@@ -27,7 +28,9 @@ pub(super) fn kind_of(path: &str, text: &str) -> FileKind {
     match () {
         () if TEMPLATE_ENDINGS.iter().any(|ending| name.ends_with(ending)) => FileKind::Template,
         () if name.ends_with(".nomad") || name.ends_with(".nomad.hcl") => FileKind::Jobspec,
-        () if is_json && has_field("mode") && (has_field("files") || has_field("version")) => FileKind::Scenario,
+        () if is_json && has_field("request_id") => FileKind::StoreData,
+        () if is_json && has_field("files") && (has_field("mode") || has_field("version")) => FileKind::Scenario,
+        () if is_json && is_jobspec_in_json(body) => FileKind::Jobspec,
         () if is_json || name.ends_with(".json") && !body.contains("{{") => FileKind::StoreData,
         () if block_label(body, "job").is_some() && !name.ends_with(".md") => FileKind::Jobspec,
         () if body.contains("{{") => FileKind::Template,
@@ -36,11 +39,15 @@ pub(super) fn kind_of(path: &str, text: &str) -> FileKind {
     }
 }
 
-/// What `nomad var get` prints as HCL or as a table, or `vault kv get` and `vault read` as tables.
+fn is_jobspec_in_json(text: &str) -> bool {
+    text.parse().is_ok_and(|json: Json| matches!(json.get("job"), Json::Object(_) | Json::Array(_)))
+}
+
+/// What `nomad var get` prints as HCL or as a table, or `vault kv get` and `vault read` as a table or as YAML.
 fn is_printed_by_store(text: &str) -> bool {
     text.lines().any(|line| {
         let words: Vec<_> = line.split_whitespace().take(3).collect();
-        matches!(words[..], ["items", "{"] | ["items", "=", "{"] | ["Items"] | ["Key", "Value"])
+        matches!(words[..], ["items", "{"] | ["items", "=", "{"] | ["Items"] | ["Key", "Value"] | ["request_id:", _])
     })
 }
 
@@ -88,18 +95,17 @@ pub(super) fn is_var_file(path: &str, text: &str, scenario: &Scenario) -> bool {
     if !(is_json || ending == "hcl" || ending.ends_with("vars") || ending == "var") || path.starts_with("deps/") {
         return false;
     }
-    let name_set_by = |line: &str| {
-        let line = line.trim_start_matches('\u{feff}');
-        let (name, _) =
-            if is_json { line.trim_start_matches([' ', '\t', '{']).split_once(':') } else { line.split_once('=') }?;
-        Some(name.trim_end().trim_matches('"').to_owned())
+    let is_declared = |name: &str| {
+        let is_in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
+        let is_used = || declarations.split(&format!("var.{name}")).skip(1).any(|rest| !rest.starts_with(is_in_name));
+        name.starts_with(is_in_name) && (declarations.contains(&format!("variable \"{name}\"")) || is_used())
     };
-    let is_declared = |name: String| {
-        let is_whole_use = |rest: &str| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_');
-        declarations.contains(&format!("variable \"{name}\""))
-            || !name.is_empty() && declarations.split(&format!("var.{name}")).skip(1).any(is_whole_use)
-    };
-    text.lines().take(LINES_READ).filter_map(name_set_by).any(is_declared)
+    let text = text.trim_start_matches('\u{feff}');
+    if is_json {
+        let Ok(Json::Object(fields)) = text.parse() else { return false };
+        return !fields.is_empty() && fields.keys().all(|name| is_declared(name));
+    }
+    text.lines().take(LINES_READ).filter_map(|line| line.split_once('=')).any(|(name, _)| is_declared(name.trim_end()))
 }
 
 #[cfg(test)]
@@ -122,12 +128,18 @@ mod tests {
             ("README.md", "job \"a\" {", FileKind::Other),
             ("a.json.ctmpl", "{\"a\": 1}", FileKind::Template),
             ("nginx.conf", "{{ key \"a\" }}", FileKind::Template),
-            ("saved", "\u{feff}\r\n{ \"version\": 1, \"mode\": 7", FileKind::Scenario),
+            ("saved", "\u{feff}\r\n{ \"version\": 1, \"files\": 7", FileKind::Scenario),
             (
                 "reply.txt",
                 "{\n \"data\": {\"data\": {\"a\": \"{{\"}, \"metadata\": {\"version\": 1",
                 FileKind::StoreData,
             ),
+            (
+                "a.json",
+                r#"{"request_id": "", "data": {"data": {"files": 1}, "metadata": {"version": 1}}}"#,
+                FileKind::StoreData,
+            ),
+            ("a.json", r#"{"job": {"a": {}}}"#, FileKind::Jobspec),
             ("export", "[\n{\"key\": \"a\"", FileKind::StoreData),
             ("x/.env.prod", "A=b", FileKind::StoreData),
             ("spec.nv.hcl", "path = \"a\"\nitems {\n}", FileKind::StoreData),
@@ -145,5 +157,6 @@ mod tests {
         let is = |path, text| is_var_file(path, text, &job);
         assert!(is("prod.hcl", "# Big\nsize = 2") && is("a.vars", "zone=2") && is("a.json", "{\"size\": 2}"));
         assert!(!is("a.hcl", "zo = 2") && !is("a.hcl", "a {\n  size = 2\n}") && !is("a.tpl", "size = 2"));
+        assert!(!is("a.json", "{\"data\": {\n\"size\": 2}}") && !is("a.json", "{\"size\": 2, \"other\": 3}"));
     }
 }

@@ -87,7 +87,10 @@ pub(super) fn open(subject: &Subject, texts: &Texts, shown: &Scenario) -> Result
         let name = path
             .strip_prefix(folder)
             .or((is_read || rivals.len() == 1 || is_var_file(path, text, &scenario)).then_some(path));
-        if let Some(name) = name.filter(|name| (is_read || !is_rivals(path)) && !scenario.files.contains_key(*name)) {
+        // Hidden files hold tokens and the like. A `.env` file goes on, to be offered for import.
+        let is_hidden = |name: &str| name.split('/').any(|step| step.starts_with('.') && !step.starts_with(".env"));
+        let is_wanted = |name: &&str| is_read || !is_rivals(path) && !is_hidden(name);
+        if let Some(name) = name.filter(is_wanted).filter(|name| !scenario.files.contains_key(*name)) {
             others.insert(name.to_owned(), text.clone());
         }
     }
@@ -113,8 +116,10 @@ pub(super) fn add(texts: Texts, mut scenario: Scenario) -> Arrangement {
         }
     }
     scenario.files.extend(placed);
-    let (var_files, held_back): (Texts, _) =
-        doubtful.into_iter().partition(|(path, text)| is_var_file(path, text, &scenario));
+    // A secret's fields may have the names of variables, so the file's name must say so too.
+    let (var_files, held_back): (Texts, _) = doubtful
+        .into_iter()
+        .partition(|(path, text)| path.ends_with("vars.json") && is_var_file(path, text, &scenario));
     scenario.files.extend(var_files);
     Arrangement { scenario, held_back }
 }
@@ -195,8 +200,14 @@ mod tests {
             assert_eq!(opened(&[("x/billing.hcl", JOB), (other, "")]), ["x/billing.hcl: conf/a.tpl job.nomad.hcl"]);
         }
         assert_eq!(
-            opened(&[("a.nomad", JOB), ("b.nomad", ""), ("a.tpl", ""), ("prod.json", r#"{"size": 2}"#)]),
-            ["a.nomad: conf/a.tpl job.nomad.hcl prod.json", "b.nomad: a.tpl job.nomad.hcl, not prod.json"]
+            opened(&[
+                ("a.nomad", JOB),
+                ("b.nomad", ""),
+                ("a.tpl", ""),
+                ("a.vars.json", r#"{"size": 2}"#),
+                (".token", "")
+            ]),
+            ["a.nomad: a.vars.json conf/a.tpl job.nomad.hcl", "b.nomad: a.tpl job.nomad.hcl, not a.vars.json"]
         );
         assert_eq!(opened(&[("a.tpl", ""), ("b.tpl", "")]), ["a.tpl: main.tpl", "b.tpl: main.tpl"]);
     }
