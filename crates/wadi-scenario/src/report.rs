@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, JobReport, PackReport};
+use crate::{Diagnostic, JobReport, PackReport, Place};
 
 /// The outcome of a render.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +28,9 @@ pub struct Report {
     /// By the keys of `files`, what a template wrote before it failed or blocked. Nomad discards this text.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub partial: BTreeMap<String, Content>,
+    /// The actions that the data never led to, in the templates that rendered.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub never_ran: Vec<Place>,
     /// In job mode, the jobspec's variables, tasks and templates.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub job: Option<JobReport>,
