@@ -135,10 +135,10 @@ pub(crate) struct Settings {
     /// A variable of the job or pack
     #[arg(long = "var", value_name = "NAME=VALUE", value_parser = assignment)]
     pub(crate) vars: Vec<(String, String)>,
-    /// A file of variables for the job or pack
+    /// A file of variables for the job or pack. For a pack, commas separate several
     #[arg(long = "var-file", short = 'f', value_name = "FILE")]
     pub(crate) var_files: Vec<PathBuf>,
-    /// A store for a pack's variables: consul:///path, vault:///mount/path or nomad:///path
+    /// A store for a pack's variables: consul:///path, vault:///mount/path or nomad:///path. Commas separate several
     #[arg(long = "var-source", value_name = "URL")]
     pub(crate) var_sources: Vec<String>,
     /// An environment variable of each task, or of nomad-pack
@@ -152,6 +152,22 @@ pub(crate) struct Settings {
     pub(crate) mode: Option<Kind>,
     #[command(flatten)]
     pub(crate) template: TemplateSettings,
+    #[command(flatten)]
+    pub(crate) pack: PackSettings,
+}
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "nomad-pack's options")]
+pub(crate) struct PackSettings {
+    /// Render even if a variable has no value
+    #[arg(long)]
+    pub(crate) allow_unset_vars: bool,
+    /// Accepted, with no effect: nomad-pack render refuses an undeclared variable all the same
+    #[arg(long)]
+    ignore_missing_vars: bool,
+    /// Accepted, with no effect: Wadi never formats what a pack renders
+    #[arg(long)]
+    no_format: bool,
 }
 
 /// The settings of a `template` block.
@@ -196,6 +212,9 @@ impl Settings {
         match mode {
             Mode::Template if has_vars => Some("--var and --var-file are for jobspecs and packs; a template has --env"),
             Mode::Template | Mode::Job if !self.var_sources.is_empty() => Some("--var-source is for packs"),
+            Mode::Template | Mode::Job if self.pack != PackSettings::default() => {
+                Some("--allow-unset-vars, --ignore-missing-vars and --no-format are for packs")
+            }
             Mode::Job | Mode::Pack if self.template != TemplateSettings::default() => {
                 Some("the settings of a template block are for bare templates; a job has them in its own blocks")
             }

@@ -99,6 +99,7 @@ fn check(mut input: Input, arguments: &Check) -> Result<Checked> {
 impl Checked {
     fn print(&self) {
         self.fixed.iter().for_each(|title| say(&format!("fixed   {}: {title}", self.input.label)));
+        diagnostics::note_placeholders(&self.input.scenario);
         diagnostics::print(&self.input, &self.report);
         say(&format!("{} {}", if self.verdict == Verdict::Passed { "ok     " } else { "FAILED " }, self.input.label));
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Patch, Renderer, Snippet};
-use wadi_scenario::{Diagnostic, Fix, Place, Report, Severity};
+use wadi_scenario::{Diagnostic, Fix, Place, Report, Scenario, Severity};
 
 use crate::input::Input;
 use crate::terminal::{self, printable, printable_line, printable_source};
@@ -24,6 +24,16 @@ pub(crate) fn context(diagnostic: &Diagnostic) -> Option<String> {
 pub(crate) fn print_error(error: &anyhow::Error) {
     let title = Level::ERROR.primary_title(printable(&format!("{error:#}")));
     terminal::report(&Renderer::styled().render(&[Group::with_title(title)]));
+}
+
+pub(crate) fn note_placeholders(scenario: &Scenario) {
+    const NAMED: usize = 10;
+    let labels: Vec<_> = scenario.placeholders().into_iter().map(|placeholder| placeholder.label).collect();
+    if !labels.is_empty() {
+        let (named, others) = labels.split_at(NAMED.min(labels.len()));
+        let rest = if others.is_empty() { String::new() } else { format!(", and {} more", others.len()) };
+        terminal::say(&format!("note: these values are placeholders: {}{rest}", named.join(", ")));
+    }
 }
 
 pub(crate) fn print(input: &Input, report: &Report) {

@@ -7,8 +7,8 @@ use anyhow::{Result, ensure};
 use wadi_scenario::{MAX_SCENARIO_BYTES, PatchOperation, Report, Scenario};
 use wadi_stores::pointer;
 
-use crate::disk;
 use crate::side_files::Matches;
+use crate::{disk, working_folder};
 
 const MAX_FILES: usize = 5000;
 /// How often a job is rendered to learn which files it lacks, before it is given all that it could name.
@@ -76,8 +76,14 @@ impl Input {
         }
     }
 
-    /// Renders, and reads of the unread files those that turn out to be needed.
     pub(crate) fn render(&mut self) -> Report {
+        let mut report = self.render_with_needed_files();
+        report.diagnostics.extend(working_folder::warning(self));
+        report
+    }
+
+    /// Of the unread files, it reads those that turn out to be needed.
+    fn render_with_needed_files(&mut self) -> Report {
         let mut round = 0;
         loop {
             round += 1;

@@ -9,12 +9,13 @@ use wadi_scenario::{MAX_SCENARIO_BYTES, Masking, Scenario, permalink};
 use crate::arguments::{Link, Masked};
 use crate::loader::Loader;
 use crate::terminal::{print, say};
-use crate::{disk, saving};
+use crate::{diagnostics, disk, saving};
 
 pub(crate) fn run(arguments: &Link) -> Result<()> {
     let input = Loader::load_alone(&arguments.input, &arguments.settings)?;
     let masking = masking(&arguments.mask);
     let scenario = input.scenario.masked(masking);
+    diagnostics::note_placeholders(&scenario);
     if let Some(folder) = &arguments.out {
         let files = unpacked(&scenario)?;
         if !arguments.force {

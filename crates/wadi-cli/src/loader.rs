@@ -13,6 +13,9 @@ use crate::input::Input;
 use crate::side_files::{self, Folders};
 use crate::{discover, disk};
 
+/// The environment variable that does what `--allow-unset-vars` does.
+const ALLOW_UNSET: &str = "NOMAD_PACK_ALLOW_UNSET_VARS";
+
 /// Loads any number of inputs, and reads what they share only once.
 pub(crate) struct Loader<'s> {
     settings: &'s Settings,
@@ -24,9 +27,7 @@ pub(crate) struct Loader<'s> {
 }
 
 fn is_link(path: &Path) -> bool {
-    let has_version =
-        |(_, fragment): (&str, &str)| fragment.starts_with(|c: char| c.is_ascii_digit()) && fragment.contains('=');
-    path.to_str().and_then(|text| text.split_once("#v")).is_some_and(has_version) && !path.exists()
+    path.to_str().is_some_and(permalink::is_link) && !path.exists()
 }
 
 impl<'s> Loader<'s> {
@@ -103,13 +104,24 @@ impl<'s> Loader<'s> {
             return Ok(());
         }
         input.scenario.vars.extend(settings.vars.iter().cloned());
-        for path in &settings.var_files {
-            let name = name_for(input, path);
-            input.add(&name, path, self.read(path)?)?;
-            input.scenario.var_files.push(name);
+        let is_pack = input.scenario.mode == Mode::Pack;
+        for given in &settings.var_files {
+            let paths = match given.to_str() {
+                Some(list) if is_pack && !given.exists() => comma_separated(list).map(Path::new).collect(),
+                _ => vec![given.as_path()],
+            };
+            for path in paths {
+                let name = name_for(input, path);
+                input.add(&name, path, self.read(path)?)?;
+                input.scenario.var_files.push(name);
+            }
         }
-        if input.scenario.mode == Mode::Pack {
-            input.scenario.var_sources.extend(settings.var_sources.iter().cloned());
+        if is_pack {
+            let urls = settings.var_sources.iter().flat_map(|list| comma_separated(list));
+            input.scenario.var_sources.extend(urls.map(String::from));
+            if settings.pack.allow_unset_vars {
+                input.scenario.env.insert(ALLOW_UNSET.into(), "1".into());
+            }
         }
         Ok(())
     }
@@ -133,6 +145,10 @@ impl<'s> Loader<'s> {
         for path in &self.settings.stores {
             let imported = self.read(path).and_then(|text| {
                 let import = Import::parse(&text)?;
+                ensure!(
+                    !import.is_guess(),
+                    "this is not store data; for a Vault secret's fields, use `wadi import --vault-path`"
+                );
                 ensure!(!import.needs_vault_path(), NO_PATH);
                 Ok(import.apply(Arc::make_mut(&mut scenario.stores), &mut scenario.env, "")?)
             });
@@ -140,6 +156,11 @@ impl<'s> Loader<'s> {
         }
         Ok(())
     }
+}
+
+/// As nomad-pack reads an option that may be repeated.
+fn comma_separated(list: &str) -> impl Iterator<Item = &str> {
+    list.trim().split(',')
 }
 
 fn open_link(input: &mut Input, link: &str) -> Result<()> {
@@ -153,7 +174,7 @@ fn open_pack(input: &mut Input, folder: &Path) -> Result<()> {
     input.scenario.mode = Mode::Pack;
     let variables =
         std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-    input.scenario.env.extend(variables.filter(|(name, _)| name.starts_with("NOMAD_PACK_VAR_")));
+    input.scenario.env.extend(variables.filter(|(name, _)| name.starts_with("NOMAD_PACK_VAR_") || name == ALLOW_UNSET));
     // Pictures and the like may lie beside a pack, but all in `templates/` is rendered.
     let is_needed = |name: &str| name.split('/').any(|step| step == "templates") || name.ends_with(".hcl");
     let (needed, others): (Vec<_>, Vec<_>) =

@@ -15,6 +15,7 @@ mod render;
 mod saving;
 mod side_files;
 mod terminal;
+mod working_folder;
 
 use std::process::ExitCode;
 

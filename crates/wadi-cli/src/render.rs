@@ -10,8 +10,9 @@ use crate::terminal::{print, printable_line};
 use crate::{Verdict, diagnostics, saving};
 
 pub(crate) fn run(arguments: &Render) -> Result<Verdict> {
-    let input = Loader::load_alone(&arguments.input, &arguments.settings)?;
-    let report = wadi_engine::render(&input.scenario);
+    let mut input = Loader::load_alone(&arguments.input, &arguments.settings)?;
+    let report = input.render();
+    diagnostics::note_placeholders(&input.scenario);
     if arguments.json {
         print(serde_json::to_string_pretty(&report)? + "\n")?;
     } else {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use wadi_hcl::{Library, Scope, Value};
 use wadi_scenario::Scenario;
 use wadi_template::Budget;
-use wadi_template::strconv::quote;
+use wadi_template::strconv::{parse_bool, quote};
 
 use crate::folder::{self, VARIABLES};
 use crate::overrides::{self, Assignment};
@@ -14,6 +14,8 @@ use crate::{
     Error, ErrorKind, Fetched, Ignored, Offer, Origin, Pack, Refusal, Source, Variable, context, message, pack,
 };
 
+/// The environment variable that does what `--allow-unset-vars` does.
+const ALLOW_UNSET: &str = "NOMAD_PACK_ALLOW_UNSET_VARS";
 /// Errors past this many are left out.
 const MAX_ERRORS: usize = 50;
 /// What looking for one variable in one source costs.
@@ -115,7 +117,14 @@ impl Resolver<'_> {
         stop_at(variables().flat_map(|(id, variable)| {
             variable.validations.iter().filter_map(move |rule| validate(id, variable, rule, self.scope).err())
         }))?;
-        stop_at(variables().filter_map(|(id, variable)| check_set(id, variable).err()))?;
+        if !self
+            .scenario
+            .env
+            .get(ALLOW_UNSET)
+            .is_some_and(|text| parse_bool(text.as_bytes()).is_ok_and(|allows| allows))
+        {
+            stop_at(variables().filter_map(|(id, variable)| check_set(id, variable).err()))?;
+        }
         let crashing =
             variables().filter(|(_, variable)| variable.value().is_some_and(context::has_null_among_objects));
         let message = "panic: interface conversion: interface {} is nil, not map[string]interface {}";

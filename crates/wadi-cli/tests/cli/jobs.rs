@@ -116,6 +116,17 @@ fn a_huge_file_or_a_dangling_link_matters_only_if_it_is_read() {
     folder.run(&format!("check web --var a=notes {options}")).exits(2).says("cannot read web/templates/b.tpl");
 }
 
+#[test]
+fn a_file_that_nomad_would_not_find_from_here_draws_a_warning() {
+    let [beside, from_here] = ["a.tpl", "jobs/a.tpl"].map(|path| job("", &format!(r#"file("{path}")"#)));
+    let files = [("jobs/beside.nomad", &*beside), ("jobs/here.nomad", &from_here), ("jobs/a.tpl", "a")];
+    let folder = Folder::with(&files);
+    folder.run("render jobs/beside.nomad").exits(0).says("[file-beside-jobspec]").says("jobs/beside.nomad:9:29");
+    folder.run("check jobs/beside.nomad --deny-warnings").exits(1);
+    folder.run("check jobs/here.nomad --deny-warnings").exits(0);
+    Folder::with(&[("a.nomad", &beside), ("a.tpl", "a")]).run("check . --deny-warnings").exits(0);
+}
+
 fn pack(data: &str) -> Folder {
     Folder::with(&[
         ("web/metadata.hcl", "app { url = \"\" }\npack {\n  name = \"web\"\n  version = \"1.0.0\"\n}\n"),
@@ -141,4 +152,19 @@ fn a_pack_renders_but_fails_its_check_when_its_job_fails() {
     let options = "--stores stores.json --var a=1 --var b=2 --var csv=3";
     folder.run(&format!("render web {options}")).exits(0);
     folder.run(&format!("check . {options}")).exits(1).says("--> web/templates/web.nomad.tpl:10:44");
+}
+
+#[test]
+fn a_pack_takes_the_options_of_nomad_pack() {
+    let folder = pack(r#""[[ var "a" . ]] [[ var "b" . ]] [[ var "csv" . | printf "%v" ]]""#);
+    std::fs::write(folder.path("a.hcl"), "a = \"1\"\nb = \"0\"\n").unwrap();
+    let render =
+        |options: &str| folder.run(&format!("render web --stores stores.json -f a.hcl,b.hcl --no-format {options}"));
+    assert!(render("--var-source consul:///none,nomad:///nomad/jobs/example").exits(0).out.contains("1 2 plum,fig"));
+    render("").exits(1).says("missing required variable");
+    render("--env NOMAD_PACK_ALLOW_UNSET_VARS=yes").exits(1);
+    for allowed in ["--allow-unset-vars", "--env NOMAD_PACK_ALLOW_UNSET_VARS=true"] {
+        assert!(render(allowed).exits(0).out.contains("1 2 <nil>"));
+    }
+    render("--allow-unset-vars --ignore-missing-vars --var other=1").exits(1).says("no variable named");
 }

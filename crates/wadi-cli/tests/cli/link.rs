@@ -26,6 +26,16 @@ fn masking_takes_the_chosen_values_out() {
 }
 
 #[test]
+fn a_link_opens_as_a_chat_program_passes_it_on_and_names_its_placeholders() {
+    let folder = Folder::with(&[("a.tpl", TEMPLATE)]);
+    let link = folder.run("link a.tpl --stores stores.json --mask").exits(0).out;
+    let passed_on = format!("{}).", link.trim().replace('=', "%3D"));
+    for command in ["render", "check", "link"] {
+        folder.run(&format!("{command} {passed_on}")).exits(0).says("placeholders: Nomad variable nomad/jobs/example");
+    }
+}
+
+#[test]
 fn a_link_that_was_cut_off_says_so() {
     let folder = Folder::with(&[("a.tpl", TEMPLATE)]);
     folder.run(&format!("link {}", &folder.run("link a.tpl").out[..40])).exits(2).says("damaged");

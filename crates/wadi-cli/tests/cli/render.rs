@@ -56,6 +56,8 @@ fn a_bad_call_or_input_exits_with_2_and_names_the_cause() {
         ("-", "the scenario is empty"),
         (".", "no metadata.hcl"),
         ("a.tpl --stores bad.json", "--stores bad.json: line 2, column 24"),
+        ("a.tpl --stores new.json", "--stores new.json: this is not store data"),
+        ("a.tpl --no-format", "are for packs"),
         ("a.tpl -var a=b", "are for jobspecs and packs"),
         ("a.tpl --env A", "expected a name, `=` and a value"),
     ] {
