@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::{Deref, Range};
 use std::rc::Rc;
 
-use unicode_normalization::{UnicodeNormalization, is_nfc};
+use unicode_normalization::{IsNormalized, is_nfc_quick};
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::{Source, Span};
@@ -115,15 +115,21 @@ impl Text {
 
     /// In Unicode's composed form, as every cty string is.
     pub(crate) fn normalized(self) -> Self {
-        if self.is_ascii() || is_nfc(&self) {
+        let is_doubtful = |text: &str| !text.is_ascii() && is_nfc_quick(text.chars()) != IsNormalized::Yes;
+        if !is_doubtful(&self) {
             return self;
+        }
+        let doubtful: Vec<_> = self.grapheme_indices(true).filter(|(_, cluster)| is_doubtful(cluster)).collect();
+        let composed = wadi_functions::rare::composed(doubtful.iter().map(|(_, cluster)| *cluster).collect());
+        let changes: Vec<_> = doubtful.into_iter().zip(composed).filter(|((_, old), new)| old != new).collect();
+        if changes.is_empty() {
+            return self.clone();
         }
         let mut builder = TextBuilder::default();
         let mut copied = 0;
-        for (start, cluster) in self.grapheme_indices(true).filter(|(_, cluster)| !is_nfc(cluster)) {
+        for ((start, cluster), composed) in changes {
             builder.push_slice(&self, copied..start);
             copied = start + cluster.len();
-            let composed: String = cluster.nfc().collect();
             match self.pieces_in(start..copied).first().zip(self.locate(start..copied)) {
                 Some((piece, span)) => builder.push(&composed, span, piece.quoting, Origin::Escape),
                 None => builder.push_str(&composed),

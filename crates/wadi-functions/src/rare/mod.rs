@@ -1,5 +1,5 @@
 //! The one door to what is large and rarely needed: keys, certificates, ciphers, password hashes, time zones and
-//! Unicode's classes.
+//! Unicode's larger tables.
 //!
 //! A request and its answer pass through here as bytes, in every build. With the feature `rare-apart`, nothing calls
 //! [`answer`], so the linker leaves all that out, and a page can fetch it as a module of its own when it is needed.
@@ -30,6 +30,7 @@ pub(crate) enum Request<'r> {
         unix: i64,
     },
     UnicodeClass(&'r str),
+    Compose(Vec<&'r str>),
     Bcrypt {
         password: &'r [u8],
         cost: u32,
@@ -75,6 +76,7 @@ pub fn answer(request: &[u8]) -> Vec<u8> {
     match request {
         Request::Zone { name, unix } => reply(Ok(tables::zone(name, unix))),
         Request::UnicodeClass(name) => reply(Ok(tables::unicode_class(name))),
+        Request::Compose(texts) => reply(Ok(texts.into_iter().map(tables::composed).collect::<Vec<_>>())),
         Request::Bcrypt { password, cost, salt } => reply(Ok(password::bcrypt(password, cost, salt))),
         Request::MasterKey { password, salt } => reply(password::master_key(password, salt)),
         Request::Encrypt { password, text, iv } => reply(Ok(cipher::encrypt(password, text, iv))),
@@ -148,6 +150,11 @@ impl Request<'_> {
     pub(crate) fn ask_once<T: DeserializeOwned>(&self, call: &mut Call<'_>, steps: u64) -> Result<T, CallError> {
         decode(&recall_or_ask(&encode(self), call, steps)?)
     }
+}
+
+/// Each text in Unicode's composed form. There are none while the module that answers has not been loaded.
+pub fn composed(texts: Vec<&str>) -> Vec<String> {
+    Request::Compose(texts).ask().unwrap_or_default()
 }
 
 fn recall_or_ask(request: &[u8], call: &mut Call<'_>, steps: u64) -> Result<Vec<u8>, Limit> {

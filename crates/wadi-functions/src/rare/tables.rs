@@ -1,6 +1,7 @@
 //! Looks things up in the time zone database and in Unicode's tables.
 
 use regex_syntax::hir::{Class, HirKind};
+use unicode_normalization::UnicodeNormalization;
 
 /// The abbreviation, and the seconds east of UTC, that an IANA zone has at a time.
 pub(super) fn zone(name: &str, unix: i64) -> Option<(String, i32)> {
@@ -8,6 +9,10 @@ pub(super) fn zone(name: &str, unix: i64) -> Option<(String, i32)> {
     let zone = jiff::tz::TimeZone::tzif(name, rules).ok()?;
     let found = zone.to_offset_info(jiff::Timestamp::from_second(unix).ok()?);
     Some((found.abbreviation().into(), found.offset().seconds()))
+}
+
+pub(super) fn composed(text: &str) -> String {
+    text.nfc().collect()
 }
 
 /// The ranges of a category or script, such as `L` or `Greek`.
