@@ -11,14 +11,17 @@ use crate::shell::{self, command, files_under};
 use crate::site::{self, Build};
 use crate::tools::{self, WASM_TARGET, WasmTools};
 
+const CARGO_TEST: &str = "cargo test --workspace --exclude wadi-bindgen";
+
 /// Runs one stage, or all. `files` narrows a stage of Node tests.
 pub(crate) fn run(stage: Option<&str>, build: Build, files: &[OsString]) -> Result<()> {
     match stage {
         Some("lint") => lint(),
         Some("rust") => rust(),
+        Some("oracle") => oracle(),
         Some("package") => site::build(build).and_then(|()| package(files)),
         Some("browser") => site::build(build).and_then(|()| browser(files)),
-        Some(other) => bail!("there is no stage `{other}`; the stages are lint, rust, package and browser"),
+        Some(other) => bail!("there is no stage `{other}`; the stages are lint, rust, package, browser and oracle"),
         None if !files.is_empty() => bail!("unexpected argument {:?}", files[0]),
         None => all(build),
     }
@@ -59,7 +62,12 @@ fn lint() -> Result<()> {
 }
 
 fn rust() -> Result<()> {
-    shell::run(&mut command("cargo test --workspace --exclude wadi-bindgen"))
+    shell::run(&mut command(CARGO_TEST))
+}
+
+/// The tests that need real Nomad, Consul and Vault. Those need root, so a whole run leaves this stage out.
+fn oracle() -> Result<()> {
+    shell::run(&mut command(&format!("{CARGO_TEST} --test stores real_commands -- --ignored --test-threads=1")))
 }
 
 fn package(files: &[OsString]) -> Result<()> {

@@ -26,6 +26,7 @@ Usage: cargo xtask TASK
   serve [--port N] [BUILD]      build the site and serve it on this computer (port 8080)
   dist [BUILD]                  write the site to dist/ and the npm package to pkg/
   test [BUILD] [STAGE [FILE…]]  run every check, or one stage: lint, rust, package or browser
+  test oracle                   run the tests that need real Nomad, Consul and Vault, and so root
   bench [BUILD] [PART]          measure everything, or one part: speed, scaling, limits or page
   fuzz TARGET [--seconds N]     fuzz template, decoders, job, pack or import (600 seconds)
   record [ARGUMENT…]            record cases on real Nomad, Consul and Vault; with no argument, say how

@@ -51,6 +51,20 @@ impl WasmTools {
         })
     }
 
+    fn has_std_source(&self) -> bool {
+        let root = output(&mut self.command("rustc --print sysroot"));
+        root.is_some_and(|root| Path::new(&root).join("lib/rustlib/src/rust/library").exists())
+    }
+
+    pub(crate) fn install_std_source(&self) -> Result<()> {
+        if self.has_std_source() || run(&mut command("rustup component add rust-src")).is_ok() && self.has_std_source()
+        {
+            return Ok(());
+        }
+        self.conda_install(&[CONDA_RUST[0], CONDA_RUST[1], "rust-src=1.96"])
+            .context("Rust's component rust-src is needed, and neither rustup nor conda-forge could supply it")
+    }
+
     /// Takes conda-forge's build where that is to be had, as compiling takes minutes.
     pub(crate) fn install_binaryen(&self) -> Result<()> {
         if output(&mut self.command("wasm-opt --version")).is_some() || self.conda_install(&["binaryen"]).is_ok() {

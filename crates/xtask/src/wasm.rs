@@ -13,7 +13,19 @@ const WASM_FEATURES: &str = "--enable-bulk-memory --enable-multivalue --enable-m
     --enable-nontrapping-float-to-int --enable-reference-types --enable-sign-ext --enable-simd";
 /// Like functions side by side compress best. None is merged into its caller, since a browser compiles a function
 /// whole at its first call.
-const SHRINKING: &str = "-Oz --one-caller-inline-max-function-size=0 --reorder-functions-by-name";
+const SHRINKING: &str = "--low-memory-unused -Oz --one-caller-inline-max-function-size=0 --reorder-functions-by-name";
+/// The standard library is compiled too, with its smaller sorts and without the messages of panics, which nobody
+/// sees in a browser. Cargo still calls these options unstable.
+const SMALLER_STD: &str = "-Zbuild-std=std,panic_abort -Zbuild-std-features=optimize_for_size";
+/// Merging a function that has a large frame into its caller, or moving work out of a loop for registers that
+/// WebAssembly does not have, makes the download larger and nothing faster.
+const SMALLER_CODE: [&str; 5] = [
+    "-Zunstable-options",
+    "-Cpanic=immediate-abort",
+    "-Cllvm-args=--inline-max-stacksize=128",
+    "-Cllvm-args=--disable-machine-licm",
+    "-Cllvm-args=--disable-lsr",
+];
 /// All are always named, so that their dependencies get the same features and are compiled once.
 const PACKAGES: &str = "--package wadi-web --package wadi-wasm --package wadi-rare";
 
@@ -53,8 +65,14 @@ impl Profile {
         let engine = if keeps_engine && RARE.binary(self).exists() { "" } else { "--lib" };
         let compile =
             format!("cargo build {PACKAGES} --bins {engine} --target {WASM_TARGET} --profile {}", self.name());
+        let mut compile = tools.command(&compile);
+        if self == Self::Site {
+            tools.install_std_source()?;
+            compile.args(SMALLER_STD.split(' ')).env("RUSTC_BOOTSTRAP", "1");
+            compile.arg("--config").arg(format!("target.{WASM_TARGET}.rustflags={SMALLER_CODE:?}"));
+        }
         side_by_side(
-            || run(&mut tools.command(&compile)),
+            || run(&mut compile),
             || {
                 run(&mut command("cargo build --quiet --package wadi-bindgen"))?;
                 if self == Self::Site { tools.install_binaryen() } else { Ok(()) }
