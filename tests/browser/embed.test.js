@@ -91,7 +91,7 @@ test("an embed's errors give their position", async (t) => {
     { viewport: { width: 1000, height: 2000 } },
   );
   await becomes(() => embed(0).page.getByRole("alert").innerText(), /"seven".*line 2, column 16/);
-  await becomes(() => embed(1).page.getByRole("note", { name: "First error" }).innerText(), /nothing.*main\.tpl:2:5$/);
+  await becomes(() => embed(1).page.getByRole("note", { name: "First error" }).innerText(), /nothing\s+main\.tpl:2:5$/);
   const faults = async () => (await page.getByRole("alert").allInnerTexts()).map((text) => text.replace(/.*(has|is) (?=[a"])|\.$/g, ""));
   await becomes(faults, [...malformed.map(([, fault]) => fault), '"chart", and must be one of template, job, pack, scenario']);
 });
