@@ -49,7 +49,7 @@ const SECTIONS: &[(&str, &[Module])] = &[
     ("A pack's files, variables and sources", &[pack::of_variables]),
     ("A pack's templates", &[pack::of_actions]),
     ("The mock data and the settings", &[stores::documented, stored_paths::documented, placement::documented]),
-    ("The scenario and Wadi's limits", &[scenario::documented, limits::documented]),
+    ("The scenario and Wadi's limits", &[scenario::documented, limits::documented, crate::assume::documented]),
 ];
 
 fn drawn(report: Report, code: &str) -> Result<Diagnostic, String> {
@@ -110,4 +110,12 @@ fn each_example_draws_its_problem_and_the_page_is_current() {
         std::fs::read_to_string(path).unwrap() == page,
         "docs/problems.md is stale: run the test with WADI_UPDATE=1"
     );
+}
+
+#[test]
+fn lists_of_codes_name_only_codes_that_exist() {
+    let modules = SECTIONS.iter().flat_map(|(_, modules)| *modules);
+    let codes: BTreeSet<_> = modules.flat_map(|documented| documented()).map(|problem| problem.code).collect();
+    let listed = crate::fixes::MEANING_KEPT.iter().chain(crate::assume::OF_VALUES);
+    assert_eq!(listed.filter(|code| !codes.contains(*code)).collect::<Vec<_>>(), Vec::<&&str>::new());
 }

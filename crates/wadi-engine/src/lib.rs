@@ -8,6 +8,7 @@
 //! ```
 
 mod assist;
+mod assume;
 #[cfg(test)]
 mod catalogue;
 mod dialect;
@@ -17,14 +18,18 @@ mod report;
 mod run;
 mod source;
 
-pub use assist::{complete, create_missing_data, example_scenario, functions, hover, inspect, view_entry};
+pub use assist::{complete, example_scenario, functions, hover, inspect, view_entry};
+pub use assume::create_missing_data;
 use wadi_scenario::{Report, Scenario};
 use wadi_template::Budget;
 
 /// Renders a scenario as Nomad would, and explains what is wrong with it.
 pub fn render(scenario: &Scenario) -> Report {
+    let assumed = assume::Assumed::of(scenario);
+    let scenario = &*assumed.scenario;
     let evaluation = run::evaluate(scenario, explain::TRACING, &mut Budget::default());
     let mut explanation = explain::explain(scenario, &evaluation, &explain::Effort::full());
+    assume::excuse(&assumed, &evaluation, &mut explanation);
     fixes::keep_working(scenario, &evaluation, &mut explanation);
-    report::draw(scenario, evaluation, explanation)
+    report::draw(&assumed, evaluation, explanation)
 }

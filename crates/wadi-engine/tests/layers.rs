@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// Each may use only those before it.
-const LAYERS: [&str; 8] = ["source", "dialect", "run", "explain", "fixes", "report", "assist", "catalogue"];
+const LAYERS: [&str; 9] = ["source", "dialect", "run", "explain", "assume", "fixes", "report", "assist", "catalogue"];
 const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
 
 type Module = Vec<String>;

@@ -17,6 +17,15 @@ pub struct Diagnostic {
     /// Where the problem is, in a file that the person edits.
     #[serde(flatten)]
     pub place: Option<Place>,
+    /// The line in which the place ends.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub end_line: Option<usize>,
+    /// The column just past the place's last character.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub end_column: Option<usize>,
+    /// Where the problem is only that some data is absent, a short name for that data.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub absent: Option<String>,
     /// A JSON Pointer to the store entry or option concerned.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pointer: Option<String>,
@@ -40,6 +49,9 @@ pub struct Diagnostic {
     /// The best fix comes first.
     #[serde(default)]
     pub fixes: Vec<Fix>,
+    /// The positions in `fixes` of those that keep the author's meaning, and so can be made without a review.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub safe_fixes: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -119,4 +131,12 @@ pub enum PatchOperation {
     Add { path: String, value: serde_json::Value },
     Replace { path: String, value: serde_json::Value },
     Remove { path: String },
+}
+
+impl PatchOperation {
+    /// The JSON Pointer that it changes.
+    pub fn path(&self) -> &str {
+        let (Self::Add { path, .. } | Self::Replace { path, .. } | Self::Remove { path }) = self;
+        path
+    }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, JobReport, PackReport, Place};
+use crate::{Diagnostic, JobReport, PackReport, PatchOperation, Place};
 
 /// The outcome of a render.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,6 +31,9 @@ pub struct Report {
     /// The actions that the data never led to, in the templates that rendered.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub never_ran: Vec<Place>,
+    /// With the scenario's `assume_data`, the placeholders that were added for this render.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub assumed: Vec<PatchOperation>,
     /// In job mode, the jobspec's variables, tasks and templates.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub job: Option<JobReport>,

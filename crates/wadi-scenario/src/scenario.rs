@@ -60,6 +60,8 @@ record! {
             dispatch_meta, set_dispatch_meta: BTreeMap<String, String>,
             /// The payload with which a parameterized job is dispatched.
             dispatch_payload, set_dispatch_payload: String,
+            /// Whether data that the scenario lacks gets a placeholder, so that a job can be checked without mock data.
+            assume_data, set_assume_data: bool,
             /// The kinds of value that masking has replaced with placeholders: `vault`, `nomad`, `replies`, `consul`,
             /// `env` or `vars`.
             masked_kinds, set_masked_kinds: BTreeSet<String>,

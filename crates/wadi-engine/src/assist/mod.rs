@@ -4,7 +4,6 @@ mod complete;
 mod entry_view;
 mod hover;
 mod inspect;
-mod missing_data;
 mod pack;
 mod paths;
 mod reference;
@@ -13,13 +12,13 @@ pub use complete::complete;
 pub use entry_view::view_entry;
 pub use hover::hover;
 pub use inspect::inspect;
-pub use missing_data::create_missing_data;
 pub use reference::{example_scenario, functions};
 use wadi_scenario::Scenario;
 use wadi_scenario::assist::Sample;
 use wadi_template::format::preview;
 use wadi_template::{Budget, Value};
 
+use crate::assume::Assumed;
 use crate::run::template::Tracing;
 use crate::run::{Evaluation, TaskTemplate, evaluate};
 
@@ -27,7 +26,7 @@ use crate::run::{Evaluation, TaskTemplate, evaluate};
 const PREVIEW: usize = 300;
 
 fn traced(scenario: &Scenario, budget: &mut Budget) -> Evaluation {
-    evaluate(scenario, Tracing::Everything, budget)
+    evaluate(&Assumed::of(scenario).scenario, Tracing::Everything, budget)
 }
 
 /// The task's template that was typed at an offset of a file, and that offset in its text.

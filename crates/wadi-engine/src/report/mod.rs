@@ -1,12 +1,14 @@
 //! The third step: draw the report from an evaluation and its explanation.
 
+mod assumed;
 mod job;
 mod outputs;
 mod pack;
 mod pack_variables;
 
-use wadi_scenario::{Report, Scenario, Status};
+use wadi_scenario::{Report, Status};
 
+use crate::assume::Assumed;
 use crate::explain::Explanation;
 use crate::run::{Evaluation, ModeRun};
 use crate::source::Locator;
@@ -15,7 +17,8 @@ use crate::source::Locator;
 const LONE_TASK: &str = "app/main";
 
 /// It takes the evaluation, so that large outputs move into the report and are not copied.
-pub(crate) fn draw(scenario: &Scenario, mut evaluation: Evaluation, explanation: Explanation) -> Report {
+pub(crate) fn draw(assumed: &Assumed<'_>, mut evaluation: Evaluation, explanation: Explanation) -> Report {
+    let scenario = &*assumed.scenario;
     let (mut report, locator) = (Report::default(), Locator::new(&scenario.files));
     match &mut evaluation.run {
         ModeRun::Template(run) => {
@@ -30,5 +33,13 @@ pub(crate) fn draw(scenario: &Scenario, mut evaluation: Evaluation, explanation:
     for (name, diagnostics) in explanation.jobs {
         report.jobs.entry(name).or_default().diagnostics = diagnostics;
     }
+    let in_jobs = report.jobs.values_mut().flat_map(|job| &mut job.diagnostics);
+    for diagnostic in report.diagnostics.iter_mut().chain(in_jobs) {
+        (diagnostic.end_line, diagnostic.end_column) =
+            diagnostic.place.as_ref().and_then(|place| locator.end_of(place)).unzip();
+    }
+    report.assumed.clone_from(&assumed.patch);
+    report.jobs.values_mut().for_each(assumed::overlook_unfit);
+    assumed::overlook_unfit(&mut report);
     report
 }

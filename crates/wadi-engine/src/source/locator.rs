@@ -50,6 +50,13 @@ impl<'s> Locator<'s> {
         Some(Place { file: location.file.to_string(), line, column, start, end })
     }
 
+    /// The line and the column just past a place.
+    pub(crate) fn end_of(&self, place: &Place) -> Option<(usize, usize)> {
+        let end =
+            self.place(&Location { file: place.file.as_str().into(), span: wadi_template::Span::at(place.end) })?;
+        Some((end.line, end.column))
+    }
+
     /// Where a span of derived text was typed.
     pub(crate) fn place_in(&self, text: &MappedText, span: wadi_template::Span) -> Option<Place> {
         self.place(&text.locate(span)?)

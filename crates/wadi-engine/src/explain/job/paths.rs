@@ -94,7 +94,10 @@ fn unmocked_source(section: &Section, source: &TaskFile, name: &str) -> Finding 
         code(name)
     );
     let title = format!("Wadi does not know what {} holds", code(&*source.written));
-    MOCK_MISSING.in_hcl(section.span_of("source"), title, help).repair(hcl_edits::add_file(name, ""))
+    MOCK_MISSING
+        .in_hcl(section.span_of("source"), title, help)
+        .absent(format!("file {name}"))
+        .repair(hcl_edits::add_file(name, ""))
 }
 
 /// A source that nothing could bring. `files` are those beside the jobspec.

@@ -55,5 +55,5 @@ pub(super) fn plugin_unmocked(secret: &Section, name: &str) -> Finding {
     };
     let title = format!("Wadi does not know the value of {}", code(name));
     let finding = MOCK_MISSING.in_hcl(secret.span_of("provider"), title, help);
-    finding.repair(Repair::new("Add a mock value").patch([entry]))
+    finding.absent(name).repair(Repair::new("Add a mock value").patch([entry]))
 }

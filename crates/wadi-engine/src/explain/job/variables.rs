@@ -60,7 +60,9 @@ pub(crate) fn placeholder(name: &str, ty: &Type) -> String {
 pub(crate) fn unset(name: &str, ty: Option<&Type>, span: Option<&Span>, help: &str) -> Finding {
     let text = ty.filter(|ty| **ty != Type::String).map_or_else(|| name.to_owned(), |ty| placeholder(name, ty));
     let finding = UNSET.in_hcl(span, format!("The variable {} has no value", code(name)), help);
-    finding.repair(Repair::new(format!("Set it to {}", code(&text))).patch([set(name, &text)]))
+    finding
+        .absent(format!("variable {name}"))
+        .repair(Repair::new(format!("Set it to {}", code(&text))).patch([set(name, &text)]))
 }
 
 pub(super) fn explain(

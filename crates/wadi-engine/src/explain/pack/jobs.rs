@@ -89,11 +89,7 @@ impl WayBack<'_> {
     }
 
     fn fix(&self, fix: Fix) -> Option<Fix> {
-        let is_usable = |operation: &PatchOperation| match operation {
-            PatchOperation::Add { path, .. }
-            | PatchOperation::Replace { path, .. }
-            | PatchOperation::Remove { path } => !is_not_the_jobs(path),
-        };
+        let is_usable = |operation: &PatchOperation| !is_not_the_jobs(operation.path());
         let mut edits: Vec<_> = fix.edits.into_iter().map(|edit| self.edit(edit)).collect::<Option<_>>()?;
         // A `range` writes the same text several times.
         edits.sort_by(|one, other| (&one.file, one.start).cmp(&(&other.file, other.start)));

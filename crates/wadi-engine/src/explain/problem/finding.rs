@@ -163,6 +163,12 @@ impl Finding {
         self
     }
 
+    /// Says that the problem is only that this data is absent.
+    pub(crate) fn absent(mut self, what: impl Into<String>) -> Self {
+        self.diagnostic.absent = Some(what.into());
+        self
+    }
+
     pub(crate) fn related(mut self, title: impl Into<String>, span: Span) -> Self {
         self.related.push((title.into(), span));
         self

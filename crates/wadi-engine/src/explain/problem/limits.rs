@@ -18,7 +18,11 @@ problems! {
 pub(crate) fn mock_missing(span: Span, what: &str, pointer: String, blank: Vec<PatchOperation>) -> Finding {
     let help = format!("Wadi cannot work out this answer from the mock stores, and it invents none. Add {what}.");
     let repair = Repair::new("Add a placeholder").patch(blank);
-    MOCK_MISSING.at(span, "There is no mock answer for this", help).pointer(pointer).repair(repair)
+    MOCK_MISSING
+        .at(span, "There is no mock answer for this", help)
+        .absent(what.replace('`', ""))
+        .pointer(pointer)
+        .repair(repair)
 }
 
 pub(crate) fn exceeded(limit: Limit, span: Span, dialect: &Dialect) -> Finding {

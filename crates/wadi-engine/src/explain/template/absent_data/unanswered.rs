@@ -87,7 +87,9 @@ fn blocked(asked: Asked<'_>) -> Finding {
         _ => {
             let help = "`safeLs`, `safeTree` and `nomadVarListSafe` wait until their list has an entry, so the task stays pending for ever.";
             let finding = || EMPTY_SAFE_LIST.at(asked.read.span, "This list is empty, and the task waits for it", help);
-            empty_results::cause(asked).unwrap_or_else(finding).repair(asked.creation("an entry"))
+            empty_results::cause(asked)
+                .unwrap_or_else(|| finding().absent(asked.read.dependency.to_string()))
+                .repair(asked.creation("an entry"))
         }
     }
 }
@@ -115,7 +117,7 @@ fn missing_key(asked: Asked<'_>, key: &str) -> Finding {
         let fallback =
             asked.query().filter(|query| query.argument.is_some()).and_then(|_| asked.call_instead("keyOrDefault"));
         let finding = MISSING_KEY.at(span, title, format!("{WAITS} `keyOrDefault` and `keyExists` do not wait."));
-        finding.repair(fallback.map(|repair| repair.insert(span.end, " \"\"")))
+        finding.absent(format!("Consul key {key}")).repair(fallback.map(|repair| repair.insert(span.end, " \"\"")))
     };
     finding.repair(asked.creation("the key"))
 }
@@ -163,6 +165,7 @@ fn missing_variable(asked: Asked<'_>, VariableQuery { path, namespace, .. }: &Va
     } else {
         MISSING_VARIABLE
             .at(span, title, format!("{WAITS} `nomadVarExists` does not wait."))
+            .absent(format!("Nomad variable {path}"))
             .repair(guard_with_exists(asked))
     };
     finding.repair(asked.creation("the variable"))

@@ -76,11 +76,9 @@ fn missing_version(asked: Asked<'_>, path: &str, secret: &Entry, version: usize)
 fn missing_secret(asked: Asked<'_>, path: &str, mount: &str, engine: &Mount, inner: &str) -> Finding {
     let (span, title) = (asked.read.span, format!("Vault has no secret at {}", code(path)));
     let plainly = |title| {
-        MISSING_SECRET.at(
-            span,
-            title,
-            format!("{FAILS} If the secret is optional, first check that `secrets` lists its name."),
-        )
+        MISSING_SECRET
+            .at(span, title, format!("{FAILS} If the secret is optional, first check that `secrets` lists its name."))
+            .absent(format!("Vault secret {path}"))
     };
     if !asked.may_search() {
         return plainly(title);
@@ -148,7 +146,9 @@ fn unknown_mount(asked: Asked<'_>, path: &str) -> Finding {
         format!("The mock Vault has {}", listed(mounts.keys()))
     };
     let help = format!("A path begins with the name of a mount. {known}.{}", did_you_mean(meant.as_ref()));
-    UNKNOWN_MOUNT
-        .at(asked.read.span, format!("Vault has no mount {}", code(first)), help)
-        .repair(meant.and_then(|meant| asked.rewrite(path, &meant)))
+    let finding = UNKNOWN_MOUNT.at(asked.read.span, format!("Vault has no mount {}", code(first)), help);
+    match meant {
+        Some(meant) => finding.repair(asked.rewrite(path, &meant)),
+        None => finding.absent(format!("Vault secret {path}")),
+    }
 }

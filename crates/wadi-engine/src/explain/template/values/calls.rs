@@ -67,9 +67,19 @@ pub(crate) fn explain(view: PassView<'_>, error: &ExecError) -> Finding {
             })
         }
         Fault::Call { error: CallError::MockMissing { what, pointer }, .. } => {
-            let value = if pointer == "/sockaddr" { "192.0.2.10/24" } else { "" };
+            let value = match view.outline.command_at(span) {
+                _ if pointer == "/sockaddr" => "192.0.2.10/24".to_owned(),
+                Some(head) => placeholder::text(view, head, "text"),
+                None => String::new(),
+            };
             let blank = PatchOperation::Add { path: pointer.clone(), value: value.into() };
-            limits::mock_missing(span, what, pointer.clone(), vec![blank])
+            // Where the pointer names a whole map, there is no entry to make up.
+            limits::mock_missing(
+                span,
+                what,
+                pointer.clone(),
+                Vec::from_iter(Some(blank).filter(|_| pointer != "/files")),
+            )
         }
         _ => FAILED.at(span, "This function fails", format!("{}.", quoted_reason(&error.reason()))),
     }

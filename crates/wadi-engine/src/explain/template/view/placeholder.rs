@@ -1,7 +1,7 @@
-//! Makes up store entries of the shape that a template uses. They are only ever offered, never used silently.
+//! Makes up store entries of the shape that a template uses. They are used only when a person asks for that.
 
 use serde_json::{Value as Json, json};
-use wadi_reads::{Dependency, FailureKind, Problem, Read};
+use wadi_reads::{Dependency, FailureKind, HealthQuery, Problem, Read};
 use wadi_scenario::PatchOperation;
 use wadi_stores::pointer::Token;
 use wadi_stores::{DEFAULT_NAMESPACE, Entry, MountType, Stores};
@@ -14,6 +14,7 @@ use crate::explain::problem::stored_paths::is_storable;
 
 /// No more versions of a secret than this are made up.
 const MAX_VERSIONS: usize = 100;
+const CONSUL_SERVICES: &str = "/stores/consul/services/-";
 
 /// A text for the value of the call at `site`.
 pub(crate) fn text<'a>(view: PassView<'a>, site: Site<'a>, name: &str) -> String {
@@ -26,7 +27,7 @@ fn add(path: String, value: Json) -> PatchOperation {
 
 /// The changes that give a read something to find. There are none where no entry would answer it.
 pub(crate) fn entry(view: PassView<'_>, read: &Read) -> Vec<PatchOperation> {
-    let mut shape = Shape::of_read(view, read);
+    let (mut shape, stores) = (Shape::of_read(view, read), &*view.template.scenario().stores);
     let inside = |folder: &str| format!("{}/example", folder.trim_end_matches('/')).trim_start_matches('/').to_owned();
     vec![match (&*read.dependency, view.problem(read)) {
         (Dependency::VaultRead { path, .. } | Dependency::VaultWrite { path, .. }, Some(problem)) => {
@@ -35,23 +36,24 @@ pub(crate) fn entry(view: PassView<'_>, read: &Read) -> Vec<PatchOperation> {
             } else {
                 1
             };
-            return secret(&view.template.scenario().stores, path, problem, shape.take("Data"), version);
+            return secret(stores, path, problem, shape.take("Data"), version);
         }
         (_, Some(Problem::MockMissing(mock))) => {
             add(mock.entry.pointer(), serde_json::from_str(mock.blank).unwrap_or_default())
         }
         (_, Some(Problem::Failed(_))) => return Vec::new(),
         (Dependency::Key { key, .. }, _) => add(Entry::ConsulKey(key.clone()).pointer(), shape.text(key).into()),
-        (Dependency::KeyList { prefix, .. }, _) => {
-            add(Entry::ConsulKey(inside(prefix)).pointer(), shape.elements.unwrap_or_default().text("value").into())
-        }
-        (Dependency::Health(query), _) if !query.connect => add(
-            "/stores/consul/services/-".into(),
-            consul_service(&query.name, &query.tag, *shape.elements.unwrap_or_default()),
+        (Dependency::KeyList { prefix, .. }, _) => return keys(prefix, shape),
+        (Dependency::Health(query), _) => add(CONSUL_SERVICES.into(), consul_service(stores, query, shape.instance())),
+        (Dependency::Services(_), _) => add(CONSUL_SERVICES.into(), service("example", "", &mut shape.instance())),
+        (Dependency::NomadServices { .. }, _) => add(
+            "/stores/nomad/services/-".into(),
+            with_namespace(service("example", "", &mut shape.instance()), view.template.namespace()),
         ),
+        (Dependency::VaultList { path }, _) => return listed_secret(stores, path),
         (Dependency::NomadService { name, tag, .. }, _) => add(
             "/stores/nomad/services/-".into(),
-            with_namespace(service(name, tag, &mut shape.elements.unwrap_or_default()), view.template.namespace()),
+            with_namespace(service(name, tag, &mut shape.instance()), view.template.namespace()),
         ),
         (Dependency::Variable { query, .. }, _) if is_storable(&query.path) => {
             variable(&query.path, &query.namespace, shape)
@@ -87,15 +89,76 @@ fn service(name: &str, tag: &str, instance: &mut Shape) -> Json {
     json!({ "name": name, "address": format!("192.0.2.{host}"), "port": 8080, "tags": tags })
 }
 
-fn consul_service(name: &str, tag: &str, mut instance: Shape) -> Json {
+/// An instance that passes the query's filters.
+fn consul_service(stores: &Stores, query: &HealthQuery, mut instance: Shape) -> Json {
+    let HealthQuery { name, tag, filters, connect, .. } = query;
     let mut entry = service(name, tag, &mut instance);
-    if !tag.is_empty() {
-        entry["id"] = format!("{name}-{tag}").into();
+    let status = filters.first().filter(|_| !filters.iter().any(|state| state == "any" || state == "passing"));
+    let marks = [tag.as_str(), status.map_or("", String::as_str), if *connect { "connect" } else { "" }];
+    if marks.iter().any(|mark| !mark.is_empty()) {
+        entry["id"] =
+            marks.iter().filter(|mark| !mark.is_empty()).fold(name.clone(), |id, mark| id + "-" + mark).into();
+    }
+    if let Some(status) = status {
+        entry["status"] = status.as_str().into();
+    }
+    if *connect {
+        entry["connect"] = true.into();
+    }
+    // On the default node, it would change the address of the instances that are there.
+    if stores.consul.services.iter().any(|other| !other.node_address.is_empty() || !other.node_meta.is_empty()) {
+        entry["node"] = "example-node".into();
     }
     if let Some(meta) = instance.fields.remove("ServiceMeta") {
         entry["meta"] = meta.object(|shape, name| shape.text(name).into());
     }
     entry
+}
+
+/// The keys of a folder. Where the template makes a map of them, they are those that it takes from the map.
+fn keys(prefix: &str, mut shape: Shape) -> Vec<PatchOperation> {
+    let folder = format!("{}/", prefix.trim_matches('/'));
+    let mut pending = match shape.exploded.take() {
+        Some(map) => vec![(folder.trim_matches('/').to_owned(), *map)],
+        None => {
+            let pair = shape.elements.unwrap_or_default();
+            let name = pair.fields.get("Key").and_then(Shape::compared).unwrap_or_else(|| "example".into());
+            return vec![add(
+                Entry::ConsulKey(format!("{folder}{name}").trim_start_matches('/').into()).pointer(),
+                pair.text("value").into(),
+            )];
+        }
+    };
+    let mut added = Vec::new();
+    while let Some((path, mut shape)) = pending.pop() {
+        let inner = shape.elements.take().map(|element| ("example".to_owned(), *element));
+        if shape.fields.is_empty() && inner.is_none() {
+            let key =
+                if added.is_empty() && path == folder.trim_matches('/') { format!("{path}/example") } else { path };
+            added.push(add(Entry::ConsulKey(key.trim_start_matches('/').into()).pointer(), shape.text(&key).into()));
+        } else {
+            pending
+                .extend(shape.fields.into_iter().chain(inner).map(|(name, shape)| (format!("{path}/{name}"), shape)));
+        }
+    }
+    added
+}
+
+/// A secret for `secrets` to list. Its fields come once a template reads it.
+fn listed_secret(stores: &Stores, path: &str) -> Vec<PatchOperation> {
+    let (mount, inner) = path.split_once('/').unwrap_or((path, ""));
+    let below_metadata = inner.strip_prefix("metadata").filter(|rest| rest.is_empty() || rest.starts_with('/'));
+    let name = format!("{}/example", below_metadata.unwrap_or(inner));
+    let secret = Entry::VaultSecret { mount: mount.into(), path: name.trim_start_matches('/').into() };
+    let kind = if below_metadata.is_some() { MountType::KvV2 } else { MountType::KvV1 };
+    let engine = add(format!("/stores/vault/mounts/{}", Token(mount)), json!({ "type": kind }));
+    let engine = Some(engine).filter(|_| !stores.vault.mounts.contains_key(mount));
+    engine.into_iter().chain([add(secret.pointer(), json!({ "name": "example-name" }))]).collect()
+}
+
+/// Whether a placeholder is one text that no use asked anything of.
+pub(crate) fn is_plain_text(entry: &[PatchOperation]) -> bool {
+    matches!(entry, [PatchOperation::Add { value: Json::String(text), .. }] if text.starts_with("example-"))
 }
 
 /// The change that gives tags to the instances whose `.Tags`, at `site`, has too few.

@@ -17,7 +17,8 @@ const MAX_DEPTH: usize = 20;
 /// A made-up list reaches no further than this.
 const MAX_POSITION: usize = 9;
 /// Functions whose result is used as their argument would be.
-const TRANSPARENT: [&str; 7] = ["print", "trimSpace", "trim", "toString", "or", "and", "default"];
+const TRANSPARENT: [&str; 9] =
+    ["print", "trimSpace", "trim", "toString", "toLower", "or", "and", "default", "sortAlpha"];
 
 #[derive(Default)]
 pub(super) struct Shape {
@@ -31,6 +32,14 @@ pub(super) struct Shape {
     parsed: Option<Box<Shape>>,
     /// A text that suits the function that it is given to.
     sample: Option<&'static str>,
+    /// A value that it is compared with, or one of the type that a function needs.
+    literal: Option<Json>,
+    /// What its text is split at, and into what.
+    pieces: Option<(String, Box<Shape>)>,
+    /// The map that a list of keys is made into.
+    pub(super) exploded: Option<Box<Shape>>,
+    /// What a list of instances is grouped into by their tags.
+    by_tag: Option<Box<Shape>>,
 }
 
 impl Shape {
@@ -74,20 +83,53 @@ impl Shape {
             _ if !self.fields.is_empty() => {
                 self.fields.iter().map(|(name, shape)| (name.clone(), shape.json(name))).collect()
             }
-            Some(element) => json!([element.json(name)]),
+            Some(element) => json!(vec![element.json(name); self.last_position + 1]),
+            None if self.sample.is_none() && self.parsed.is_none() && self.literal.is_some() => json!(self.literal),
             None => self.text(name).into(),
         }
     }
 
     pub(super) fn text(&self, name: &str) -> String {
         match (self.fields.get("Value"), &self.parsed, self.sample) {
-            (Some(value), ..) if value.parsed.is_some() || value.sample.is_some() => value.text(name),
-            (_, Some(parsed), _) if parsed.fields.is_empty() && parsed.elements.is_none() => "{}".into(),
+            (Some(value), ..) if value.is_particular() => value.text(name),
+            (_, Some(parsed), _)
+                if parsed.fields.is_empty() && parsed.elements.is_none() && parsed.literal.is_none() =>
+            {
+                "{}".into()
+            }
             (_, Some(parsed), _) => parsed.json(name).to_string(),
             (.., Some(sample)) => sample.into(),
+            _ if let Some((separator, list)) = &self.pieces => {
+                let piece = list.elements.as_ref().map_or_else(|| "example".into(), |element| element.text(name));
+                vec![piece; list.last_position + 1].join(separator)
+            }
+            _ if let Some(text) = self.compared() => text,
             _ if name.to_lowercase().ends_with("port") => "8080".into(),
             _ => format!("example-{}", name.rsplit('/').next().unwrap_or_default().to_lowercase()),
         }
+    }
+
+    fn is_particular(&self) -> bool {
+        self.parsed.is_some() || self.sample.is_some() || self.pieces.is_some() || self.literal.is_some()
+    }
+
+    /// The text that makes its comparison true.
+    pub(super) fn compared(&self) -> Option<String> {
+        self.literal.as_ref().map(|literal| literal.as_str().map_or_else(|| literal.to_string(), String::from))
+    }
+
+    /// What is asked of one instance in a list of them.
+    pub(super) fn instance(self) -> Self {
+        let Some(groups) = self.by_tag else { return *self.elements.unwrap_or_default() };
+        let tags: Vec<_> = groups.fields.keys().cloned().collect();
+        let list = groups.fields.into_values().next().or(groups.elements.map(|list| *list)).unwrap_or_default();
+        let mut instance = *list.elements.unwrap_or_default();
+        instance.inner(Some("Tags")).sought.extend(tags);
+        instance
+    }
+
+    fn blank(&self) -> Box<Self> {
+        Self { depth: self.depth, ..Self::default() }.into()
     }
 
     /// A list of texts that has all that is looked for in it, and every position that is taken of it.
@@ -138,8 +180,7 @@ impl<'a> Uses<'a> {
                     let inner = keys.fold(shape, |shape, key| match &key.term {
                         Term::String(name) => shape.inner(Some(&String::from_utf8_lossy(name.bytes()))),
                         _ => {
-                            let position =
-                                self.view.pass.record.value(key).and_then(|key| usize::try_from(key.as_int()?).ok());
+                            let position = self.view.of(key.span).parse().ok();
                             shape.last_position = shape.last_position.max(position.unwrap_or(0).min(MAX_POSITION));
                             shape.inner(None)
                         }
@@ -147,22 +188,61 @@ impl<'a> Uses<'a> {
                     self.follow(head, inner);
                 }
                 "contains" | "containsAny" | "containsAll" | "in" | "has" => {
-                    let literals =
-                        head.command().arguments.iter().filter(|operand| matches!(operand.term, Term::String(_)));
-                    let texts = literals
-                        .filter_map(|operand| Some(self.view.pass.record.value(operand)?.as_str()?.to_string()));
+                    let texts: Vec<_> = texts_of(head).collect();
+                    shape.literal = shape.literal.take().or_else(|| Some(texts.first()?.as_str().into()));
                     shape.sought.extend(texts);
                 }
+                "eq" | "hasPrefix" | "hasSuffix" if shape.literal.is_none() => {
+                    let mut others = head.command().arguments.iter().map(|operand| self.view.of(operand.span));
+                    let written =
+                        others.find_map(|text| text.parse().ok().filter(|it: &Json| it.is_boolean() || it.is_number()));
+                    shape.literal = texts_of(head).find(|text| !text.is_empty()).map(Json::from).or(written);
+                }
+                "regexMatch" if shape.literal.is_none() => {
+                    shape.literal = texts_of(head).next().and_then(|it| matching(&it)).map(Json::from)
+                }
+                "add" | "subtract" | "multiply" | "divide" | "modulo" | "minimum" | "maximum" => {
+                    shape.literal = Some(1.into())
+                }
+                "split" | "splitList" => {
+                    let blank = (texts_of(head).next().unwrap_or_default(), shape.blank());
+                    self.follow(head, &mut shape.pieces.get_or_insert(blank).1);
+                }
+                "explode" => {
+                    let blank = shape.blank();
+                    self.follow(head, shape.exploded.get_or_insert(blank));
+                }
+                "byTag" => {
+                    let blank = shape.blank();
+                    self.follow(head, shape.by_tag.get_or_insert(blank));
+                }
                 "parseJSON" | "parseYAML" | "fromJson" | "mustFromJson" => {
-                    let blank = Shape { depth: shape.depth, ..Shape::default() };
-                    self.follow(head, shape.parsed.get_or_insert(blank.into()));
+                    let blank = shape.blank();
+                    self.follow(head, shape.parsed.get_or_insert(blank));
                 }
                 "parseInt" | "parseUint" | "parseFloat" | "atoi" | "int" | "int64" | "loop" => shape.sample = Some("1"),
                 "parseBool" => shape.sample = Some("true"),
+                "duration" | "parseDuration" => shape.sample = Some("10s"),
+                "urlParse" => shape.sample = Some("https://example.com/"),
+                "semver" | "semverCompare" => shape.sample = Some("1.0.0"),
                 "base64Decode" | "base64URLDecode" | "b64dec" => shape.sample = Some("ZXhhbXBsZQ=="),
                 name if TRANSPARENT.contains(&name) => self.follow(head, shape),
                 _ => {}
             },
         }
     }
+}
+
+/// The strings among a command's arguments. They are read from the tree, since a body that never ran has no values.
+fn texts_of(head: Site<'_>) -> impl Iterator<Item = String> {
+    head.command().arguments.iter().filter_map(|operand| match &operand.term {
+        Term::String(text) => Some(String::from_utf8_lossy(text.bytes()).into_owned()),
+        _ => None,
+    })
+}
+
+/// A text that a simple pattern matches: one of plain characters, `^`, `$`, `.*` and `.+`.
+fn matching(pattern: &str) -> Option<String> {
+    let text = pattern.trim_matches(['^', '$']).replace(".*", "").replace(".+", "example").replace("\\.", ".");
+    (!text.is_empty() && !text.contains(['\\', '(', '[', '|', '*', '+', '?', '{'])).then_some(text)
 }

@@ -1,5 +1,9 @@
 //! A fix is offered only after a dry run with it has shown its problem gone, and no error of its own.
 
+mod safety;
+
+#[cfg(test)]
+pub(crate) use safety::MEANING_KEPT;
 use wadi_scenario::{Diagnostic, Fix, Place, Scenario, Severity};
 use wadi_template::Budget;
 
@@ -47,11 +51,18 @@ fn try_fixes(scenario: &Scenario, evaluation: &Evaluation, explanation: &mut Exp
     let inner = explanation.jobs.values_mut().flatten().map(|diagnostic| (diagnostic, Layer::Jobs));
     for (diagnostic, layer) in own.chain(inner) {
         let fixes = std::mem::take(&mut diagnostic.fixes);
+        // Creating what is absent needs no trial, and it is the better fix: a fallback could start a task without its password.
+        let is_creation = |fix: &Fix| diagnostic.absent.is_some() && fix.edits.is_empty();
+        let (mut kept, fixes): (Vec<_>, Vec<_>) = fixes.into_iter().partition(is_creation);
         let tried: Vec<_> = fixes.into_iter().map(|fix| (trials.judge(diagnostic, &fix, layer), fix)).collect();
         let edit_solves = tried.iter().any(|(verdict, fix)| *verdict == Verdict::Solved && !fix.edits.is_empty());
         let is_kept = |verdict: &Verdict| *verdict == Verdict::Solved || *verdict == Verdict::Replaced && !edit_solves;
-        diagnostic.fixes = tried.into_iter().filter(|(verdict, _)| is_kept(verdict)).map(|(_, fix)| fix).collect();
-        diagnostic.fixes.sort_by_key(|fix| fix.edits.is_empty());
+        let working = || tried.iter().filter(|(verdict, _)| is_kept(verdict)).map(|(_, fix)| fix);
+        kept.extend(
+            working().filter(|fix| !fix.edits.is_empty()).chain(working().filter(|fix| fix.edits.is_empty())).cloned(),
+        );
+        diagnostic.fixes = kept;
+        safety::mark(diagnostic);
     }
 }
 

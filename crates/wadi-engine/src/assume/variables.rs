@@ -1,0 +1,85 @@
+//! Finds placeholders that suit a job's variables, by trying values of the usual kinds.
+
+use wadi_scenario::{Diagnostic, PatchOperation, Scenario, Severity};
+use wadi_template::Budget;
+
+use super::{Assumed, survey};
+use crate::explain::job::variables::VALUE;
+
+/// A name, a count, a duration, a switch, a list, a map, a path, a schedule and a URL.
+const KINDS: [&str; 9] =
+    ["example", "128", "10s", "true", "[\"example\"]", "{}", "/example", "0 * * * *", "https://example.com/a"];
+/// Of the texts in a variable's block, this many are tried too, since its validation may list what it allows.
+const MAX_OWN_TEXTS: usize = 6;
+const MAX_VARIABLES_TRIED: usize = 8;
+
+/// Changes one placeholder so that the job gets further, and says whether that was possible.
+pub(super) fn refit(
+    working: &mut Scenario,
+    assumed: &mut Assumed<'_>,
+    problems: &[Diagnostic],
+    budget: &mut Budget,
+) -> bool {
+    // A template's error is left to the placeholders of the stores.
+    let Some(error) = errors(problems).find(|error| error.template.is_none()) else { return false };
+    let line = line_of(working, error);
+    let mut names: Vec<_> =
+        working.vars.keys().filter(|name| !assumed.original.vars.contains_key(*name)).cloned().collect();
+    let is_named = |name: &String| {
+        line.contains(name.as_str()) || error.pointer.as_ref().is_some_and(|it| it.ends_with(name.as_str()))
+    };
+    if names.iter().any(is_named) {
+        names.retain(is_named);
+    }
+    assumed.unfit_variables.clear();
+    for name in names.into_iter().take(MAX_VARIABLES_TRIED) {
+        let (mut trial, mut matters) = (working.clone(), error.code == VALUE.0 && is_named(&name));
+        for text in own_texts(working, &name).into_iter().chain(KINDS.map(String::from)) {
+            trial.vars.insert(name.clone(), text.clone());
+            let (_, after) = survey(&trial, budget);
+            if progress(&after) > progress(problems) {
+                let path = format!("/vars/{}", wadi_stores::pointer::Token(&name));
+                assumed.patch.retain(|operation| operation.path() != path);
+                assumed.patch.push(PatchOperation::Add { path, value: text.into() });
+                *working = trial;
+                return true;
+            }
+            matters |= errors(&after)
+                .any(|other| (&other.code, &other.place) == (&error.code, &error.place) && other.title != error.title);
+        }
+        if matters {
+            assumed.unfit_variables.push(name);
+        }
+    }
+    false
+}
+
+fn errors(problems: &[Diagnostic]) -> impl Iterator<Item = &Diagnostic> {
+    problems.iter().filter(|problem| problem.severity == Severity::Error)
+}
+
+/// Grows as a job gets through its variables, its HCL and the server's checks, and as its errors there get fewer.
+fn progress(problems: &[Diagnostic]) -> (u8, isize) {
+    let stage = |error: &Diagnostic| match error {
+        _ if error.code == VALUE.0 => 0,
+        _ if error.code.starts_with("hcl-") => 1,
+        _ if error.task.is_none() => 2,
+        _ if error.template.is_none() => 3,
+        _ => 4,
+    };
+    let first = errors(problems).map(stage).min().unwrap_or(4);
+    (first, -errors(problems).filter(|error| first < 4 && stage(error) == first).count().cast_signed())
+}
+
+fn line_of(scenario: &Scenario, error: &Diagnostic) -> String {
+    let line = error.place.as_ref().and_then(|place| scenario.files.get(&place.file)?.lines().nth(place.line - 1));
+    line.unwrap_or_default().to_owned()
+}
+
+/// The quoted texts in the `condition` lines that speak of the variable.
+fn own_texts(scenario: &Scenario, name: &str) -> Vec<String> {
+    let reference = format!("var.{name}");
+    let conditions = scenario.files.values().flat_map(|text| text.lines());
+    let conditions = conditions.filter(|line| line.contains("condition") && line.contains(&reference));
+    conditions.flat_map(|line| line.split('"').skip(1).step_by(2)).take(MAX_OWN_TEXTS).map(String::from).collect()
+}
