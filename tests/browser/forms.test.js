@@ -201,3 +201,19 @@ test("no key is lost on a slow machine", async (t) => {
   await wadi.type(" the quick brown fox");
   await becomes(wadi.outputText, "abcdefghij=0123456789; the quick brown fox");
 });
+
+test("entries that collide, and settings that have no effect, say so at their rows", async (t) => {
+  const wadi = await open(t, job(jobWith("a", { group: 'network {\n port "http" {}\n}' }), { stores: services(80, 81) }));
+  const remarkAfter = (pointer) => () => wadi.stores.locator(`[data-pointer="${pointer}"] + .remark`).innerText();
+  await wadi.stores.getByText(/^Tags, /).last().click();
+  await retype(wadi, wadi.field("ID").last(), "web0");
+  await becomes(remarkAfter("/stores/consul/services/0"), /\w/);
+
+  await wadi.tab("Settings");
+  await wadi.click("Add port");
+  await wadi.type("htpp");
+  await becomes(remarkAfter("/placement/dynamic_ports/htpp"), /htpp/);
+  await wadi.click("Add attribute");
+  await wadi.type("attr.cpu.arch\tarm64");
+  await becomes(remarkAfter("/placement/node_attributes/attr.cpu.arch"), /attr\./);
+});

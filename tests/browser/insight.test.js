@@ -140,3 +140,19 @@ test("a read that is answered with 403 is called refused, and creating data is o
   await becomes(() => wadi.output.innerText(), /refused/);
   assert.doesNotMatch(await wadi.page.getByRole("main").innerText(), /\bmissing\b/);
 });
+
+test("completion in the middle of a word replaces all of it", async (t) => {
+  const wadi = await open(t, template('{{ "a" | toUxyz }}'));
+  await wadi.editor.press("ControlOrMeta+End");
+  for (let step = 0; step < "xyz }}".length; step++) await wadi.page.keyboard.press("ArrowLeft");
+  await wadi.type("p");
+  await wadi.page.locator(".cm-completionLabel").getByText(/^toUpper$/).click();
+  await becomes(wadi.sourceText, '{{ "a" | toUpper }}');
+});
+
+test("missing data is created where only a service or a prefix is read", async (t) => {
+  const wadi = await open(t, template('{{ range service "web" }}s{{ end }} {{ range ls "app" }}k{{ end }}'));
+  await wadi.click("Create missing data", wadi.problems);
+  await becomes(wadi.outputText, /^s+ k+$/);
+  await becomes(() => wadi.page.getByRole("button", { name: "Create missing data" }).count(), 0);
+});

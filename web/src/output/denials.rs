@@ -26,7 +26,7 @@ impl Denials {
                 .as_ref()
                 .is_some_and(|at| self.0.iter().any(|error| (&error.file, error.start) == (&at.file, at.start)))
         };
-        // Without a token every read of Vault is refused, though only one has the error.
+        // Without a token every read of Vault is refused, though a report lists only so many errors.
         let of_vault = |read: &Read| read.dependency.starts_with("vault.");
         read.state == ReadState::Missing
             && !self.0.is_empty()
