@@ -15,6 +15,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 Json = dict[str, Any]
 
 PORTS = {"nomad": 4646, "consul": 8500, "vault": 8200}
+NODE_FLAGS = {"datacenter": "-dc", "region": "-region", "pool": "-node-pool", "name": "-node"}
 HTTP = build_opener(ProxyHandler({}))
 
 # The env_* fingerprinters would ask cloud metadata addresses, so they are off.
@@ -86,16 +87,22 @@ def until(probe: Callable[[], Any], seconds: float = 90) -> Any:
     raise TimeoutError(f"gave up waiting; last error: {last}")
 
 
+def capitalized(fields: Json) -> Json:
+    return {name.capitalize(): value for name, value in fields.items()}
+
+
 def catalog_entry(service: Json) -> Json:
     """A scenario's Consul service, with its node and one check."""
     service_id, status = service.get("id", service["name"]), service.get("status", "passing")
     check = {"CheckID": f"service:{service_id}", "Name": "check", "ServiceID": service_id, "Status": status}
     if status == "maintenance":
         check |= {"CheckID": f"_service_maintenance:{service_id}", "Status": "critical"}
+    tagged = service.get("tagged_addresses", {})
     return {
         "Node": service.get("node", "node1"),
         "Address": service.get("node_address", "192.0.2.1"),
         "NodeMeta": service.get("node_meta", {}),
+        "TaggedAddresses": service.get("node_tagged_addresses"),
         "Service": {
             "ID": service_id,
             "Service": service["name"],
@@ -103,14 +110,20 @@ def catalog_entry(service: Json) -> Json:
             "Port": service["port"],
             "Tags": service.get("tags", []),
             "Meta": service.get("meta", {}),
+            "Kind": "connect-proxy" if "proxy" in service else "",
+            "Proxy": service.get("proxy", {}),
+            "Connect": {"Native": service.get("connect", False)},
+            "Weights": {"Passing": 1, "Warning": 1} | capitalized(service["weights"]) if "weights" in service else None,
+            "TaggedAddresses": {tag: capitalized(address) for tag, address in tagged.items()} or None,
+            "EnableTagOverride": service.get("enable_tag_override", False),
         },
         "Check": check,
     }
 
 
 class Cluster:
-    def __init__(self, programs: Path, home: Path, user: int) -> None:
-        self.programs, self.home, self.user = programs, home, user
+    def __init__(self, programs: Path, home: Path, user: int, node: Json | None = None) -> None:
+        self.programs, self.home, self.user, self.node = programs, home, user, node or {}
         self.servers: list[subprocess.Popen[str]] = []
         self.undo: list[tuple[Any, ...]] = []
 
@@ -121,10 +134,10 @@ class Cluster:
         self.serve("vault", "server", "-dev", "-dev-root-token-id=root", "-dev-no-store-token", "-log-level=error")
         until(lambda: call("consul", "GET", "catalog/nodes"))
         until(lambda: "secret/" in call("vault", "GET", "sys/mounts"))
-        (self.home / "nomad.hcl").write_text(NOMAD_CONFIG)
-        self.serve(
-            "nomad", "agent", "-dev", "-config=nomad.hcl", f"-data-dir={self.home}/data", f"-alloc-dir={self.allocs}"
-        )
+        (self.home / "nomad.hcl").write_text(self.nomad_config())
+        flags = [f"-data-dir={self.home}/data", f"-alloc-dir={self.allocs}"]
+        flags += [f"{NODE_FLAGS[setting]}={value}" for setting, value in self.node.items()]
+        self.serve("nomad", "agent", "-dev", "-config=nomad.hcl", *flags)
         until(lambda: any(node["Status"] == "ready" for node in call("nomad", "GET", "nodes")))
         self.trust_nomad_in_vault()
         return self
@@ -137,6 +150,9 @@ class Cluster:
     @property
     def allocs(self) -> Path:
         return self.home / "allocs"
+
+    def nomad_config(self) -> str:
+        return NOMAD_CONFIG
 
     def process_options(self) -> Json:
         env = {
