@@ -14,6 +14,8 @@ use crate::{Error, Library, Result, Span, Value};
 pub struct Scope<'a> {
     innermost: Option<Rc<Binding>>,
     pub(crate) library: Option<Library>,
+    /// The only functions of the library that may be called, if not all.
+    only: Option<&'static [&'static str]>,
     pub(crate) keeps_unknown_names: bool,
     pub(crate) files: Option<&'a BTreeMap<String, String>>,
     usage: Rc<Usage>,
@@ -56,6 +58,15 @@ impl<'a> Scope<'a> {
         Self { library: Some(library), ..self.clone() }
     }
 
+    /// With only those of a jobspec's functions that have one of these names.
+    pub fn with_only_functions(&self, names: &'static [&'static str]) -> Self {
+        Self { only: Some(names), ..self.with_functions() }
+    }
+
+    pub(crate) fn allows_function(&self, name: &str) -> bool {
+        self.only.is_none_or(|names| names.contains(&name))
+    }
+
     /// With the files, by relative path, that lie in the working folder.
     pub fn with_files(&self, files: &'a BTreeMap<String, String>) -> Self {
         Self { files: Some(files), ..self.clone() }
@@ -75,6 +86,10 @@ impl<'a> Scope<'a> {
     pub(crate) fn variables(&self) -> impl Iterator<Item = (&str, &Value)> {
         std::iter::successors(self.innermost.as_deref(), |binding| binding.outer.as_deref())
             .map(|binding| (&*binding.name, &binding.value))
+    }
+
+    pub fn variable_names(&self) -> impl Iterator<Item = &str> {
+        self.variables().map(|(name, _)| name)
     }
 
     pub(crate) fn is_for_constants(&self) -> bool {

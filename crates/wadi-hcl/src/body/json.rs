@@ -1,6 +1,6 @@
 //! Bodies in the JSON syntax, where only a schema tells an argument from a block.
 
-use super::first_repeat;
+use super::{ERRORS_PER_BODY, first_repeat};
 use crate::error::quote;
 use crate::syntax::Node;
 use crate::{Attribute, Block, Body, Content, Error, ErrorKind, Expr, Result, Schema, Span, Text};
@@ -47,16 +47,21 @@ fn properties(expr: &Expr) -> Result<Vec<Attribute>> {
     Ok(found)
 }
 
-pub(super) fn content(expr: &Expr, schema: &Schema, content: &mut Content) -> Result<()> {
-    for property in properties(expr)? {
-        if schema.arguments.contains(&property.name.as_str()) {
-            content.attributes.push(property);
-        } else {
-            let labels = schema.labels_of(&property.name).ok_or_else(|| schema.unknown_property(&property))?;
-            add_blocks(&property, &property.expr, labels, &[], &mut content.blocks)?;
+/// Adds to `content` what the schema allows, and gives the errors in the rest.
+pub(super) fn content(expr: &Expr, schema: &Schema, content: &mut Content) -> Vec<Error> {
+    let (mut errors, mut strays) = (Vec::new(), Vec::new());
+    for property in properties(expr).map_err(|error| errors.push(error)).unwrap_or_default() {
+        match schema.labels_of(&property.name) {
+            _ if schema.arguments.contains(&property.name.as_str()) => content.attributes.push(property),
+            Some(labels) => {
+                errors.extend(add_blocks(&property, &property.expr, labels, &[], &mut content.blocks).err())
+            }
+            None => strays.push(property),
         }
     }
-    check_unique(&content.attributes, "Duplicate argument")
+    errors.extend(check_unique(&content.attributes, "Duplicate argument").err());
+    errors.extend(strays.iter().take(ERRORS_PER_BODY).map(|property| schema.unknown_property(property, content)));
+    errors
 }
 
 /// Each label is one level of nested objects, and an array stands for several blocks.

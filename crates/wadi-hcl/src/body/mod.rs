@@ -110,7 +110,8 @@ impl Body {
         Self(Syntax::Native(Rc::new(content), span))
     }
 
-    pub(crate) fn json(expr: Expr) -> Self {
+    /// The body that a JSON object, or an array of them, stands for.
+    pub fn json(expr: Expr) -> Self {
         Self(Syntax::Json(expr))
     }
 
@@ -170,7 +171,7 @@ impl Body {
                     }
                 }
             }
-            Syntax::Json(expr) => found.extend(json::content(expr, schema, &mut content).err()),
+            Syntax::Json(expr) => found.extend(json::content(expr, schema, &mut content)),
         }
         let missing = schema.required.iter().filter(|name| content.attribute(name).is_none());
         errors.extend(missing.map(|name| self.missing_argument(name)));

@@ -23,9 +23,13 @@ impl Schema<'_> {
         self.blocks.iter().map(|(name, _)| *name).collect()
     }
 
+    fn unset_arguments(&self, set: &Content) -> Vec<&'static str> {
+        self.arguments.iter().copied().filter(|known| set.attribute(known).is_none()).collect()
+    }
+
     pub(super) fn unknown_argument(&self, attribute: &Attribute, set: &Content) -> Error {
         let name = quote(attribute.name.as_str());
-        let known: Vec<_> = self.arguments.iter().copied().filter(|known| set.attribute(known).is_none()).collect();
+        let known = self.unset_arguments(set);
         let mut hint = did_you_mean(&attribute.name, known.iter().copied());
         let is_block = self.labels_of(&attribute.name).is_some();
         if hint.is_empty() && is_block {
@@ -48,8 +52,8 @@ impl Schema<'_> {
         Error::new(kind, &block.name_span, "Unsupported block type", detail)
     }
 
-    pub(super) fn unknown_property(&self, property: &Attribute) -> Error {
-        let known = [self.arguments, &self.block_names()].concat();
+    pub(super) fn unknown_property(&self, property: &Attribute, set: &Content) -> Error {
+        let known = [self.unset_arguments(set), self.block_names()].concat();
         let hint = did_you_mean(&property.name, known.iter().copied());
         let detail = format!("No argument or block type is named {}.{hint}", quote(property.name.as_str()));
         let kind = ErrorKind::UnknownName { is_block: false, known };

@@ -10,10 +10,11 @@ pub(super) fn evaluate(call: &Call, span: &Span, scope: &Scope) -> Result<Value>
     let Some(library) = scope.library else {
         return Err(Error::evaluation(span, "Function calls not allowed", "Functions may not be called here."));
     };
-    let Some(function) = library.functions().find(|function| function.name == call.name) else {
+    let is_called = |function: &&Function| function.name == call.name && scope.allows_function(function.name);
+    let Some(function) = library.functions().find(is_called) else {
         // Looking for a near name is the costly part.
         scope.spend(library.functions().count(), span)?;
-        return Err(unknown_function(call, library));
+        return Err(unknown_function(call, library, scope));
     };
     let site = Site { call, function, scope, span };
     let given = site.expand()?;
@@ -34,13 +35,13 @@ pub(super) fn evaluate(call: &Call, span: &Span, scope: &Scope) -> Result<Value>
     }
 }
 
-fn unknown_function(call: &Call, library: Library) -> Error {
+fn unknown_function(call: &Call, library: Library, scope: &Scope) -> Error {
     let detail = match call.name.rsplit_once("::") {
         Some((namespace, _)) => format!("There are no functions in namespace \"{namespace}::\"."),
         None => format!(
             "There is no function named {}.{}",
             quote(call.name.as_str()),
-            did_you_mean(&call.name, library.names())
+            did_you_mean(&call.name, library.names().filter(|name| scope.allows_function(name)))
         ),
     };
     Error::new(ErrorKind::UnknownFunction, &call.name_span, "Call to unknown function", detail)

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Want::{Any, List, Nullable, Num, Str, Strings};
-use super::{Arguments, Fault, Function, Outcome, clamp, function, peeking, variadic};
+use super::{Arguments, CallResult, Fault, Function, clamp, function, peeking, variadic};
 use crate::error::quote;
 use crate::unify::unify;
 use crate::{Sequence, SequenceKind, Type, Value};
@@ -67,7 +67,7 @@ fn filtered(list: &Value, wanted: &mut dyn FnMut(&Value) -> bool) -> Value {
     Value::list(element_type(list), list.items().iter().filter(|item| wanted(item)).cloned().collect())
 }
 
-fn chunklist(args: &Arguments) -> Outcome {
+fn chunklist(args: &Arguments) -> CallResult {
     let list = &args.values[0];
     let size = match args.integer(1).map_err(|why| format!("invalid size: {why}"))? {
         ..0 => return Err("the size argument must be positive".into()),
@@ -79,12 +79,12 @@ fn chunklist(args: &Arguments) -> Outcome {
     Ok(Value::list(list.type_of(), chunks.collect()))
 }
 
-fn coalesce(args: &Arguments) -> Outcome {
+fn coalesce(args: &Arguments) -> CallResult {
     let ty = common_type(args.values).ok_or("all arguments must have the same type")?;
     Ok(args.values.iter().find(|value| !value.is_null()).ok_or(ALL_NULL)?.convert(&ty)?)
 }
 
-fn coalescelist(args: &Arguments) -> Outcome {
+fn coalescelist(args: &Arguments) -> CallResult {
     if args.values.is_empty() {
         return Err(NO_ARGUMENTS.into());
     }
@@ -94,7 +94,7 @@ fn coalescelist(args: &Arguments) -> Outcome {
     Ok(args.values.iter().find(|value| !value.items().is_empty()).ok_or(ALL_NULL)?.clone())
 }
 
-fn concat(args: &Arguments) -> Outcome {
+fn concat(args: &Arguments) -> CallResult {
     if args.values.is_empty() {
         return Err(NO_ARGUMENTS.into());
     }
@@ -111,7 +111,7 @@ fn concat(args: &Arguments) -> Outcome {
     Ok(Value::sequence(ty.element().cloned().map_or(SequenceKind::Tuple, SequenceKind::List), items))
 }
 
-fn element(args: &Arguments) -> Outcome {
+fn element(args: &Arguments) -> CallResult {
     let Some(Sequence { items, .. }) = ordered(&args.values[0]) else {
         args.spend(args.values[0].weight())?;
         return Err(format!("cannot read elements from {}", args.values[0].type_of().friendly_name()).into());
@@ -121,7 +121,7 @@ fn element(args: &Arguments) -> Outcome {
     Ok(wrapped.ok_or("cannot use element function with an empty list")?.clone())
 }
 
-fn flatten(args: &Arguments) -> Outcome {
+fn flatten(args: &Arguments) -> CallResult {
     fn gather(value: &Value, flat: &mut Vec<Value>) {
         match value {
             Value::Sequence(sequence) => sequence.items.iter().for_each(|item| gather(item, flat)),
@@ -137,7 +137,7 @@ fn flatten(args: &Arguments) -> Outcome {
 }
 
 /// Unlike Terraform's, this `index` takes a position and gives the element.
-pub(super) fn index(args: &Arguments) -> Outcome {
+pub(super) fn index(args: &Arguments) -> CallResult {
     let (collection, key) = (&args.values[0], &args.values[1]);
     let found = match (collection, ordered(collection)) {
         (Value::Mapping(map), _) if map.element.is_some() => {
@@ -158,7 +158,7 @@ pub(super) fn index(args: &Arguments) -> Outcome {
     Ok(found.ok_or("invalid index")?.clone())
 }
 
-fn keys(args: &Arguments) -> Outcome {
+fn keys(args: &Arguments) -> CallResult {
     let Value::Mapping(mapping) = &args.values[0] else {
         return Err(Fault::Argument(0, "must have map or object type".to_owned()));
     };
@@ -166,7 +166,7 @@ fn keys(args: &Arguments) -> Outcome {
     Ok(Value::sequence(kind, mapping.entries.keys().map(|key| key.as_str().into()).collect()))
 }
 
-fn values(args: &Arguments) -> Outcome {
+fn values(args: &Arguments) -> CallResult {
     let Value::Mapping(mapping) = &args.values[0] else {
         return Err("values() requires a map as the first argument".into());
     };
@@ -174,7 +174,7 @@ fn values(args: &Arguments) -> Outcome {
     Ok(Value::sequence(kind, mapping.entries.values().cloned().collect()))
 }
 
-fn lookup(args: &Arguments) -> Outcome {
+fn lookup(args: &Arguments) -> CallResult {
     let Value::Mapping(mapping) = &args.values[0] else {
         return Err(Fault::Argument(0, "lookup() requires a map as the first argument".to_owned()));
     };
@@ -185,7 +185,7 @@ fn lookup(args: &Arguments) -> Outcome {
     Ok(mapping.entries.get(args.text(1).as_str()).cloned().unwrap_or(default))
 }
 
-fn merge(args: &Arguments) -> Outcome {
+fn merge(args: &Arguments) -> CallResult {
     let types: Vec<Type> = args.values.iter().map(Value::type_of).collect();
     if let Some(other) = types.iter().find(|ty| !matches!(ty, Type::Map(_) | Type::Object(_) | Type::Any)) {
         return Err(format!("arguments must be maps or objects, got {}", quote(other.friendly_name())).into());
@@ -196,7 +196,7 @@ fn merge(args: &Arguments) -> Outcome {
     Ok(Value::mapping(shared.and_then(Type::element).cloned(), entries))
 }
 
-fn slice(args: &Arguments) -> Outcome {
+fn slice(args: &Arguments) -> CallResult {
     let Some(Sequence { kind, items, .. }) = ordered(&args.values[0]) else {
         let why = match args.values[0] {
             Value::Sequence(_) => {
@@ -224,7 +224,7 @@ fn slice(args: &Arguments) -> Outcome {
     }
 }
 
-fn zipmap(args: &Arguments) -> Outcome {
+fn zipmap(args: &Arguments) -> CallResult {
     let keys = args.values[0].items();
     let values = ordered(&args.values[1]).ok_or("values argument must be a list or tuple value")?;
     if keys.len() != values.items.len() {

@@ -8,7 +8,7 @@ use wadi_functions::crypto;
 use wadi_functions::encoding::base64_decode;
 
 use super::Want::{Num, Str};
-use super::{Arguments, Fault, Function, Outcome, Parameter, from_bytes, function, variadic};
+use super::{Arguments, CallResult, Fault, Function, Parameter, from_bytes, function, variadic};
 use crate::Value;
 use crate::error::quote;
 
@@ -25,7 +25,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("uuidv5", &[("namespace", Str), ("name", Str)], uuidv5),
 ];
 
-fn hash<D: Digest>(args: &Arguments) -> Outcome {
+fn hash<D: Digest>(args: &Arguments) -> CallResult {
     args.spend_bytes(args.text(0).len() + 64, 2)?;
     Ok(hex(&D::digest(args.text(0).as_bytes())).into())
 }
@@ -38,7 +38,7 @@ fn uuid(version: u8, input: &[u8]) -> Value {
     [0..4, 4..6, 6..8, 8..10, 10..16].map(|group| hex(&bytes[group])).join("-").into()
 }
 
-fn uuidv5(args: &Arguments) -> Outcome {
+fn uuidv5(args: &Arguments) -> CallResult {
     let written = args.text(0);
     let namespace =
         match ["dns", "url", "oid", "", "x500"].iter().position(|name| !name.is_empty() && **name == *written) {
@@ -67,7 +67,7 @@ fn parse_uuid(text: &str) -> Result<Vec<u8>, String> {
         .ok_or_else(|| "invalid UUID format".to_owned())
 }
 
-fn bcrypt(args: &Arguments) -> Outcome {
+fn bcrypt(args: &Arguments) -> CallResult {
     const DEFAULT_COST: i64 = 10;
     let cost = if args.values.len() > 1 { args.integer(1)? } else { DEFAULT_COST };
     if args.values.len() > 2 {
@@ -80,7 +80,7 @@ fn bcrypt(args: &Arguments) -> Outcome {
     }
 }
 
-fn rsadecrypt(args: &Arguments) -> Outcome {
+fn rsadecrypt(args: &Arguments) -> CallResult {
     let (text, key) = (args.text(0), args.text(1));
     let ciphertext = base64_decode(text.as_bytes())
         .map_err(|_| format!("failed to decode input {}: cipher text must be base64-encoded", quote(&text)))?;

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Arguments, Outcome};
+use super::{Arguments, CallResult};
 use crate::error::quote;
 use crate::{Type, Value};
 
-pub(super) fn decode(args: &Arguments) -> Outcome {
+pub(super) fn decode(args: &Arguments) -> CallResult {
     let text = args.text(0).replace("\r\n", "\n");
     args.spend(text.len() / 2)?;
     let mut reader = Csv { rest: &text, line: 1 };

@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use wadi_functions::json;
 
 use super::Want::{Nullable, Str};
-use super::{Arguments, Fault, Function, Outcome, csv, from_bytes, function, yaml};
+use super::{Arguments, CallResult, Fault, Function, csv, from_bytes, function, yaml};
 use crate::error::quote;
 use crate::syntax::{Node, parse_json};
 use crate::{Error, Expr, Source, Value};
@@ -24,7 +24,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("yamlencode", &[("value", Nullable)], yaml::encode),
 ];
 
-fn base64decode(args: &Arguments) -> Outcome {
+fn base64decode(args: &Arguments) -> CallResult {
     let text = args.text(0);
     let bytes = wadi_functions::encoding::base64_decode(text.as_bytes())
         .map_err(|_| format!("failed to decode base64 data '{text}'"))?;
@@ -92,7 +92,7 @@ fn json_value(expr: &Expr, clash: &mut Option<String>) -> Value {
     }
 }
 
-fn jsondecode(args: &Arguments) -> Outcome {
+fn jsondecode(args: &Arguments) -> CallResult {
     let text = args.text(0);
     args.spend(text.len() / 2)?;
     let expr = parse_json(&Source::new("", text.as_str()))

@@ -7,7 +7,7 @@ use wadi_functions::path;
 use wadi_functions::regexp::Regex;
 
 use super::Want::Str;
-use super::{Arguments, Fault, Function, Outcome, Parameter, from_bytes, function};
+use super::{Arguments, CallResult, Fault, Function, Parameter, from_bytes, function};
 use crate::{Source, Text, Type, Value};
 
 /// Mocks for the machine on which the jobspec is submitted.
@@ -31,13 +31,14 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("fileexists", &[PATH], |args| match find(args)? {
         (_, Entry::File(..)) => Ok(true.into()),
         (_, Entry::Nothing) => Ok(false.into()),
+        (path, Entry::BelowFile) => Err(format!("failed to stat {path}").into()),
         (path, Entry::Folder) => Err(format!("{path} is not a regular file, but \"drwxr-xr-x\"").into()),
     }),
     function("fileset", &[PATH, ("pattern", Str)], fileset),
     function("pathexpand", &[PATH], |args| files(args).and_then(|_| Ok(expand_home(&args.text(0))?.into()))),
 ];
 
-fn files<'a>(args: &Arguments<'a>) -> Outcome<&'a BTreeMap<String, String>> {
+fn files<'a>(args: &Arguments<'a>) -> CallResult<&'a BTreeMap<String, String>> {
     Ok(args.scope.files.ok_or("filesystem function disabled")?)
 }
 
@@ -66,11 +67,13 @@ enum Entry<'a> {
     /// Its name in the scenario, and its text.
     File(&'a str, &'a str),
     Folder,
+    /// The path goes on after the name of a file.
+    BelowFile,
     Nothing,
 }
 
 /// The first argument as errors name it, and what lies there.
-fn find<'a>(args: &Arguments<'a>) -> Outcome<(String, Entry<'a>)> {
+fn find<'a>(args: &Arguments<'a>) -> CallResult<(String, Entry<'a>)> {
     let files = files(args)?;
     let path = clean(&expand_home(&args.text(0)).map_err(|why| format!("failed to expand ~: {why}"))?);
     let wanted = absolute(&path);
@@ -82,27 +85,34 @@ fn find<'a>(args: &Arguments<'a>) -> Outcome<(String, Entry<'a>)> {
     let entry = match files.iter().find(|(name, _)| absolute(name) == wanted) {
         Some((name, text)) => Entry::File(name, text),
         None if files.keys().any(|name| below(&wanted, &absolute(name)).is_some()) => Entry::Folder,
+        None if files.keys().any(|name| below(&absolute(name), &wanted).is_some()) => Entry::BelowFile,
         None => Entry::Nothing,
     };
     Ok((path, entry))
 }
 
-fn read<'a>(args: &Arguments<'a>) -> Outcome<(&'a str, &'a str)> {
+fn read<'a>(args: &Arguments<'a>) -> CallResult<(&'a str, &'a str)> {
     match find(args)? {
         (_, Entry::File(name, text)) => Ok((name, text)),
-        (path, Entry::Folder) => Err(format!("failed to read {path}").into()),
+        (path, Entry::Folder | Entry::BelowFile) => Err(format!("failed to read {path}").into()),
         (path, Entry::Nothing) => Err(Fault::MissingFile(path)),
     }
 }
 
-fn fileset(args: &Arguments) -> Outcome {
+/// The way from one absolute path to another.
+fn relative(from: &str, to: &str) -> String {
+    let [from, to] = [from, to].map(|path| path.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>());
+    let shared = from.iter().zip(&to).take_while(|(one, other)| one == other).count();
+    let way = [&vec![".."; from.len() - shared], &to[shared..]].concat().join("/");
+    if way.is_empty() { ".".to_owned() } else { way }
+}
+
+/// The folder and the pattern are globbed as one path, and each match is given from the folder as it is written.
+fn fileset(args: &Arguments) -> CallResult {
     let (files, folder) = (files(args)?, absolute(&args.text(0)));
-    let pattern = clean(&args.text(1));
-    let malformed = || {
-        let whole = clean(&format!("{}/{pattern}", args.text(0)));
-        format!("failed to glob pattern ({whole}): syntax error in pattern")
-    };
-    let expression = glob_to_regex(pattern.trim_start_matches('/')).ok_or_else(malformed)?;
+    let whole = clean(&format!("{}/{}", clean(&args.text(0)), args.text(1)));
+    let malformed = || format!("failed to glob pattern ({whole}): syntax error in pattern");
+    let expression = glob_to_regex(&absolute(&whole)).ok_or_else(malformed)?;
     let regex = args.metered(|budget| Regex::new(expression.as_bytes(), budget)).map_err(|fault| match fault {
         Fault::Failed(_) => malformed().into(),
         limit => limit,
@@ -110,10 +120,9 @@ fn fileset(args: &Arguments) -> Outcome {
     args.spend(STEPS_PER_FILE * files.len())?;
     let mut matches = Vec::new();
     for path in files.keys().map(|name| absolute(name)) {
-        if let Some(rest) = below(&folder, &path)
-            && args.metered(|budget| regex.is_match(rest.as_bytes(), budget))?
-        {
-            matches.push(rest.into());
+        if args.metered(|budget| regex.is_match(path.as_bytes(), budget))? {
+            args.spend_bytes(folder.len(), 1)?;
+            matches.push(relative(&folder, &path).into());
         }
     }
     Ok(Value::set(Type::String, matches))

@@ -3,7 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Want::{Nullable, Str};
-use super::{Arguments, Fault, Function, Outcome, encode_json, variadic};
+use super::{Arguments, CallResult, Fault, Function, encode_json, variadic};
 use crate::text::TextBuilder;
 use crate::{Number, Text, Type, Value};
 
@@ -12,7 +12,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     variadic("formatlist", &[("format", Str)], ("args", Nullable), formatlist),
 ];
 
-fn formatlist(args: &Arguments) -> Outcome {
+fn formatlist(args: &Arguments) -> CallResult {
     let mut lists = args.values.iter().enumerate().filter(|(_, value)| matches!(value, Value::Sequence(_)));
     let (first, rows) = lists.next().map_or((0, 1), |(index, list)| (index, list.items().len()));
     if let Some((index, list)) = lists.find(|(_, list)| list.items().len() != rows) {
@@ -33,10 +33,10 @@ fn formatlist(args: &Arguments) -> Outcome {
             fault => fault,
         })
     };
-    Ok(Value::list(Type::String, (0..rows).map(row).collect::<Outcome<_>>()?))
+    Ok(Value::list(Type::String, (0..rows).map(row).collect::<CallResult<_>>()?))
 }
 
-fn format(args: &Arguments, values: &[Value]) -> Outcome {
+fn format(args: &Arguments, values: &[Value]) -> CallResult {
     let pattern = args.text(0);
     let (mut out, mut at) = (TextBuilder::default(), 0);
     let (mut next, mut highest) = (1, 0);

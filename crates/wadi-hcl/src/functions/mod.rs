@@ -85,8 +85,8 @@ pub(crate) struct Function {
 
 /// The name is the one in the real function's errors.
 type Parameter = (&'static str, Want);
-type Implementation = fn(&Arguments) -> Outcome;
-type Outcome<T = Value> = Result<T, Fault>;
+type Implementation = fn(&Arguments) -> CallResult;
+type CallResult<T = Value> = Result<T, Fault>;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Body {
@@ -206,18 +206,18 @@ impl Arguments<'_> {
     }
 
     /// Pays for work that the sizes of the arguments do not show. Call it before doing the work.
-    fn spend(&self, steps: usize) -> Outcome<()> {
+    fn spend(&self, steps: usize) -> CallResult<()> {
         self.scope.spend(steps, self.span).map_err(Fault::Limit)
     }
 
     /// Converts `value` to a type that the arguments have in common. A failure is put down to the one at `index`.
-    fn convert(&self, index: usize, value: &Value, ty: &Type) -> Outcome {
+    fn convert(&self, index: usize, value: &Value, ty: &Type) -> CallResult {
         self.scope.spend_on_typing(value, ty, self.span).map_err(Fault::Limit)?;
         value.convert(ty).map_err(|why| Fault::Argument(index, why))
     }
 
     /// Runs a function of Go's library, which counts its own work.
-    fn metered<T, E: Into<CallError>>(&self, work: impl FnOnce(&mut Budget) -> Result<T, E>) -> Outcome<T> {
+    fn metered<T, E: Into<CallError>>(&self, work: impl FnOnce(&mut Budget) -> Result<T, E>) -> CallResult<T> {
         self.scope.use_budget(work).map_err(|error| match error.into() {
             CallError::Failed(why) => Fault::Failed(why),
             CallError::Limit(limit) => Fault::Limit(Error::past(limit, self.span)),
@@ -228,7 +228,7 @@ impl Arguments<'_> {
         })
     }
 
-    fn spend_bytes(&self, bytes: usize, times: usize) -> Outcome<()> {
+    fn spend_bytes(&self, bytes: usize, times: usize) -> CallResult<()> {
         self.spend(bytes.saturating_mul(times) / BYTES_PER_STEP)
     }
 }

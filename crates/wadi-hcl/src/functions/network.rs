@@ -4,7 +4,7 @@ use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use super::Want::{Num, Str};
-use super::{Arguments, Fault, Function, Outcome, Parameter, function, variadic};
+use super::{Arguments, CallResult, Fault, Function, Parameter, function, variadic};
 use crate::{Type, Value};
 
 const PREFIX: Parameter = ("prefix", Str);
@@ -61,7 +61,7 @@ impl fmt::Display for Network {
     }
 }
 
-fn cidrhost(args: &Arguments) -> Outcome {
+fn cidrhost(args: &Arguments) -> CallResult {
     let (number, network) = (args.integer(1)?, Network::parse(&args.text(0))?);
     // A negative number counts back from the end, where -1 is the last.
     let distance = u128::from(if number < 0 { !number } else { number }.unsigned_abs());
@@ -73,7 +73,7 @@ fn cidrhost(args: &Arguments) -> Outcome {
     Ok(network.address(network.first + if number < 0 { network.last_host() - distance } else { distance }).into())
 }
 
-fn cidrsubnet(args: &Arguments) -> Outcome {
+fn cidrsubnet(args: &Arguments) -> CallResult {
     let (added, number, network) = (args.integer(1)?, args.integer(2)?, Network::parse(&args.text(0))?);
     if added > 32 {
         return Err(TOO_MANY_BITS.into());
@@ -90,7 +90,7 @@ fn cidrsubnet(args: &Arguments) -> Outcome {
 }
 
 /// Subnets one after another, each aligned to its own size.
-fn cidrsubnets(args: &Arguments) -> Outcome {
+fn cidrsubnets(args: &Arguments) -> CallResult {
     let network = Network::parse(&args.text(0)).map_err(|why| Fault::Argument(0, why))?;
     let (mut previous, mut subnets) = (None::<Network>, Vec::new());
     for index in 1..args.values.len() {

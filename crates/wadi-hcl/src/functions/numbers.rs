@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use num_bigint::BigUint;
 
 use super::Want::{Any, Num};
-use super::{Arguments, Fault, Function, Outcome, Parameter, function, variadic};
+use super::{Arguments, CallResult, Fault, Function, Parameter, function, variadic};
 use crate::error::quote;
 use crate::{Number, Type, Value};
 
@@ -24,7 +24,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("signum", &[NUM], |args| Ok(args.integer(0)?.signum().into())),
 ];
 
-fn as_floats(args: &Arguments, operation: fn(f64, f64) -> f64) -> Outcome {
+fn as_floats(args: &Arguments, operation: fn(f64, f64) -> f64) -> CallResult {
     let float = |number: Number| match number.to_f64() {
         float if float.is_infinite() && !number.is_infinite() => {
             Err(format!("value must be between {:.6} and {:.6} inclusive", f64::MIN, f64::MAX))
@@ -35,13 +35,13 @@ fn as_floats(args: &Arguments, operation: fn(f64, f64) -> f64) -> Outcome {
     result.map(Value::Number).ok_or_else(|| Fault::panic("Float.SetFloat64(NaN)"))
 }
 
-fn extreme(args: &Arguments, wanted: Ordering) -> Outcome {
+fn extreme(args: &Arguments, wanted: Ordering) -> CallResult {
     let numbers = args.values.iter().filter_map(Value::as_number);
     let best = numbers.reduce(|best, next| if next.compare(best) == wanted { next } else { best });
     Ok(best.ok_or("must pass at least one number")?.clone().into())
 }
 
-fn parseint(args: &Arguments) -> Outcome {
+fn parseint(args: &Arguments) -> CallResult {
     let Some(text) = args.values[0].as_text() else {
         let actual = args.values[0].type_of().friendly_name();
         return Err(Fault::Argument(0, format!("first argument must be a string, not {actual}")));
@@ -60,7 +60,7 @@ fn parseint(args: &Arguments) -> Outcome {
     }
 }
 
-fn range(args: &Arguments) -> Outcome {
+fn range(args: &Arguments) -> CallResult {
     const MOST: usize = 1024;
     let (mut next, end) = match args.values.len() {
         1 => (0.into(), args.number(0)),

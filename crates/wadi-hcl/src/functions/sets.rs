@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Want::{Any, Set};
 use super::collections::{common_type, element_type};
-use super::{Arguments, Fault, Function, Outcome, variadic};
+use super::{Arguments, CallResult, Fault, Function, variadic};
 use crate::{SequenceKind, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -15,7 +15,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     variadic("setunion", &[("first_set", Set)], ("other_sets", Set), |args| combine(args, Vec::extend_from_slice)),
 ];
 
-pub(super) fn subtract(args: &Arguments) -> Outcome {
+pub(super) fn subtract(args: &Arguments) -> CallResult {
     combine(args, |kept, other| sift(kept, other, false))
 }
 
@@ -25,7 +25,7 @@ fn sift(kept: &mut Vec<Value>, other: &[Value], among: bool) {
     kept.retain(|item| members.contains(&item.fingerprint()) == among);
 }
 
-fn combine(args: &Arguments, with: fn(&mut Vec<Value>, &[Value])) -> Outcome {
+fn combine(args: &Arguments, with: fn(&mut Vec<Value>, &[Value])) -> CallResult {
     // An empty set of no particular type has no say.
     let mut typed =
         args.values.iter().filter(|set| !set.items().is_empty() || element_type(set) != Type::Any).peekable();
@@ -43,7 +43,7 @@ fn combine(args: &Arguments, with: fn(&mut Vec<Value>, &[Value])) -> Outcome {
     Ok(Value::set(ty.element().cloned().unwrap_or(Type::Any), items))
 }
 
-fn setproduct(args: &Arguments) -> Outcome {
+fn setproduct(args: &Arguments) -> CallResult {
     if args.values.len() < 2 {
         return Err("at least two arguments are required".into());
     }
@@ -57,7 +57,7 @@ fn setproduct(args: &Arguments) -> Outcome {
             items => common_type(items).ok_or_else(|| refuse("all elements must be of the same type"))?,
         };
         let items: Vec<Value> =
-            sequence.items.iter().map(|item| args.convert(index, item, &ty)).collect::<Outcome<_>>()?;
+            sequence.items.iter().map(|item| args.convert(index, item, &ty)).collect::<CallResult<_>>()?;
         args.spend(rows.len().saturating_mul(value.weight()).saturating_mul(index + 1))?;
         rows = rows
             .iter()

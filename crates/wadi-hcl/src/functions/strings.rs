@@ -5,7 +5,7 @@ use wadi_functions::regexp::Regex;
 use wadi_functions::strings;
 
 use super::Want::{Num, Str, Strings};
-use super::{Arguments, Fault, Function, Outcome, Parameter, clamp, from_bytes, function, variadic};
+use super::{Arguments, CallResult, Fault, Function, Parameter, clamp, from_bytes, function, variadic};
 use crate::text::TextBuilder;
 use crate::{Text, Type, Value};
 
@@ -42,22 +42,22 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 /// The part of the first argument that `choose` picks, given the second.
-fn keep(args: &Arguments, choose: for<'t> fn(&'t str, &str) -> &'t str) -> Outcome {
+fn keep(args: &Arguments, choose: for<'t> fn(&'t str, &str) -> &'t str) -> CallResult {
     let text = args.text(0);
     Ok(text.keep(choose(&text, &args.text(1))).into())
 }
 
 /// The characters as a reader counts them.
-fn graphemes<'t>(args: &Arguments, text: &'t str) -> Outcome<unicode_segmentation::Graphemes<'t>> {
+fn graphemes<'t>(args: &Arguments, text: &'t str) -> CallResult<unicode_segmentation::Graphemes<'t>> {
     args.spend(text.len() / 4)?;
     Ok(text.graphemes(true))
 }
 
-fn reverse(args: &Arguments) -> Outcome {
+fn reverse(args: &Arguments) -> CallResult {
     Ok(graphemes(args, &args.text(0))?.rev().collect::<String>().into())
 }
 
-fn substr(args: &Arguments) -> Outcome {
+fn substr(args: &Arguments) -> CallResult {
     let (text, offset, length) = (args.text(0), args.integer(1)?, args.integer(2)?);
     let skipped = if offset < 0 { offset.saturating_add(graphemes(args, &text)?.count() as i64) } else { offset };
     // A length of zero gives nothing only when counting from the start.
@@ -67,7 +67,7 @@ fn substr(args: &Arguments) -> Outcome {
     Ok(text.keep(&text[start..start + bytes]).into())
 }
 
-fn replace(args: &Arguments, text: &Text, old: &str, new: &Text) -> Outcome {
+fn replace(args: &Arguments, text: &Text, old: &str, new: &Text) -> CallResult {
     let (mut out, mut copied) = (TextBuilder::default(), 0);
     let cost = Value::from(new.clone()).weight();
     for (at, _) in text.match_indices(old) {
@@ -80,7 +80,7 @@ fn replace(args: &Arguments, text: &Text, old: &str, new: &Text) -> Outcome {
     Ok(out.finish().into())
 }
 
-fn indent(args: &Arguments) -> Outcome {
+fn indent(args: &Arguments) -> CallResult {
     let (spaces, text) = (args.integer(0)?, args.text(1));
     if spaces < 0 {
         return Err(Fault::panic("strings: negative Repeat count"));
@@ -89,13 +89,13 @@ fn indent(args: &Arguments) -> Outcome {
     replace(args, &text, "\n", &format!("\n{}", " ".repeat(clamp(spaces))).into())
 }
 
-pub(super) fn regex_replace(args: &Arguments) -> Outcome {
+pub(super) fn regex_replace(args: &Arguments) -> CallResult {
     let (text, pattern, replacement) = (args.text(0), args.text(1), args.text(2));
     let regex = args.metered(|budget| Regex::new(pattern.as_bytes(), budget))?;
     Ok(from_bytes(&args.metered(|budget| regex.replace_all(text.as_bytes(), replacement.as_bytes(), budget))?))
 }
 
-fn join(args: &Arguments) -> Outcome {
+fn join(args: &Arguments) -> CallResult {
     let (separator, lists) = (args.text(0), &args.values[1..]);
     if lists.is_empty() {
         return Err("at least one list is required".into());
@@ -120,7 +120,7 @@ fn join(args: &Arguments) -> Outcome {
     Ok(out.finish().into())
 }
 
-fn sort(args: &Arguments) -> Outcome {
+fn sort(args: &Arguments) -> CallResult {
     let items = args.values[0].items();
     if let Some(index) = items.iter().position(Value::is_null) {
         return Err(format!("given list element {index} is null; a null string cannot be sorted").into());
@@ -131,10 +131,10 @@ fn sort(args: &Arguments) -> Outcome {
     Ok(Value::list(Type::String, items))
 }
 
-fn split(args: &Arguments) -> Outcome {
+fn split(args: &Arguments) -> CallResult {
     let (separator, text) = (args.text(0), args.text(1));
     // An empty separator also matches at both ends, where Go makes no part.
     let parts = text.split(separator.as_str()).filter(|part| !(separator.is_empty() && part.is_empty()));
-    let items = parts.map(|part| args.spend(3).map(|()| text.keep(part).into())).collect::<Outcome<_>>()?;
+    let items = parts.map(|part| args.spend(3).map(|()| text.keep(part).into())).collect::<CallResult<_>>()?;
     Ok(Value::list(Type::String, items))
 }

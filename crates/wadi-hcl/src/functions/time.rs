@@ -3,7 +3,7 @@
 use wadi_functions::time::{RFC3339, Time, parse_duration};
 
 use super::Want::Str;
-use super::{Arguments, Fault, Function, Outcome, from_bytes, function};
+use super::{Arguments, CallResult, Fault, Function, from_bytes, function};
 use crate::error::quote;
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -67,7 +67,7 @@ fn check_shape(mut rest: &str) -> Result<(), String> {
     if extra.is_empty() { Ok(()) } else { Err(unusable(extra, "timestamp segment")) }
 }
 
-fn formatdate(args: &Arguments) -> Outcome {
+fn formatdate(args: &Arguments) -> CallResult {
     let (pattern, mut out) = (args.text(0), String::new());
     let time = parse_timestamp(&args.text(1)).map_err(|why| Fault::Argument(1, why))?;
     args.spend(2 * pattern.len() + args.text(1).len())?;

@@ -4,7 +4,7 @@ use wadi_functions::regexp::{self, Groups, Regex};
 
 use super::Want::{Any, Bool, Num, Set, Str};
 use super::{
-    Arguments, Fault, Function, Outcome, Parameter, collections, from_bytes, function, peeking, sets, strings,
+    Arguments, CallResult, Fault, Function, Parameter, collections, from_bytes, function, peeking, sets, strings,
 };
 use crate::{Sequence, SequenceKind, Type, Value};
 
@@ -40,7 +40,7 @@ fn truths<'a>(args: &Arguments<'a>) -> impl Iterator<Item = bool> + use<'a> {
     args.values.iter().filter_map(Value::as_bool)
 }
 
-fn has_index(args: &Arguments) -> Outcome {
+fn has_index(args: &Arguments) -> CallResult {
     match &args.values[0] {
         Value::Mapping(mapping) if mapping.element.is_some() => {}
         list if collections::ordered(list).is_some() => {}
@@ -49,7 +49,7 @@ fn has_index(args: &Arguments) -> Outcome {
     Ok(collections::index(args).is_ok().into())
 }
 
-fn reverse(args: &Arguments) -> Outcome {
+fn reverse(args: &Arguments) -> CallResult {
     let Value::Sequence(sequence) = &args.values[0] else {
         let actual = args.values[0].type_of().friendly_name();
         return Err(Fault::Argument(0, format!("can only reverse list or tuple values, not {actual}")));
@@ -63,7 +63,7 @@ fn reverse(args: &Arguments) -> Outcome {
 }
 
 /// A list of the first matches. Each is a string, or a tuple or an object of the pattern's groups.
-fn matches(args: &Arguments, limit: usize) -> Outcome {
+fn matches(args: &Arguments, limit: usize) -> CallResult {
     let (pattern, text) = (args.text(0), args.text(1));
     let invalid = |why: &str| Fault::Argument(0, format!("invalid regexp pattern: {why}"));
     let regex = match args.scope.use_budget(|budget| Regex::new(pattern.as_bytes(), budget)) {

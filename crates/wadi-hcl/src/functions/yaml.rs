@@ -7,7 +7,7 @@ use wadi_functions::time::{Location, RFC3339, Time};
 use wadi_functions::yaml::{Emitter, Events, Scalar, Style};
 use wadi_template::Limit;
 
-use super::{Arguments, Fault, Outcome, from_bytes};
+use super::{Arguments, CallResult, Fault, from_bytes};
 use crate::error::quote;
 use crate::limits::DEPTH;
 use crate::{Error, Number, Type, Value};
@@ -15,7 +15,7 @@ use crate::{Error, Number, Type, Value};
 const PARSER_STEPS: usize = 30;
 const TAG_PREFIX: &str = "tag:yaml.org,2002:";
 
-pub(super) fn encode(args: &Arguments) -> Outcome {
+pub(super) fn encode(args: &Arguments) -> CallResult {
     let value = &args.values[0];
     let size = value.size();
     args.spend(size.weight.saturating_mul(2 + size.depth / 8))?;
@@ -59,7 +59,7 @@ fn emit(value: &Value, emitter: &mut Emitter) -> Result<(), Limit> {
     Ok(())
 }
 
-pub(super) fn decode(args: &Arguments) -> Outcome {
+pub(super) fn decode(args: &Arguments) -> CallResult {
     let text = args.text(0);
     args.spend(PARSER_STEPS + 2 * text.len())?;
     let mut reader = Reader { events: Events::new(text.as_bytes()), anchors: BTreeMap::new(), args };
@@ -93,7 +93,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn next(&mut self) -> Outcome<Event> {
+    fn next(&mut self) -> CallResult<Event> {
         self.events.read_raw().map_err(|error| {
             let mark = match error.problem_mark().filter(|mark| mark.line != 0) {
                 Some(mut mark) if error.kind() == libyaml_safer::ErrorKind::Scanner => {
@@ -106,7 +106,7 @@ impl Reader<'_> {
         })
     }
 
-    fn value(&mut self, event: Event, depth: usize) -> Outcome {
+    fn value(&mut self, event: Event, depth: usize) -> CallResult {
         if depth > DEPTH {
             return Err(Fault::Limit(Error::too_deep(self.args.span)));
         }
@@ -132,7 +132,7 @@ impl Reader<'_> {
         Ok(value)
     }
 
-    fn alias(&self, anchor: &str, mark: Mark) -> Outcome {
+    fn alias(&self, anchor: &str, mark: Mark) -> CallResult {
         match self.anchors.get(anchor) {
             Some(Some(value)) => self.args.spend(value.weight()).map(|()| value.clone()),
             Some(None) => {
@@ -142,7 +142,7 @@ impl Reader<'_> {
         }
     }
 
-    fn sequence(&mut self, depth: usize) -> Outcome {
+    fn sequence(&mut self, depth: usize) -> CallResult {
         let mut items = Vec::new();
         loop {
             match self.next()? {
@@ -152,7 +152,7 @@ impl Reader<'_> {
         }
     }
 
-    fn mapping(&mut self, depth: usize) -> Outcome {
+    fn mapping(&mut self, depth: usize) -> CallResult {
         let mut entries = BTreeMap::new();
         loop {
             let key = self.next()?;

@@ -287,7 +287,8 @@ fn text_length(text: &[u8], open: Open) -> usize {
     loop {
         at += match (&text[at..], open) {
             ([b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..], _) => 3,
-            ([] | [b'$' | b'%', b'{', ..], _) => return at,
+            // In a heredoc, HCL's scanner needs to see what follows a sign.
+            ([] | [b'$' | b'%', b'{', ..], _) | ([b'$' | b'%'], Open::Heredoc(_)) => return at,
             ([b'"' | b'\r' | b'\n', ..] | [b'\\'] | [b'\\', b'\r' | b'\n', ..], Open::Quote) => return at,
             ([b'\\', ..], Open::Quote) => 2,
             ([b'\n', ..], _) => return at + 1,

@@ -7,6 +7,7 @@ mod lexer;
 mod nesting;
 mod parser;
 mod references;
+mod resubmit;
 mod steps;
 mod structure;
 mod template;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::lexer::{Kind, Start, Token, tokenize};
 use crate::limits::DEPTH;
-use crate::{Error, Quoting, Result, Span, Text};
+use crate::{Error, Result, Span, Text};
 
 pub(super) struct Parser {
     /// A file, or a string of a JSON file with its escapes decoded.
@@ -27,10 +27,6 @@ impl Parser {
 
     pub(super) fn depth(&self) -> usize {
         self.depth
-    }
-
-    pub(super) fn is_json(&self) -> bool {
-        self.source.pieces().first().is_some_and(|piece| piece.quoting != Quoting::Plain)
     }
 
     pub(super) fn locate(&self, range: Range<usize>) -> Span {

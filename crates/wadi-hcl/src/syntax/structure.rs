@@ -126,7 +126,7 @@ impl Parser {
     fn quoted_label(&mut self) -> Result<(Text, Span)> {
         let open = self.take();
         let label = match self.take_if(Kind::Text) {
-            Some(token) => self.unescape(token, Quoting::Quoted)?,
+            Some(token) => self.unescape(token, Quoting::Quoted, true)?,
             None => Text::default(),
         };
         let close = self.take();

@@ -30,7 +30,7 @@ impl Parser {
             match token.kind {
                 kind if kind == end => return Ok((row, span)),
                 Kind::Text => {
-                    let text = self.unescape(token, quoting)?;
+                    let text = self.unescape(token, quoting, end == Kind::CloseQuote)?;
                     let start = if trims_next { text.len() - text.trim_start().len() } else { 0 };
                     row.push((Item::Text(text.clone(), start..text.len()), span));
                     trims_next = false;
@@ -115,10 +115,8 @@ impl Parser {
         Ok((item, self.expect(Kind::CloseSequence, &format!("Extra characters in {keyword} marker"), detail)?))
     }
 
-    /// The text that a token stands for.
-    pub(super) fn unescape(&self, token: Token, quoting: Quoting) -> Result<Text> {
-        // A JSON string's backslashes are gone already.
-        let has_backslashes = quoting == Quoting::Quoted && !self.is_json();
+    /// The text that a token stands for. A heredoc has no backslash escapes, and a JSON string's are gone already.
+    pub(super) fn unescape(&self, token: Token, quoting: Quoting, has_backslashes: bool) -> Result<Text> {
         let mut text = TextBuilder::default();
         let (mut copied, mut at) = (token.start, token.start);
         while at < token.end {
