@@ -45,6 +45,8 @@ const SECTIONS: &[(&str, &[Module])] = &[
     ("The output", &[printing::documented, format::documented, empty_blocks::documented]),
     ("The jobspec's HCL", &[job::of_hcl]),
     ("The job around the template", &[job::of_job]),
+    ("What the server refuses", &[job::of_server]),
+    ("The driver's config", &[job::of_driver]),
     ("Mistakes that Nomad accepts", &[job::pitfalls::documented]),
     ("A pack's files, variables and sources", &[pack::of_variables]),
     ("A pack's templates", &[pack::of_actions]),

@@ -13,10 +13,12 @@ fn job(text: &str, mut settings: Value) -> Scenario {
     Scenario::from_json(&settings.to_string()).expect("it is a scenario")
 }
 
+/// Where the lines have no `config`, the task gets the least that its driver takes.
 fn in_task(driver: &str, lines: &str) -> String {
-    format!(
-        "job \"shop\" {{\n  group \"app\" {{\n    task \"main\" {{\n      driver = \"{driver}\"\n{lines}\n    }}\n  }}\n}}\n"
-    )
+    let required = if driver == "docker" { "image" } else { "command" };
+    let config = if lines.contains("config") { String::new() } else { format!("config {{ {required} = \"a\" }}\n") };
+    let task = format!("    task \"main\" {{\n      driver = \"{driver}\"\n{config}{lines}\n    }}");
+    format!("job \"shop\" {{\n  group \"app\" {{\n{task}\n  }}\n}}\n")
 }
 
 fn template(destination: &str, data: &str) -> String {
@@ -225,7 +227,8 @@ fn a_plugins_secret_needs_a_mock() {
 
 #[test]
 fn a_job_past_the_limits_is_unknown() {
-    let tasks = "dynamic \"task\" {\nfor_each = range(1000)\nlabels = [task.key]\ncontent {\ndriver = \"exec\"\n}\n}";
+    let content = "content {\ndriver = \"exec\"\nconfig { command = \"a\" }\n}";
+    let tasks = format!("dynamic \"task\" {{\nfor_each = range(1000)\nlabels = [task.key]\n{content}\n}}");
     let text = format!("job \"a\" {{\nmeta {{ m = indent(900000, \"\\n\") }}\n{tasks}\n}}\n");
     let report = render(&job(&text, json!({})));
     assert_eq!((report.status, report.diagnostics[0].code.as_str()), (Status::Unknown, "limit-exceeded"));
@@ -241,7 +244,8 @@ fn warnings_about_destinations_end_but_every_file_is_written() {
 #[test]
 fn a_mount_covers_its_own_path_and_those_below() {
     let blocks = ["etc/a", "one", "etcetera/a", "in/a"].map(|path| template(path, "\"a\"")).join("\n");
-    let config = "config {\nvolumes = [\"./etc/:/etc\"]\nmount {\nsource = \"one\"\ntarget = \"in\"\n}\n}\n";
+    let config =
+        "config {\nimage = \"a\"\nvolumes = [\"./etc/:/etc\"]\nmount {\nsource = \"one\"\ntarget = \"in\"\n}\n}\n";
     let report = render(&job(&in_task("docker", &format!("{config}{blocks}")), json!({})));
     let unseen: Vec<_> = report.diagnostics.iter().filter_map(|problem| problem.template.as_deref()).collect();
     assert_eq!(unseen, ["etcetera/a", "in/a"]);
@@ -258,7 +262,7 @@ fn a_very_long_destination_is_written() {
 
 fn busy_jobspec() -> String {
     let lines = [
-        "      config {\n        volumes = [\"a:/b\"]\n      }\n      env {\n        A = \"${NOMAD_DC} é\"\n      }"
+        "      config {\n        image = \"a\"\n        volumes = [\"a:/b\"]\n      }\n      env {\n        A = \"${NOMAD_DC} é\"\n      }"
             .to_owned(),
         template(
             "${NOMAD_TASK_DIR}/é",

@@ -8,7 +8,7 @@ use wadi_scenario::{EnvOrigin, Placement};
 use wadi_template::{Budget, Limit};
 
 use crate::path::Isolation;
-use crate::ports::{self, Entries, Host};
+use crate::ports::{self, Entries, GroupNetwork, Host};
 use crate::{Environment, Group, Job, Section, Setting, Task, TaskFolders, node};
 
 /// Tokens are mocks of the right shape.
@@ -16,7 +16,7 @@ const VAULT_TOKEN: &str = "hvs.mock-vault-token";
 const WORKLOAD_TOKEN: &str = "mock.workload-identity.token";
 const STEPS_PER_VARIABLE: u64 = 60;
 
-type Pair<'a> = (&'a str, &'a Text, Span);
+pub(crate) type Pair<'a> = (&'a str, &'a Text, Span);
 
 /// One instance of a group, placed on the mock node.
 pub struct Allocation<'a> {
@@ -31,6 +31,7 @@ pub struct Allocation<'a> {
     group_ports: Entries<'a>,
     task_ports: Vec<TaskPorts<'a>>,
     lifecycle_tasks: usize,
+    pub(crate) network: GroupNetwork<'a>,
 }
 
 /// The variables for the ports under one task's `resources`.
@@ -44,7 +45,7 @@ impl Job {
     /// The scenario's placement with every default filled in.
     pub fn place(&self, wishes: &Placement) -> Placement {
         let mut placement = wishes.clone();
-        node::complete(&mut placement);
+        node::complete(&mut placement, self);
         ports::assign(self, &mut placement.dynamic_ports);
         placement
     }
@@ -54,7 +55,7 @@ impl Job {
         let node = Rc::new(node::properties(placement));
         let address = placement.node_attributes.get(node::ADDRESS_ATTRIBUTE).map_or("", String::as_str);
         let host = Host { address, dynamic_ports: &placement.dynamic_ports };
-        let job_meta: Rc<[_]> = self.section.pairs("meta").into();
+        let job_meta: Rc<[_]> = self.meta().into();
         self.groups.iter().zip(0u32..).map(move |(group, position)| {
             let task_ports = group.tasks.iter().map(|owner| TaskPorts {
                 owner,
@@ -70,8 +71,9 @@ impl Job {
                 index: placement.alloc_index,
                 node: node.clone(),
                 job_meta: job_meta.clone(),
-                group_meta: group.section.iter().flat_map(|section| section.pairs("meta")).collect(),
+                group_meta: group.section.pairs("meta"),
                 group_ports: host.of_group(group),
+                network: GroupNetwork::of(group),
                 task_ports: task_ports.filter(|ports| !ports.for_owner.is_empty()).collect(),
                 lifecycle_tasks: group.tasks.iter().filter(|task| task.section.child("lifecycle").is_some()).count(),
             }
@@ -146,24 +148,26 @@ impl Allocation<'_> {
 
     fn set_identity(&self, env: &mut Environment, task: &Task, [alloc, local, secrets]: &[String; 3]) {
         let Self { job, group, id, index, .. } = self;
+        let (job_id, job_name) = job.child.as_ref().map_or((&job.id, &job.name), |child| (&child.id, &child.name));
+        let of_node = |name: &str| self.node.get(name).map_or("", String::as_str);
         let values = [
             ("ALLOC_DIR", alloc.as_str()),
             ("ALLOC_ID", id),
             ("ALLOC_INDEX", &index.to_string()),
-            ("ALLOC_NAME", &format!("{}.{}[{index}]", job.id, group.name)),
-            ("DC", node::DATACENTER),
+            ("ALLOC_NAME", &format!("{job_id}.{}[{index}]", group.name)),
+            ("DC", of_node("node.datacenter")),
             ("GROUP_NAME", &group.name),
-            ("JOB_ID", &job.id),
-            ("JOB_NAME", &job.name),
+            ("JOB_ID", job_id),
+            ("JOB_NAME", job_name),
             ("NAMESPACE", &job.namespace),
             ("PARENT_CGROUP", "nomad.slice"),
-            ("REGION", node::REGION),
+            ("REGION", of_node("node.region")),
             ("SECRETS_DIR", secrets),
             ("SHORT_ALLOC_ID", &id[..8]),
             ("TASK_DIR", local),
             ("TASK_NAME", &task.name),
         ];
-        for (name, value) in values {
+        for (name, value) in values.into_iter().chain(job.child.as_ref().map(|_| ("JOB_PARENT_ID", job.id.as_str()))) {
             env.set(["NOMAD_", name].concat(), value, EnvOrigin::Nomad, None);
         }
         // Only a task without an image of its own inherits the client's environment.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use wadi_functions::time::parse_duration;
 use wadi_hcl::{Attribute, Block, Error, ErrorKind, Expr, Result, Scope, Type, Value};
+use wadi_template::strconv::quote;
 
 use crate::schema::{ArgumentRule, Layout};
 use crate::{Argument, Rejection, Section};
@@ -41,10 +42,10 @@ impl Decoder {
     }
 
     fn section(&mut self, block: Block, layout_name: &str, scope: &Scope) -> Section {
-        let mut section = Section { block, arguments: Vec::new(), children: Vec::new() };
+        let mut section = Section::empty(block, layout_name);
         let steps = STEPS_PER_BLOCK + section.block.body.weight() + self.names_above / NAME_BYTES_PER_STEP;
         self.note(scope.spend(steps, &section.block.header));
-        match Layout::named(layout_name) {
+        match section.layout {
             _ if self.has_given_up() => {}
             Some(layout) => self.fill(&mut section, layout, scope),
             None => self.fill_free(&mut section, layout_name, scope),
@@ -83,6 +84,11 @@ impl Decoder {
                     self.note(check_single(section, firsts.get(block.name.as_str()), &block));
                     firsts.entry(block.name.to_string()).or_insert_with(|| block.clone());
                 }
+                if child.layout == "task_scaling" {
+                    let name = block.label().to_ascii_lowercase();
+                    self.note(check_one_policy(&name, firsts.get(&name), &block));
+                    firsts.entry(name).or_insert_with(|| block.clone());
+                }
                 let decoded = match (section.block.name.as_str(), block.name.as_str()) {
                     ("group", "vault" | "secret") => self.overlooking_errors(block, child.layout, &scope),
                     _ => self.section(block, child.layout, &scope),
@@ -109,7 +115,7 @@ impl Decoder {
     fn fill_free(&mut self, section: &mut Section, kind: &str, scope: &Scope) {
         let body = section.block.body.clone();
         let attributes = body.as_written().map_or_else(|| body.attributes(), |content| Ok(content.attributes.clone()));
-        let rule = ArgumentRule { kind: if kind == "lists" { "strings" } else { "" }, nullable: false };
+        let rule = &ArgumentRule::of_kind(if kind == "lists" { "strings" } else { "" });
         for attribute in self.note(attributes).unwrap_or_default() {
             let value =
                 if kind == "any" { attribute.expr.evaluate(scope) } else { argument(&attribute.expr, rule, scope) };
@@ -134,7 +140,7 @@ impl Decoder {
     }
 }
 
-fn argument(expr: &Expr, rule: ArgumentRule, scope: &Scope) -> Result<Value> {
+fn argument(expr: &Expr, rule: &ArgumentRule, scope: &Scope) -> Result<Value> {
     if rule.kind == "duration" {
         return duration(expr, scope);
     }
@@ -146,7 +152,7 @@ fn argument(expr: &Expr, rule: ArgumentRule, scope: &Scope) -> Result<Value> {
     check_bounds(&value, rule, expr).map(|()| value)
 }
 
-fn check_bounds(value: &Value, rule: ArgumentRule, expr: &Expr) -> Result<()> {
+fn check_bounds(value: &Value, rule: &ArgumentRule, expr: &Expr) -> Result<()> {
     let Some((number, (least, most))) = value.as_number().zip(rule.bounds()) else { return Ok(()) };
     if number.to_i64().is_some_and(|number| (least..=most).contains(&number.into())) {
         return Ok(());
@@ -167,9 +173,7 @@ fn duration(expr: &Expr, scope: &Scope) -> Result<Value> {
         Value::String(text) => {
             parse_duration(text.as_bytes()).map(Value::from).map_err(|why| refuse("Unsuitable value type", &why))
         }
-        number @ Value::Number(_) => {
-            check_bounds(&number, ArgumentRule { kind: "int", nullable: false }, expr).map(|()| number)
-        }
+        number @ Value::Number(_) => check_bounds(&number, &ArgumentRule::of_kind("int"), expr).map(|()| number),
         other => {
             let (expected, actual) = (Type::String, other.type_of());
             // Nomad prints Go's inner form of the type.
@@ -185,8 +189,12 @@ fn duration(expr: &Expr, scope: &Scope) -> Result<Value> {
 }
 
 /// Constraints and affinities go through another decoder, which has its own words.
-fn placement_argument(attribute: &Attribute, rule: ArgumentRule, scope: &Scope) -> Result<Value> {
-    let (value, expected) = (attribute.expr.evaluate_as(scope, &Type::Any)?, rule.ty());
+fn placement_argument(attribute: &Attribute, rule: &ArgumentRule, scope: &Scope) -> Result<Value> {
+    converted(attribute, &attribute.expr.evaluate_as(scope, &Type::Any)?, rule.ty())
+}
+
+/// The conversion of that decoder, which a driver's `config` goes through too.
+pub(crate) fn converted(attribute: &Attribute, value: &Value, expected: Type) -> Result<Value> {
     value.convert(&expected).map_err(|why| {
         let detail = format!("Inappropriate value for attribute \"{}\": {why}.", attribute.name);
         let kind = ErrorKind::WrongType { expected, actual: value.type_of() };
@@ -215,11 +223,24 @@ pub(crate) fn repeated(first: &Block, second: &Block) -> Error {
     second.duplicate(format!("Only one block of type \"{name}\" is allowed. Previous definition was at {place}."))
 }
 
+/// A task has one `scaling` block for each of `cpu` and `mem`.
+fn check_one_policy(name: &str, first: Option<&Block>, block: &Block) -> Result<()> {
+    let Some(first) = first.filter(|_| matches!(name, "cpu" | "mem")) else { return Ok(()) };
+    let detail = format!("Only one scaling {name} block is allowed. Another was defined at {}.", first.header);
+    Err(Error::new(ErrorKind::Structure, &block.header, format!("Duplicate scaling \"{name}\" block"), detail))
+}
+
 fn check_scaling(section: &Section, layout: &str, parent: &str) -> Result<()> {
     let Block { labels, body, .. } = &section.block;
+    let vertical = format!("vertical_{}", section.label().to_ascii_lowercase());
     let (span, summary, detail) = match (layout, labels.first(), section.string("type")) {
         ("task_scaling", Some((label, span)), _) if !["cpu", "mem"].contains(&label.to_ascii_lowercase().as_str()) => {
             (span.clone(), "Invalid scaling policy name", "scaling policy name must be \"cpu\" or \"mem\"".to_owned())
+        }
+        ("task_scaling", _, Some(kind)) if !kind.is_empty() && kind != vertical => {
+            // Nomad has the two the wrong way round.
+            let detail = format!("Invalid policy type, expected {} but found \"{vertical}\"", quote(kind));
+            (section.block.header.clone(), "Invalid scaling policy type", detail)
         }
         ("scaling", ..) if parent == "group" && section.argument("max").is_none() => {
             return Err(body.missing_argument("max"));

@@ -37,6 +37,16 @@ pub fn references(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     })
 }
 
+/// Replaces each `${name}` that has a value, and keeps the others.
+pub(crate) fn replace_names<'v>(text: &str, value_of: &dyn Fn(&str) -> Option<&'v str>) -> String {
+    let (mut replaced, mut copied) = (String::new(), 0);
+    for (range, value) in references(text).filter_map(|(range, name)| Some((range, value_of(name)?))) {
+        replaced.extend([&text[copied..range.start], value]);
+        copied = range.end;
+    }
+    replaced + &text[copied..]
+}
+
 /// A name with every byte that Nomad does not allow in one turned into `_`.
 pub(crate) fn clean_name(name: &str) -> String {
     let is_allowed =
@@ -72,16 +82,10 @@ impl Environment {
         secrets: &BTreeMap<String, String>,
         budget: &mut Budget,
     ) -> Result<String, Limit> {
-        let (mut expanded, mut copied) = (String::new(), 0);
-        budget.spend(text.len() as u64 / 4)?;
-        for (range, name) in references(text) {
-            if let Some(value) = self.get(name).or_else(|| secrets.get(name).map(String::as_str)) {
-                budget.spend(value.len() as u64)?;
-                expanded.extend([&text[copied..range.start], value]);
-                copied = range.end;
-            }
-        }
-        Ok(expanded + &text[copied..])
+        let value_of = |name: &str| self.get(name).or_else(|| secrets.get(name).map(String::as_str));
+        let added: usize = references(text).filter_map(|(_, name)| value_of(name)).map(str::len).sum();
+        budget.spend(text.len() as u64 / 4 + added as u64)?;
+        Ok(replace_names(text, &value_of))
     }
 
     pub(crate) fn set(
@@ -102,6 +106,9 @@ impl Environment {
         budget: &mut Budget,
     ) -> Result<(), Limit> {
         let expand = |(name, setting): (String, Setting)| {
+            // Only the keys of metadata are expanded.
+            let is_meta = matches!(setting.origin, EnvOrigin::JobMeta | EnvOrigin::GroupMeta | EnvOrigin::TaskMeta);
+            let name = if is_meta { self.expand(&name, secrets, budget)? } else { name };
             Ok((name, Setting { value: self.expand(&setting.value, secrets, budget)?, ..setting }))
         };
         let expanded: Vec<_> = layer.into_iter().map(expand).collect::<Result<_, Limit>>()?;

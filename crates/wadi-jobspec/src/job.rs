@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use wadi_hcl::{Block, Result, Scope};
 
-use crate::Section;
+use crate::launch::Child;
 use crate::path::Isolation;
+use crate::{Section, node};
 
 /// What it costs to hand a `secret` block down to one task, and to check it there.
 const STEPS_PER_SECRET: usize = 20;
@@ -16,6 +17,9 @@ pub struct Job {
     pub name: String,
     pub namespace: String,
     pub groups: Vec<Group>,
+    pub(crate) region: String,
+    /// What runs in the place of a periodic or parameterized job.
+    pub(crate) child: Option<Child>,
     pub(crate) section: Section,
 }
 
@@ -23,8 +27,8 @@ pub struct Job {
 pub struct Group {
     pub name: String,
     pub tasks: Vec<Task>,
-    /// None for the group that Nomad makes around a task written directly in the job.
-    pub(crate) section: Option<Rc<Section>>,
+    /// Empty for the group that Nomad makes around a task written directly in the job.
+    pub(crate) section: Rc<Section>,
 }
 
 #[derive(Debug)]
@@ -56,40 +60,39 @@ impl Job {
         let (from_job, mut groups) = (Inherited::of(&section), Vec::new());
         for task in section.children("task") {
             let tasks = vec![Task::new(task, &Inherited::default(), &from_job, scope)?];
-            groups.push(Group { name: task.label().to_owned(), tasks, section: None });
+            groups.push(Group {
+                name: task.label().to_owned(),
+                tasks,
+                section: Section::empty(task.block.clone(), "group").into(),
+            });
         }
         for group in section.children("group") {
             let from_group = Inherited::of(group);
             let tasks = group.children("task").map(|task| Task::new(task, &from_group, &from_job, scope));
             let tasks = tasks.collect::<Result<_>>()?;
-            groups.push(Group { name: group.label().to_owned(), tasks, section: Some(group.clone()) });
+            groups.push(Group { name: group.label().to_owned(), tasks, section: group.clone() });
         }
         let named = |argument: &str| section.string(argument).unwrap_or(section.label()).to_owned();
-        let namespace = section.string("namespace").filter(|name| !name.is_empty()).unwrap_or("default").to_owned();
-        Ok(Self { id: named("id"), name: named("name"), namespace, groups, section })
+        let namespace = section.text_or("namespace", "default").to_owned();
+        let region = section.text_or("region", node::REGION).to_owned();
+        Ok(Self { id: named("id"), name: named("name"), namespace, groups, region, child: None, section })
     }
 
     /// The job in which a template without a jobspec runs: `example`, with group `app` and docker task `main`.
-    /// It is not parsed, so that a build for templates alone can leave the parser out.
     pub fn example() -> Self {
-        let empty = || Section { block: Block::unwritten(), arguments: Vec::new(), children: Vec::new() };
+        let empty = || Section::empty(Block::unwritten(), "");
         let (name, driver, vault) = ("main".to_owned(), "docker".to_owned(), Some(Rc::new(empty())));
         let task = Task { name, driver, vault, secrets: Vec::new(), section: Rc::new(empty()) };
-        let groups = vec![Group { name: "app".to_owned(), tasks: vec![task], section: None }];
+        let groups = vec![Group { name: "app".to_owned(), tasks: vec![task], section: Rc::new(empty()) }];
         Self {
             id: "example".to_owned(),
             name: "example".to_owned(),
             namespace: "default".to_owned(),
             groups,
+            region: node::REGION.to_owned(),
+            child: None,
             section: empty(),
         }
-    }
-}
-
-impl Group {
-    /// The blocks at the end of a path of names.
-    pub(crate) fn descendants(&self, path: &[&str]) -> Vec<&Section> {
-        self.section.as_ref().map(|section| section.descendants(path)).unwrap_or_default()
     }
 }
 

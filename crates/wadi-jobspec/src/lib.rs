@@ -13,15 +13,21 @@
 //! ```
 
 mod allocation;
+mod condition;
 mod decode;
+mod driver;
 mod environment;
+mod field;
 mod job;
+mod launch;
 mod locals;
 mod node;
+mod objection;
 mod path;
 mod ports;
 mod problem;
 mod reading;
+mod review;
 mod schema;
 mod secret;
 mod section;
@@ -31,15 +37,18 @@ mod variables;
 use std::collections::BTreeMap;
 
 pub use allocation::Allocation;
+pub use driver::{Start, StartInput};
 pub use environment::{Environment, Setting, references};
 pub use job::{Group, Job, Task};
+pub use objection::{Objection, Remedy, Topic};
 pub use path::{Mounts, TaskFile, TaskFolders};
 pub use problem::{Problem, ProblemKind, Rejection, Rule, VariableFlaw};
-pub use schema::homes_of;
+pub use schema::{Term, homes_of, terms_in};
 pub use secret::{SecretSource, secret_source};
 pub use section::{Argument, Section};
 pub use variables::{SetBy, Variable};
 use wadi_hcl::{Body, Error, ErrorKind, Schema, Scope, Source, Value};
+use wadi_scenario::Scenario;
 use wadi_template::Budget;
 
 /// A jobspec with what `nomad job run` is given beside it.
@@ -62,13 +71,44 @@ pub struct Parsed {
     pub job: Result<Job, Rejection>,
 }
 
+/// What a scenario says of the cluster, and of the launch of a periodic or parameterized job.
+#[derive(Clone, Debug, Default)]
+pub struct Circumstances {
+    enterprise: bool,
+    stock_client: bool,
+    clock: Option<String>,
+    dispatch_meta: BTreeMap<String, String>,
+    dispatch_payload: String,
+}
+
+impl Circumstances {
+    pub fn of(scenario: &Scenario) -> Self {
+        Self {
+            enterprise: scenario.enterprise(),
+            stock_client: scenario.stock_client(),
+            clock: scenario.clock.clone(),
+            dispatch_meta: scenario.dispatch_meta(),
+            dispatch_payload: scenario.dispatch_payload(),
+        }
+    }
+}
+
 /// Reads a jobspec and checks it as the server would.
 pub fn parse(submission: &Submission, budget: &mut Budget) -> Parsed {
+    submit(submission, &Circumstances::default(), budget).0
+}
+
+/// As [`parse`], and with all that the server has against the job: the errors that it is rejected for, or else hints.
+pub fn submit(submission: &Submission, circumstances: &Circumstances, budget: &mut Budget) -> (Parsed, Vec<Objection>) {
     let constants = Scope::on_budget(budget.clone());
-    let (mut variables, mut overlooked) = (Vec::new(), Vec::new());
-    let job = read(submission, &constants, &mut variables, &mut overlooked);
+    let (mut variables, mut overlooked, mut objections) = (Vec::new(), Vec::new(), Vec::new());
+    let job = read(submission, &constants, &mut variables, &mut overlooked).and_then(|mut job| {
+        validate::check(&job, circumstances, &constants, &mut objections)?;
+        job.launch(circumstances, &mut objections)?;
+        Ok(job)
+    });
     *budget = constants.use_budget(|left| left.clone());
-    Parsed { variables, overlooked, job: job.and_then(|job| validate::check(&job).map(|()| job)) }
+    (Parsed { variables, overlooked, job }, objections)
 }
 
 /// Parses a jobspec or a var file, in either syntax.

@@ -1,6 +1,7 @@
 //! `locals` blocks, whose values may use one another in any order.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use wadi_hcl::{Attribute, Content, Error, ErrorKind, Scope, Value};
 
@@ -80,11 +81,13 @@ pub(crate) fn evaluate(top: &Content, scope: &Scope) -> Result<Value, Rejection>
 /// The errors that do not just follow from another local's, or else the cycle.
 fn explain(stuck: &[&Attribute], known: Values, scope: &Scope) -> Rejection {
     let names: BTreeSet<&str> = stuck.iter().map(|local| local.name.as_str()).collect();
-    let scope = scope.with("local", Value::mapping(None, known));
+    let locals = Value::mapping(None, known);
+    let scope = scope.with("local", locals.clone());
+    let is_locals = |value: &Value| matches!((value, &locals), (Value::Mapping(one), Value::Mapping(other)) if Rc::ptr_eq(one, other));
     let (mut causes, mut cycle) = (Vec::new(), None);
     for error in stuck.iter().filter_map(|local| local.expr.evaluate(&scope).err()) {
         match &error.kind {
-            ErrorKind::UnknownAttribute { name, .. } if names.contains(name.as_str()) => {
+            ErrorKind::UnknownAttribute { name, of } if is_locals(of) && names.contains(name.as_str()) => {
                 cycle = Some((name.clone(), error))
             }
             _ => causes.push(error),

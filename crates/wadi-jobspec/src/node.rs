@@ -4,7 +4,11 @@ use std::collections::BTreeMap;
 
 use wadi_scenario::Placement;
 
-pub(crate) const DATACENTER: &str = "dc1";
+use crate::Job;
+use crate::condition::Condition;
+
+const DATACENTER: &str = "dc1";
+const NAME: &str = "node-1";
 pub(crate) const REGION: &str = "global";
 pub(crate) const ADDRESS_ATTRIBUTE: &str = "unique.network.ip-address";
 pub(crate) const MEGAHERTZ_PER_CORE: i64 = 2500;
@@ -12,8 +16,7 @@ pub(crate) const MEGAHERTZ_PER_CORE: i64 = 2500;
 pub(crate) const DEFAULT_CPU: i64 = 100;
 pub(crate) const DEFAULT_MEMORY: i64 = 300;
 
-const ATTRIBUTES: [(&str, &str); 20] = [
-    ("consul.datacenter", DATACENTER),
+const ATTRIBUTES: [(&str, &str); 17] = [
     ("cpu.arch", "amd64"),
     ("cpu.frequency", "2500"),
     ("cpu.numcores", "4"),
@@ -30,8 +33,6 @@ const ATTRIBUTES: [(&str, &str); 20] = [
     ("os.name", "ubuntu"),
     ("os.version", "24.04"),
     ("unique.advertise.address", "127.0.0.1:4646"),
-    ("unique.consul.name", "node-1"),
-    ("unique.hostname", "node-1"),
     (ADDRESS_ATTRIBUTE, "127.0.0.1"),
 ];
 
@@ -54,8 +55,43 @@ pub(crate) const RUNNER_VARIABLES: [(&str, &str); 5] = [
     ("VAULT_SKIP_VERIFY", "true"),
 ];
 
-/// Adds the attributes and metadata that the scenario leaves out.
-pub(crate) fn complete(placement: &mut Placement) {
+/// The value that the first constraint of the job, a group or a task asks one of these attributes to equal.
+fn demanded(job: &Job, attributes: &[&str]) -> Option<String> {
+    let tasks = job.groups.iter().flat_map(|group| &group.tasks).map(|task| &task.section);
+    let inner = job.groups.iter().map(|group| &group.section).chain(tasks).map(AsRef::as_ref);
+    let constraints = [&job.section].into_iter().chain(inner).flat_map(|section| section.children("constraint"));
+    let is_demand =
+        |it: &Condition| attributes.contains(&it.attribute.text()) && matches!(it.operator.text(), "=" | "==" | "is");
+    constraints.map(|block| Condition::of(block)).find(is_demand).map(|condition| condition.value.to_string())
+}
+
+/// The usual datacenter if the job allows it, and else the first that it names, with `1` for a wildcard.
+fn datacenter(job: &Job) -> String {
+    let allows_usual = |pattern: &str| match pattern.split_once('*') {
+        Some((start, end)) => DATACENTER.starts_with(start) && DATACENTER.ends_with(end.trim_start_matches('*')),
+        None => pattern == DATACENTER,
+    };
+    let allowed = || job.section.strings("datacenters");
+    let other = allowed().next().filter(|_| !allowed().any(allows_usual));
+    demanded(job, &["${node.datacenter}"]).unwrap_or_else(|| other.unwrap_or(DATACENTER).replace('*', "1"))
+}
+
+/// Adds what the scenario leaves out: where the job asks to run, and the node's attributes and metadata.
+pub(crate) fn complete(placement: &mut Placement, job: &Job) {
+    let or = |given: String, otherwise: &dyn Fn() -> String| if given.is_empty() { otherwise() } else { given };
+    let pool = job.section.string("node_pool").filter(|pool| !matches!(*pool, "" | "all")).map(str::to_owned);
+    let pool = || pool.clone().or_else(|| demanded(job, &["${node.pool}"])).unwrap_or_else(|| "default".to_owned());
+    let name = || demanded(job, &["${node.unique.name}", "${attr.unique.hostname}"]).unwrap_or_else(|| NAME.to_owned());
+    let (datacenter, name) = (or(placement.datacenter(), &|| datacenter(job)), or(placement.node_name(), &name));
+    placement.set_region(or(placement.region(), &|| job.region.clone()));
+    placement.set_node_pool(or(placement.node_pool(), &pool));
+    for (attribute, value) in
+        [("consul.datacenter", &datacenter), ("unique.consul.name", &name), ("unique.hostname", &name)]
+    {
+        placement.node_attributes.entry(attribute.to_owned()).or_insert_with(|| value.clone());
+    }
+    placement.set_datacenter(datacenter);
+    placement.set_node_name(name);
     for (map, defaults) in [(&mut placement.node_attributes, &ATTRIBUTES[..]), (&mut placement.node_meta, &META[..])] {
         for (name, value) in defaults {
             map.entry((*name).to_owned()).or_insert_with(|| (*value).to_owned());
@@ -67,11 +103,11 @@ pub(crate) fn complete(placement: &mut Placement) {
 pub(crate) fn properties(placement: &Placement) -> BTreeMap<String, String> {
     let own = [
         ("class", ""),
-        ("datacenter", DATACENTER),
-        ("pool", "default"),
-        ("region", REGION),
+        ("datacenter", &placement.datacenter()),
+        ("pool", &placement.node_pool()),
+        ("region", &placement.region()),
         ("unique.id", "f7476465-4d6e-c0de-26d0-e383c49be941"),
-        ("unique.name", "node-1"),
+        ("unique.name", &placement.node_name()),
     ];
     let mut properties = BTreeMap::new();
     properties.extend(own.map(|(name, value)| (format!("node.{name}"), value.to_owned())));

@@ -59,7 +59,7 @@ pub struct TaskFile {
     pub visible: bool,
 }
 
-fn clean(path: &str) -> String {
+pub(crate) fn clean(path: &str) -> String {
     String::from_utf8_lossy(&wadi_functions::path::clean(path.as_bytes())).into_owned()
 }
 
@@ -102,6 +102,16 @@ impl TaskFolders {
             Some(rest) if self.isolation != Isolation::None => format!("/{rest}"),
             _ => host.to_owned(),
         }
+    }
+
+    /// Where a path that counts from the task's folder lies on the host, if that is outside the allocation.
+    pub(crate) fn outside_allocation(&self, path: &str) -> Option<String> {
+        let host = if path.starts_with('/') { clean(path) } else { clean(&format!("{}/{path}", self.task)) };
+        below(&self.allocation, &host).is_none().then_some(host)
+    }
+
+    pub(crate) fn allocation(&self) -> &str {
+        &self.allocation
     }
 
     fn contains(&self, host: &str) -> bool {

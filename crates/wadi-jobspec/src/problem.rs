@@ -2,6 +2,8 @@
 
 use wadi_hcl::{Error, Span, Type};
 
+use crate::Objection;
+
 /// Everything that was found wrong at the stage where Nomad stopped.
 #[derive(Clone, Debug)]
 pub struct Rejection {
@@ -61,7 +63,7 @@ pub enum VariableFlaw {
     },
 }
 
-/// A check of the server's.
+/// A check of the server's. An [`Objection`] says more.
 #[derive(Clone, Debug)]
 pub enum Rule {
     TemplateWithoutText,
@@ -111,6 +113,11 @@ impl Rejection {
             message: problems.iter().map(|problem| problem.message.as_str()).collect::<Vec<_>>().join("\n"),
             problems,
         }
+    }
+
+    /// A refusal by the server, which words all of its objections as `message`.
+    pub(crate) fn of(message: String, objections: &[Objection]) -> Self {
+        Self { message, problems: objections.iter().map(Objection::as_problem).collect() }
     }
 
     pub(crate) fn unless_empty(problems: Vec<impl Into<Problem>>) -> Result<(), Self> {

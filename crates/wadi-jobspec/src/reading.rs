@@ -21,6 +21,6 @@ impl Section {
 impl Group {
     /// The group's own blocks at the end of a path of names.
     pub fn blocks(&self, path: &[&str]) -> Vec<&Section> {
-        self.descendants(path)
+        self.section.descendants(path)
     }
 }

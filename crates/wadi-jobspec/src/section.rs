@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use wadi_hcl::{Attribute, Block, Number, Span, Text, Value};
 
+use crate::schema::Layout;
+
 /// An evaluated block. `dynamic` blocks are expanded, and a duration is a number of nanoseconds.
 #[derive(Debug)]
 pub struct Section {
@@ -11,6 +13,8 @@ pub struct Section {
     /// Those that are not null.
     pub(crate) arguments: Vec<Argument>,
     pub(crate) children: Vec<Rc<Section>>,
+    /// None for a block whose names are the author's own.
+    pub(crate) layout: Option<&'static Layout>,
 }
 
 #[derive(Clone, Debug)]
@@ -20,6 +24,29 @@ pub struct Argument {
 }
 
 impl Section {
+    pub(crate) fn empty(block: Block, layout: &str) -> Self {
+        Self { block, arguments: Vec::new(), children: Vec::new(), layout: Layout::named(layout) }
+    }
+
+    /// The place of the first label, or of the header if there is none.
+    pub(crate) fn label_span(&self) -> &Span {
+        self.block.labels.first().map_or(&self.block.header, |(_, span)| span)
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.argument(name).is_some()
+    }
+
+    /// A string argument, or `otherwise` if it is absent or empty.
+    pub(crate) fn text_or<'a>(&'a self, name: &str, otherwise: &'a str) -> &'a str {
+        self.string(name).filter(|text| !text.is_empty()).unwrap_or(otherwise)
+    }
+
+    pub(crate) fn strings(&self, name: &str) -> impl Iterator<Item = &str> {
+        let items = self.argument(name).map_or(&[][..], |list| list.value.items());
+        items.iter().filter_map(|item| item.as_text().map(Text::as_str))
+    }
+
     pub fn label(&self) -> &str {
         self.block.label()
     }

@@ -88,7 +88,8 @@ fn many_nulls_of_a_large_type_are_refused() {
 fn a_large_json_body_that_is_read_many_times_is_refused() {
     assert_product_refused(|comments, count| {
         let comments = r#""//": "a comment that is long","#.repeat(comments);
-        let dynamic = format!(r#"{{"for_each": "${{range({count})}}", "content": {{{comments} "value": "a"}}}}"#);
+        let dynamic =
+            format!(r#"{{"for_each": "${{range({count})}}", "content": {{{comments} "distinct_hosts": true}}}}"#);
         let job = format!(r#"{{"dynamic": {{"constraint": {dynamic}}}, "task": {{"main": {{"driver": "exec"}}}}}}"#);
         steps_with(&format!(r#"{{"job": {{"a": {job}}}}}"#), &BTreeMap::new())
     });

@@ -6,7 +6,7 @@ use wadi_template::format::preview;
 use wadi_template::syntax::{Keyword, is_name_char};
 use wadi_template::{Budget, Delimiters, Function, Span, Value};
 
-use super::{functions, pack, paths, template_at, traced};
+use super::{functions, jobspec, pack, paths, template_at, traced};
 use crate::explain::template::view::values::{field_names, is_identifier, member, methods};
 use crate::explain::template::view::{Outline, Site};
 use crate::run::template::{Runner, TemplateBlock, TemplateRun, Tracing};
@@ -18,6 +18,9 @@ const SHOWN_VALUE: usize = 80;
 
 /// What could be typed at a byte of a file.
 pub fn complete(scenario: &Scenario, file: &str, offset: usize) -> Completions {
+    if let Some(in_hcl) = jobspec::complete(scenario, file, offset) {
+        return in_hcl;
+    }
     let mut budget = Budget::default();
     let evaluation = traced(scenario, &mut budget);
     let found = template_at(&evaluation, file, offset).and_then(|(template, at)| {

@@ -5,20 +5,24 @@ use wadi_scenario::{Mode, Scenario};
 use wadi_template::syntax::is_name_char;
 use wadi_template::{Budget, Record, Span};
 
-use super::{functions, pack, reference, sample, template_at, traced};
+use super::{functions, jobspec, pack, reference, sample, template_at, traced};
 use crate::dialect::Dialect;
 use crate::explain::template::view::Outline;
 use crate::run::TaskTemplate;
 use crate::source::{Location, Locator, MappedText};
 
-/// The function at a byte of a file, and the value at each stage of the pipeline there.
+/// The function at a byte of a file and the value at each stage of its pipeline, or the block or argument of a jobspec.
 pub fn hover(scenario: &Scenario, file: &str, offset: usize) -> Option<Hover> {
+    let (location, mut hover) = jobspec::hover(scenario, file, offset).or_else(|| in_action(scenario, file, offset))?;
+    hover.place = Locator::new(&scenario.files).place(&location)?;
+    Some(hover)
+}
+
+fn in_action(scenario: &Scenario, file: &str, offset: usize) -> Option<(Location, Hover)> {
     let evaluation = traced(scenario, &mut Budget::default());
     let in_task = template_at(&evaluation, file, offset).and_then(|(template, at)| in_task(template, at));
     let in_pack = || pack::hover(evaluation.pack()?, file, offset);
-    let (location, mut hover) = in_task.or_else(in_pack).or_else(|| function_by_name(scenario, file, offset))?;
-    hover.place = Locator::new(&scenario.files).place(&location)?;
-    Some(hover)
+    in_task.or_else(in_pack).or_else(|| function_by_name(scenario, file, offset))
 }
 
 fn in_task(template: TaskTemplate<'_>, at: usize) -> Option<(Location, Hover)> {

@@ -4,9 +4,11 @@ mod complete;
 mod entry_view;
 mod hover;
 mod inspect;
+mod jobspec;
 mod pack;
 mod paths;
 mod reference;
+mod skim;
 
 pub use complete::complete;
 pub use entry_view::view_entry;

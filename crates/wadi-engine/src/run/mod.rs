@@ -11,7 +11,7 @@ use std::fmt;
 use job::{JobInput, JobRun};
 use pack::{PackJob, PackRun};
 use template::{Runner, TemplateRun, Tracing};
-use wadi_jobspec::Submission;
+use wadi_jobspec::{Circumstances, Submission};
 use wadi_scenario::{JOB_FILE, Mode, Scenario, TEMPLATE_FILE};
 use wadi_template::{Budget, CycleGuard};
 
@@ -61,7 +61,8 @@ fn run(scenario: &Scenario, tracing: Tracing, budget: &mut Budget) -> Result<Mod
         Mode::Job => {
             let Scenario { files, vars, var_files, env, placement, acl, .. } = scenario;
             let submission = Submission { name: JOB_FILE, text: file(JOB_FILE)?, files, vars, var_files };
-            ModeRun::Job(job::run(runner, &JobInput { submission, env, placement, acl: *acl }).into())
+            let circumstances = &Circumstances::of(scenario);
+            ModeRun::Job(job::run(runner, &JobInput { submission, env, placement, circumstances, acl: *acl }).into())
         }
         Mode::Pack => ModeRun::Pack(pack::run(runner, scenario).into()),
     })

@@ -1,128 +1,131 @@
-//! The checks of a job, its groups and their ports.
-
-use std::collections::{BTreeMap, BTreeSet};
+//! The rules of a `job` block.
 
 use wadi_hcl::Span;
-use wadi_template::strconv::quote;
 
-use super::{Checker, Seen};
-use crate::{Group, Job, Rule, Section, Task};
+use super::admission::{AdmittedGroup, AdmittedJob};
+use super::{enterprise, group, placement, schedule, service};
+use crate::review::{Review, Seen, rules};
 
-const JOB_TYPES: &[&str] = &["service", "batch", "system", "sysbatch"];
+/// What a server allows unless it is configured otherwise.
+const MOST_PRIORITY: i64 = 100;
+const MOST_ALLOCATIONS: i64 = 50_000;
+const LONGEST_DESCRIPTION: usize = 1000;
 
-impl Checker {
-    pub(super) fn job(&mut self, job: &Job) {
-        let (section, header) = (&job.section, &job.section.block.header);
-        self.refuse_if(job.id.is_empty(), section.span_of("id"), "Missing job ID");
-        self.refuse_if(job.id.contains(' '), section.span_of("id"), "Job ID contains a space");
-        self.refuse_if(job.name.is_empty(), section.span_of("name"), "Missing job name");
-        let kind = section.string("type").unwrap_or("service");
-        if !JOB_TYPES.contains(&kind) {
-            let message = if kind.is_empty() {
-                "Missing job type".to_owned()
-            } else {
-                format!("Invalid job type: {}", quote(kind))
-            };
-            self.refuse(Rule::OneOf(JOB_TYPES), section.span_of("type"), message);
-        }
-        let datacenters = section.argument("datacenters").map_or(&[][..], |list| list.value.items());
-        let has_empty = datacenters.iter().any(|name| name.as_text().is_some_and(|name| name.is_empty()));
-        self.refuse_if(has_empty, section.span_of("datacenters"), "Job datacenter must be non-empty string");
-        self.refuse_if(job.groups.is_empty(), header, "Missing job task groups");
-        let mut names = Seen::default();
-        for group in &job.groups {
-            let (name, span) = (&group.name, group_header(group).unwrap_or(header));
-            self.unique_name(&mut names, name, span, ["Job task group", "group"]);
-            let count = group.section.as_ref().and_then(|group| group.integer("count")).unwrap_or(1);
-            if kind == "system" && count > 1 {
-                let message =
-                    format!("Job task group {name} has count {count}. Count cannot exceed 1 with system scheduler");
-                self.refuse(Rule::Other, span, message);
-            }
-        }
-        for group in &job.groups {
-            self.group = Some(group.name.clone());
-            self.under(format_args!("Task group {} validation failed", group.name), &|checker| checker.group(group));
-        }
-        self.group = None;
-        for (name, subject) in [("periodic", "Periodic"), ("parameterized", "Parameterized job")] {
-            let enabled = section.child(name).filter(|block| block.flag("enabled") != Some(false));
-            if let Some(block) = enabled.filter(|_| !kind.ends_with("batch")) {
-                let message = format!("{subject} can only be used with \"batch\" or \"sysbatch\" scheduler");
-                self.refuse(Rule::Other, &block.block.header, message);
-            }
+pub(super) fn check(review: &mut Review, admitted: &AdmittedJob) {
+    let (section, kind) = (&admitted.job.section, &admitted.kind);
+    names(review, admitted);
+    placement::check_constraints(review, section);
+    placement::check_affinities(review, section, kind);
+    placement::check_spreads(review, section, kind);
+    let description = section.layers("ui").field("description");
+    let length = description.text().len();
+    rules! { review, Job:
+        length > LONGEST_DESCRIPTION => [description],
+            "UI description must be under {LONGEST_DESCRIPTION} characters, currently {length}",
+            "Shorten the description, or put the rest behind a `link` block.";
+    }
+    let mut seen = Seen::default();
+    for (group, position) in admitted.groups.iter().zip(1..) {
+        unique_name(
+            review,
+            &mut seen,
+            group.name.0,
+            &group.section.block.header,
+            ["Job task group", "group"],
+            position,
+        );
+        group_in_job(review, group);
+    }
+    admitted.for_each_group(review, &|review, group| {
+        review
+            .list(format_args!("Task group {} validation failed: ", group.name), &|review| group::check(review, group));
+    });
+    schedule::check_periodic(review, section, kind);
+    schedule::check_parameterized(review, section, kind);
+    enterprise::check_regions(review, admitted);
+    server_limits(review, admitted);
+}
+
+fn names(review: &mut Review, AdmittedJob { job, kind, .. }: &AdmittedJob) {
+    let [id, name, datacenters] = job.section.fields(["id", "name", "datacenters"]);
+    let id_span = if id.is_written() { id.span() } else { job.section.label_span() };
+    rules! { review, Job:
+        job.id.is_empty() => [id], "Missing job ID", "A job's id is its label, unless `id` is set. It cannot be empty.";
+        job.id.contains(' ') => [id], "Job ID contains a space",
+            "A job's id is its label, unless `id` is set. Only its `name` may hold spaces.",
+            replace("Use dashes", id_span.clone(), &id_span.text().replace(' ', "-"));
+        job.id.contains('\0') && !job.id.contains(' ') => [id], "Job ID contains a null character",
+            "Take the null character out of the id.";
+        job.name.is_empty() => [name], "Missing job name",
+            "A job's name is its label, unless `name` is set. It cannot be empty.";
+        job.name.contains('\0') => [name], "Job Name contains a null character",
+            "Take the null character out of the name.";
+        kind.is_empty() => [kind], "Missing job type", "Without `type`, a job is a service.", choose(kind), remove(kind);
+        !kind.is_empty_or_choice() && kind.text() != "_core" => [kind], "Invalid job type: {kind:?}",
+            "The type decides which scheduler places the job.", choose(kind);
+    }
+    for datacenter in datacenters.items() {
+        rules! { review, Job:
+            datacenter.is_empty() => [datacenter], "Job datacenter must be non-empty string",
+                "Take the empty name out of the list. Without `datacenters`, the job may run in any.";
         }
     }
-
-    /// `subject` and `noun` are what Nomad calls the block at the start of a message, and within one.
-    fn unique_name<'a>(&mut self, names: &mut Seen<'a>, name: &'a str, span: &'a Span, [subject, noun]: [&str; 2]) {
-        let (earlier, position) = (names.add(name, span), names.position);
-        if name.is_empty() {
-            self.refuse(Rule::Other, span, format!("{subject} {position} missing name"));
-        } else if let Some((first, place)) = earlier {
-            let message = format!("{subject} {position} redefines '{name}' from {noun} {first}");
-            self.refuse(Rule::Repeated(place), span, message);
-        }
-    }
-
-    fn group(&mut self, group: &Group) {
-        if let Some(section) = &group.section {
-            let is_negative = section.integer("count").is_some_and(i64::is_negative);
-            self.refuse_if(is_negative, section.span_of("count"), "Task group count can't be negative");
-            let is_empty = group.tasks.is_empty() && section.descendants(&["service", "connect"]).is_empty();
-            self.refuse_if(is_empty, &section.block.header, "Missing tasks for task group");
-        }
-        let mut names = Seen::default();
-        for Task { name, section, .. } in &group.tasks {
-            self.unique_name(&mut names, name, &section.block.header, ["Task", "task"]);
-        }
-        if let Some(second) = group.tasks.iter().filter(|task| task.section.flag("leader") == Some(true)).nth(1) {
-            self.refuse(Rule::Other, second.section.span_of("leader"), "Only one task may be marked as leader");
-        }
-        let ports = group.descendants(&["network", "port"]);
-        self.under(format_args!("Task group network validation failed"), &|checker| checker.ports(&ports));
-        let volumes: BTreeSet<&str> = group.descendants(&["volume"]).into_iter().map(Section::label).collect();
-        for task in &group.tasks {
-            self.task = Some(task.name.clone());
-            self.under(format_args!("Task {} validation failed", task.name), &|checker| checker.task(task, &volumes));
-        }
-        self.task = None;
-    }
-
-    fn ports(&mut self, ports: &[&Section]) {
-        let (mut labels, mut taken) = (Seen::default(), BTreeMap::new());
-        for (port, position) in ports.iter().zip(1..) {
-            let (label, span) = (port.label(), &port.block.header);
-            if let Some((_, place)) = labels.add(label, span) {
-                let message = format!("Port label {label} already in use by taskgroup network");
-                self.refuse(Rule::Repeated(place), span, message);
-            }
-            let network = port.string("host_network").filter(|name| !name.is_empty()).unwrap_or("default");
-            match port.integer("static").unwrap_or(0) {
-                ..=0 => {}
-                number @ 65536.. => {
-                    let message = format!("Port {label} ({number}) cannot be greater than 65535");
-                    self.refuse(Rule::Other, port.span_of("static"), message);
-                }
-                number => {
-                    let (owner, first) = *taken.entry((network, number)).or_insert((position, port));
-                    if owner != position && port.flag("ignore_collision") != Some(true) {
-                        let message =
-                            format!("Static port {number} already reserved by taskgroup network:{}", first.label());
-                        self.refuse(Rule::Repeated(first.span_of("static").clone()), port.span_of("static"), message);
-                    }
-                }
-            }
-            let target = match port.integer("to").unwrap_or(0) {
-                to @ ..-1 => format!("negative value {to}"),
-                to @ 65536.. => format!("a port ({to}) greater than 65535"),
-                _ => continue,
-            };
-            self.refuse(Rule::Other, port.span_of("to"), format!("Port {} cannot be mapped to {target}", quote(label)));
-        }
+    rules! { review, Job:
+        job.groups.is_empty() => [job.section], "Missing job task groups", "A job needs a `group` block with a `task`.";
     }
 }
 
-fn group_header(group: &Group) -> Option<&Span> {
-    group.section.as_ref().or(group.tasks.first().map(|task| &task.section)).map(|section| &section.block.header)
+/// `subject` and `noun` are what Nomad calls the block at the start of a message, and within one.
+pub(super) fn unique_name<'a>(
+    review: &mut Review,
+    seen: &mut Seen<'a>,
+    name: &str,
+    header: &'a Span,
+    [subject, noun]: [&str; 2],
+    position: usize,
+) {
+    let (first, place) = seen.add(name, header).unwrap_or((0, header));
+    rules! { review, Job:
+        name.is_empty() => [header], "{subject} {position} missing name", "Write the {noun}'s name as the block's label.";
+        !name.is_empty() && first > 0 => [header], "{subject} {position} redefines '{name}' from {noun} {first}",
+            "Each {noun} needs a name of its own.", repeats(place);
+    }
+}
+
+fn group_in_job(review: &mut Review, AdmittedGroup { name, section, count, job_type, .. }: &AdmittedGroup) {
+    let delay = section.field("shutdown_delay");
+    rules! { review, Shutdown:
+        delay.number() < 0 => [delay], "ShutdownDelay must be a positive value", "A delay cannot be negative.";
+    }
+    rules! { review, Job:
+        job_type.text() == "system" && count.number() > 1 => [count, job_type],
+            "Job task group {name} has count {count}. Count cannot exceed 1 with system scheduler",
+            "A system job runs each group once on every node, so it takes no count.", remove(count);
+    }
+}
+
+fn server_limits(review: &mut Review, admitted: &AdmittedJob) {
+    let (kind, priority) = (&admitted.kind, admitted.job.section.field("priority"));
+    rules! { review, Job:
+        kind.text() == "_core" => [kind], "job type cannot be core", "That type is for Nomad's own jobs.", choose(kind);
+        !(0..=MOST_PRIORITY).contains(&priority.number()) => [priority],
+            "job priority must be between [1, {MOST_PRIORITY}]",
+            "A server allows a higher priority only if its `job_max_priority` is raised.",
+            set(&priority, &priority.number().clamp(1, MOST_PRIORITY).to_string());
+    }
+    admitted.for_each_group(review, &|review, group| {
+        service::check_identity_names(review, &group.services, "task group", group.name.0);
+        group.for_each_task(review, &|review, task| {
+            service::check_identity_names(review, &task.services, "task", &task.name);
+            enterprise::check_vault_identity(review, group, task);
+        });
+    });
+    let counts = || admitted.groups.iter().map(|group| &group.count);
+    let total = counts().fold(0_i64, |total, count| total.wrapping_add(count.number()));
+    let Some(largest) = counts().max_by_key(|count| count.number()) else { return };
+    rules! { review, Job:
+        total > MOST_ALLOCATIONS => [largest],
+            "total count was greater than configured job_max_count: {total} > {MOST_ALLOCATIONS}",
+            "The counts of all groups are added up. A server allows more only if its `job_max_count` is raised.";
+    }
 }

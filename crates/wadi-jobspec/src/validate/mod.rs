@@ -1,89 +1,67 @@
-//! The server's checks that bear on templates, on names and on the environment. docs/jobs.md lists those left out.
+//! The checks that Nomad's server makes when a job is submitted, in its order and its words.
 
+mod admission;
+mod artifact;
+mod check;
+mod connect;
+mod deployment;
+mod enterprise;
+mod formats;
+mod gateway;
+mod group;
+mod identity;
 mod job;
+mod network;
+mod placement;
+mod resources;
+mod retry;
+mod schedule;
+mod secret;
+mod service;
 mod task;
 mod template;
+mod volume;
+mod warnings;
 
-use std::collections::BTreeMap;
+use admission::AdmittedJob;
+use wadi_hcl::Scope;
 
-use wadi_hcl::Span;
+use crate::review::Review;
+use crate::{Circumstances, Job, Objection, Rejection};
 
-use crate::{Job, Problem, ProblemKind, Rejection, Rule};
-
-pub(crate) fn check(job: &Job) -> Result<(), Rejection> {
-    let mut checker = Checker::default();
-    checker.job(job);
-    if checker.problems.is_empty() {
-        return Ok(());
+/// `objections` gets the server's errors, or else its warnings.
+pub(crate) fn check(
+    job: &Job,
+    circumstances: &Circumstances,
+    scope: &Scope<'static>,
+    objections: &mut Vec<Objection>,
+) -> Result<(), Rejection> {
+    let (mut review, job) = (Review::on(scope), AdmittedJob::new(job, circumstances.enterprise, scope)?);
+    let message = refusal(&mut review, &job);
+    if let Some(limit) = review.limit {
+        return Err(limit.into());
     }
-    Err(Rejection { message: listed(&checker.lines), problems: checker.problems })
+    *objections = if message.is_some() { review.objections } else { warnings::of(&job) };
+    message.map_or(Ok(()), |message| Err(Rejection::of(message, objections)))
 }
 
-/// Errors as go-multierror lists them.
-fn listed(lines: &[String]) -> String {
-    let points: String = lines.iter().map(|line| format!("\t* {line}\n")).collect();
-    format!("{} error{} occurred:\n{points}\n", lines.len(), if lines.len() == 1 { "" } else { "s" })
-}
-
-#[derive(Default)]
-struct Checker {
-    problems: Vec<Problem>,
-    /// The errors of the innermost level.
-    lines: Vec<String>,
-    group: Option<String>,
-    task: Option<String>,
-    template: Option<String>,
-}
-
-/// Names that must not repeat, with the position and the place at which each came first.
-#[derive(Default)]
-struct Seen<'a> {
-    firsts: BTreeMap<&'a str, (usize, &'a Span)>,
-    /// That of the last name, counted from 1.
-    position: usize,
-}
-
-impl<'a> Seen<'a> {
-    /// Adds the next name. If it is not new, gives its first position and place.
-    fn add(&mut self, name: &'a str, span: &'a Span) -> Option<(usize, Span)> {
-        self.position += 1;
-        let (first, place) = *self.firsts.entry(name).or_insert((self.position, span));
-        (first != self.position).then(|| (first, place.clone()))
+fn refusal(review: &mut Review, job: &AdmittedJob) -> Option<String> {
+    let first_in_groups = |review: &mut Review, lead: &str, rules: admission::GroupRules| {
+        review.first(format_args!("{lead}"), &|review| job.for_each_group(review, rules))
+    };
+    // While it completes the job, the server gives up at the first error.
+    if first_in_groups(review, "", &volume::check_mounts_complete)
+        || first_in_groups(review, "error in job mutator connect: ", &connect::check_injection)
+        || first_in_groups(review, "error in job mutator expose-check: ", &connect::check_exposed_paths)
+    {
+        return Some(review.objections[0].message.clone());
     }
-}
-
-impl Checker {
-    fn refuse(&mut self, rule: Rule, span: &Span, message: impl Into<String>) {
-        if self.problems.len() < Rejection::MOST_PROBLEMS {
-            let (group, task, template) = (self.group.clone(), self.task.clone(), self.template.clone());
-            let message = message.into();
-            self.lines.push(message.clone());
-            self.problems.push(Problem {
-                kind: ProblemKind::Server { rule, group, task, template },
-                message,
-                span: Some(span.clone()),
-            });
-        }
-    }
-
-    fn refuse_if(&mut self, is_wrong: bool, span: &Span, message: &str) {
-        if is_wrong {
-            self.refuse(Rule::Other, span, message);
-        }
-    }
-
-    /// Lists the errors that `check` finds under a heading.
-    fn under(&mut self, heading: std::fmt::Arguments, check: &dyn Fn(&mut Self)) {
-        self.as_one_line(format_args!("{heading}: "), check);
-    }
-
-    /// Makes one line of the list of errors that `check` finds.
-    fn as_one_line(&mut self, lead: std::fmt::Arguments, check: &dyn Fn(&mut Self)) {
-        let outer = std::mem::take(&mut self.lines);
-        check(self);
-        let inner = std::mem::replace(&mut self.lines, outer);
-        if !inner.is_empty() {
-            self.lines.push(format!("{lead}{}", listed(&inner)));
-        }
-    }
+    first_in_groups(review, "", &connect::check_group);
+    first_in_groups(review, "", &connect::check_exposure);
+    review.first(format_args!(""), &|review| enterprise::check_vault(review, job));
+    first_in_groups(review, "", &enterprise::check_consul);
+    job::check(review, job);
+    first_in_groups(review, "", &enterprise::check_numa);
+    first_in_groups(review, "", &enterprise::check_schedule);
+    (!review.objections.is_empty()).then(|| review.message())
 }

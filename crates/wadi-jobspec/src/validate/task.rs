@@ -1,109 +1,144 @@
-//! The checks of a task, its resources and its secrets.
+//! The rules of a `task` block, with its small blocks: `logs`, `action`, `dispatch_payload` and `lifecycle`.
 
-use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::collections::BTreeMap;
 
-use wadi_template::strconv::quote;
+use super::admission::{AdmittedGroup, AdmittedTask};
+use super::deployment::twice;
+use super::{artifact, connect, identity, placement, resources, secret, service, template, volume};
+use crate::Section;
+use crate::field::Field;
+use crate::path::leaves_allocation;
+use crate::ports::in_network;
+use crate::review::{Review, rules};
 
-use super::{Checker, Seen};
-use crate::{Rule, Section, Task, node};
+/// What a group's tasks are checked against. It is worked out once for all of them.
+pub(super) struct Surroundings<'g> {
+    group: &'g AdmittedGroup<'g>,
+    /// Sorted.
+    ports: Vec<&'g str>,
+    proxied: Vec<&'g str>,
+}
 
-const VAULT_CHANGE_MODES: &[&str] = &["restart", "noop", "signal"];
-const LEAST_MEMORY: i64 = 10;
-
-impl Checker {
-    pub(super) fn task(&mut self, task: &Task, volumes: &BTreeSet<&str>) {
-        let header = &task.section.block.header;
-        self.refuse_if(task.name == "alloc", header, "Task cannot be named \"alloc\"");
-        self.refuse_if(task.name.contains(['/', '\\']), header, "Task name cannot include slashes");
-        self.refuse_if(task.driver.is_empty(), task.section.span_of("driver"), "Missing task driver");
-        if let Some(resources) = task.section.child("resources") {
-            self.as_one_line(format_args!(""), &|checker| checker.resources(resources));
-        }
-        if let Some(vault) = &task.vault {
-            self.under(format_args!("Vault validation failed"), &|checker| checker.vault(vault));
-        }
-        self.templates(task);
-        for (index, mount) in task.section.children("volume_mount").enumerate() {
-            let volume = mount.string("volume").unwrap_or_default();
-            if !volumes.contains(volume) {
-                let message = format!("Volume Mount ({index}) references undefined volume {volume}");
-                self.refuse(Rule::Other, mount.span_of("volume"), message);
-            }
-        }
-        self.secrets(task);
+impl<'g> Surroundings<'g> {
+    pub(super) fn of(group: &'g AdmittedGroup<'g>) -> Self {
+        let declared = group.networks.first().into_iter().flat_map(|network| in_network(network)).map(Section::label);
+        let mut ports: Vec<&str> = declared.chain(group.added_ports.iter().map(String::as_str)).collect();
+        ports.sort_unstable();
+        let proxied = group.services.iter().filter(|service| service.sidecar().is_some());
+        Self { group, ports, proxied: proxied.map(|service| service.name.text()).collect() }
     }
+}
 
-    fn resources(&mut self, resources: &Section) {
-        let given = |name| resources.integer(name);
-        let [cores, memory_max, secrets] = ["cores", "memory_max", "secrets"].map(|name| given(name).unwrap_or(0));
-        let cpu = given("cpu").unwrap_or(if given("cores").is_some() { 0 } else { node::DEFAULT_CPU });
-        let memory = given("memory").unwrap_or(node::DEFAULT_MEMORY);
-        let both = "Task can only ask for 'cpu' or 'cores' resource, not both.";
-        self.refuse_if(cores > 0 && cpu > 0, resources.span_of("cores"), both);
-        self.as_one_line(format_args!(""), &|checker| {
-            let message = format!("minimum CPU value is 1; got {cpu}");
-            checker.refuse_if(cpu < 1 && cores == 0, resources.span_of("cpu"), &message);
-            let message = format!("minimum MemoryMB value is {LEAST_MEMORY}; got {memory}");
-            checker.refuse_if(memory < LEAST_MEMORY, resources.span_of("memory"), &message);
+pub(super) fn check(review: &mut Review, task: &AdmittedTask, Surroundings { group, ports, proxied }: &Surroundings) {
+    let (AdmittedTask { name, section, .. }, driver) = (task, task.section.field("driver"));
+    rules! { review, Job:
+        name.is_empty() => [section], "Missing task name", "Write the task's name as the block's label.";
+        name == "alloc" => [section], "Task cannot be named \"alloc\"",
+            "A task's folder bears its name, and `alloc` is the folder that the group shares.";
+        name.contains(['/', '\\']) => [section], "Task name cannot include slashes", "A task's folder bears its name.";
+        name.contains('\0') && !name.contains(['/', '\\']) => [section], "Task name cannot include null characters",
+            "Take the null character out of the name.";
+        task.own.is_some() && driver.is_empty() => [driver], "Missing task driver",
+            "`driver` says what runs the task, such as `docker` or `exec`.",
+            set(&driver, if section.child("config").is_some_and(|config| config.has("image")) { "docker" } else { "" });
+    }
+    shutdown(review, section, group);
+    review.list(format_args!(""), &|review| resources::check(review, task));
+    review.list(format_args!(""), &|review| logs(review, task, &group.disk));
+    placement::check_constraints(review, section);
+    placement::check_affinities(review, section, &group.job_type);
+    review.list(format_args!(""), &|review| service::check_in_task(review, task, group, ports));
+    artifact::check_all(review, section);
+    if let Some(vault) = task.own.and_then(|task| task.vault.as_ref()) {
+        review.list(format_args!("Vault validation failed: "), &|review| secret::check_vault(review, vault));
+    }
+    template::check_all(review, section);
+    actions(review, section);
+    start(review, section);
+    connect::check_proxy_task(review, task, proxied);
+    volume::check_mounts(review, section, group);
+    volume::check_plugin(review, section);
+    identity::check_all(review, task);
+    task.own.into_iter().for_each(|task| secret::check_all(review, task));
+}
+
+fn shutdown(review: &mut Review, task: &Section, group: &AdmittedGroup) {
+    let [timeout, delay] = task.fields(["kill_timeout", "shutdown_delay"]);
+    let timeout = if timeout.number() == 0 { timeout.with_value(5_000_000_000) } else { timeout };
+    rules! { review, Shutdown:
+        timeout.number() < 0 => [timeout], "KillTimeout must be a positive value", "A time cannot be negative.";
+    }
+    if let Some(update) = group.update.as_ref().filter(|_| group.job_type.text() == "service") {
+        let progress = update.field("progress_deadline");
+        rules! { review, Shutdown:
+            (1..timeout.number()).contains(&progress.number()) => [timeout, progress],
+                "KillTimout ({timeout}) longer than the group's ProgressDeadline ({progress})",
+                "A deployment would fail while it waits for the old task to stop, so the `update` block needs a longer \
+                 `progress_deadline`.", set(&progress, &twice(&timeout));
+        }
+    }
+    rules! { review, Shutdown:
+        delay.number() < 0 => [delay], "ShutdownDelay must be a positive value", "A delay cannot be negative.";
+    }
+}
+
+fn logs(review: &mut Review, task: &AdmittedTask, disk: &Field) {
+    const FOR_ENVOY: i64 = 2;
+    let has_no_settings = *task.section.block.name == *"connect";
+    let [files, size] = task.section.layers("logs").fields(["max_files", "max_file_size"]).map(|amount| {
+        if task.own.is_none() && (has_no_settings || amount.number() < 1) {
+            amount.with_value(FOR_ENVOY)
+        } else {
+            amount
+        }
+    });
+    let (total, name) = (files.number().wrapping_mul(size.number()), &task.name);
+    rules! { review, Disk:
+        files.number() < 1 => [files], "minimum number of files is 1; got {files}",
+            "To keep no logs at all, set `disabled = true`.", set(&files, "1");
+        size.number() < 1 => [size], "minimum file size is 1MB; got {size}", "The size counts in MB.", set(&size, "1");
+        disk.number() <= total => [files, size, disk],
+            "log storage ({total} MB) must be less than requested disk capacity ({disk} MB)",
+            "The logs of `{name}` may take `max_files` times `max_file_size`, which has to be less than the `size` of the \
+             group's `ephemeral_disk`.", set(disk, &total.saturating_add(200).to_string());
+    }
+}
+
+fn actions(review: &mut Review, task: &Section) {
+    let mut is_reported = BTreeMap::new();
+    for action in task.children("action") {
+        let (name, label, command) = (action.label(), action.label_span(), action.field("command"));
+        let is_valid =
+            (1..=128).contains(&name.chars().count()) && !name.contains(['\0', ' ', '\t', '\n', '\x0c', '\r']);
+        review.list(format_args!("Action {name} validation failed: "), &|review| {
+            rules! { review, Action:
+                command.is_empty() => [command], "command cannot be empty", "`command` is the program that the action runs.";
+                !is_valid => [label], "invalid name '{name}'", "An action's name has 1 to 128 characters, and no white space.",
+                    replace("Use dashes", label.clone(), &label.text().replace(' ', "-"));
+            }
         });
-        // 0 stands for no maximum of its own, and -1 for no limit.
-        let is_too_low = !matches!(memory_max, -1 | 0) && memory_max < memory;
-        let message = format!("MemoryMaxMB value ({memory_max}) should be larger than MemoryMB value ({memory})");
-        self.refuse_if(is_too_low, resources.span_of("memory_max"), &message);
-        let message = format!("SecretsMB value ({secrets}) cannot be larger than MemoryMB value ({memory})");
-        self.refuse_if(secrets > memory, resources.span_of("secrets"), &message);
-        let message = format!("SecretsMB value ({secrets}) cannot be negative");
-        self.refuse_if(secrets < 0, resources.span_of("secrets"), &message);
-    }
-
-    fn vault(&mut self, vault: &Section) {
-        match vault.string("change_mode").unwrap_or("restart") {
-            "signal" if vault.string("change_signal") == Some("") => {
-                let message = "Signal must be specified when using change mode \"signal\"";
-                self.refuse(Rule::Other, vault.span_of("change_signal"), message);
-            }
-            mode if mode.is_empty() || VAULT_CHANGE_MODES.contains(&mode) => {}
-            mode => {
-                let message = format!("Unknown change mode {}", quote(mode));
-                self.refuse(Rule::OneOf(VAULT_CHANGE_MODES), vault.span_of("change_mode"), message);
-            }
+        // Nomad reports every second use of a name.
+        let is_repeat = *is_reported.entry(name).and_modify(|was: &mut bool| *was = !*was).or_insert(false);
+        rules! { review, Action:
+            is_repeat => [action], "Action {name} defined multiple times", "Each action of a task needs a name of its own.";
         }
     }
+}
 
-    fn secrets(&mut self, task: &Task) {
-        let mut names = Seen::default();
-        for secret in &task.secrets {
-            let (name, span) = (quote(secret.label()), &secret.block.header);
-            if let Some((first, place)) = names.add(secret.label(), span) {
-                let is_same_block = Rc::ptr_eq(secret, &task.secrets[first - 1]);
-                let rule = if is_same_block { Rule::SecretsAtTwoLevels } else { Rule::Repeated(place) };
-                self.refuse(rule, span, format!("Duplicate secret {name} found"));
-            }
-            if secret.string("provider") == Some("vault") && task.vault.is_none() {
-                let rule = Rule::SecretWithoutVault(task.section.block.body.span().clone());
-                let message = format!("Secret {name} has provider \"vault\" but no vault block");
-                self.refuse(rule, secret.span_of("provider"), message);
-            }
-            self.under(format_args!("Secret {name} is invalid"), &|checker| checker.secret(secret));
-        }
+fn start(review: &mut Review, task: &Section) {
+    let (file, hook) = (task.layers("dispatch_payload").field("file"), task.layers("lifecycle").field("hook"));
+    rules! { review, Dispatch:
+        leaves_allocation(&format!("local/{file}")) => [file],
+            "Dispatch Payload validation failed: destination escapes allocation directory",
+            "`file` counts from the task's `local/` folder, and has to stay inside the allocation.";
     }
-
-    fn secret(&mut self, secret: &Section) {
-        let (name, provider) = (secret.label(), secret.string("provider").unwrap_or_default());
-        let is_word =
-            (1..=128).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        self.refuse_if(name.is_empty(), &secret.block.header, "secret name cannot be empty");
-        self.refuse_if(!is_word, &secret.block.header, "secret name must match regex ^[a-zA-Z0-9_]{1,128}$");
-        self.refuse_if(provider.is_empty(), secret.span_of("provider"), "secret provider cannot be empty");
-        let lacks_path = secret.string("path").is_none_or(str::is_empty);
-        self.refuse_if(lacks_path, secret.span_of("path"), "secret path cannot be empty");
-        let (block, message) = match provider {
-            "nomad" | "vault" => ("env", format!("{provider} provider cannot use the env block")),
-            _ => ("config", format!("custom plugin provider {provider} cannot use the config block")),
-        };
-        if let Some(block) = secret.child(block).filter(|block| !block.arguments.is_empty()) {
-            self.refuse(Rule::Other, &block.block.header, message);
-        }
+    rules! { review, Lifecycle:
+        hook.is_written() && hook.is_empty() => [hook], "Lifecycle validation failed: no lifecycle hook provided",
+            "A main task has no `lifecycle` block.", choose(&hook);
+        hook.text() == "prestop" => [hook], "Lifecycle validation failed: invalid hook: {hook}",
+            "Nomad has no hook before the main tasks stop. A `poststop` task runs after they have ended.", set(&hook, "poststop");
+        !hook.is_empty_or_choice() && hook.text() != "prestop" => [hook], "Lifecycle validation failed: invalid hook: {hook}",
+            "The hook says whether the task starts before the main tasks, after they have started, or after they have ended.",
+            choose(&hook);
     }
 }

@@ -1,86 +1,79 @@
-//! The checks of `template` blocks.
+//! The rules of `template` blocks.
 
-use wadi_functions::time::format_duration;
-use wadi_template::strconv::quote;
-
-use super::{Checker, Seen};
 use crate::path::leaves_allocation;
-use crate::{Rule, Section, Task};
+use crate::review::{Review, Seen, rules};
+use crate::{Rule, Section};
 
-const CHANGE_MODES: &[&str] = &["restart", "noop", "signal", "script"];
-
-impl Checker {
-    pub(super) fn templates(&mut self, task: &Task) {
-        let mut destinations = Seen::default();
-        for (template, position) in task.templates().zip(1..) {
-            let (destination, span) =
-                (template.string("destination").unwrap_or_default(), template.span_of("destination"));
-            self.template = Some(destination.to_owned()).filter(|destination| !destination.is_empty());
-            self.under(format_args!("Template {position} validation failed"), &|checker| checker.template(template));
-            if let Some((first, place)) = destinations.add(destination, span) {
-                let message = format!("Template {position} has same destination as {first}");
-                self.refuse(Rule::RepeatedDestination(place), span, message);
-            }
-        }
-        self.template = None;
-    }
-
-    fn template(&mut self, template: &Section) {
-        let string = |name: &str| template.string(name).unwrap_or_default();
-        if string("source").is_empty() && string("data").is_empty() {
-            let message = "Must specify a source path or have an embedded template";
-            self.refuse(Rule::TemplateWithoutText, template.span_of("data"), message);
-        }
-        let destination = template.span_of("destination");
-        if string("destination").is_empty() {
-            let rule = Rule::TemplateWithoutDestination(template.block.body.span().clone());
-            self.refuse(rule, destination, "Must specify a destination for the template");
-        } else if leaves_allocation(string("destination")) {
-            self.refuse(Rule::DestinationEscapes, destination, "destination escapes allocation directory");
-        }
-        self.change_mode(template);
-        if template.integer("splay").is_some_and(i64::is_negative) {
-            self.refuse(Rule::TemplateSetting, template.span_of("splay"), "Must specify positive splay value");
-        }
-        if let Some(why) = octal_error(string("perms")) {
-            let perms = quote(string("perms"));
-            let message = format!("Failed to parse {perms} as octal: strconv.ParseUint: parsing {perms}: {why}");
-            self.refuse(Rule::TemplateSetting, template.span_of("perms"), message);
-        }
-        if let Some(wait) = template.child("wait")
-            && let Some((min, max)) = wait.integer("min").zip(wait.integer("max")).filter(|(min, max)| min > max)
-        {
-            let message = format!("wait min {} is greater than max {}", format_duration(min), format_duration(max));
-            self.refuse(Rule::TemplateSetting, wait.span_of("min"), message);
+pub(super) fn check_all(review: &mut Review, task: &Section) {
+    let mut seen = Seen::default();
+    for (template, position) in task.children("template").zip(1..) {
+        let destination = template.field("destination");
+        review.template = Some(destination.to_string()).filter(|destination| !destination.is_empty());
+        review.list(format_args!("Template {position} validation failed: "), &|review| {
+            files(review, template);
+            change_mode(review, template);
+            settings(review, template);
+        });
+        let Some((first, place)) = seen.add(destination.text(), destination.span()) else { continue };
+        rules! { review, Template:
+            true => [destination], "Template {position} has same destination as {first}",
+                "Each template of a task needs a file of its own. Several `env = true` files are all read.",
+                titled("Two templates have this destination"), repeats(place), rule(Rule::RepeatedDestination(place.clone()));
         }
     }
+    review.template = None;
+}
 
-    fn change_mode(&mut self, template: &Section) {
-        let span = template.span_of("change_mode");
-        match (template.string("change_mode").unwrap_or("restart"), template.child("change_script")) {
-            ("signal", _) => {
-                if template.string("change_signal") == Some("") {
-                    let message = "Must specify signal value when change mode is signal";
-                    self.refuse(Rule::TemplateSetting, template.span_of("change_signal"), message);
-                }
-                if template.flag("env") == Some(true) {
-                    self.refuse(Rule::SignalWithEnv, span, "cannot use signals with env var templates");
-                }
-            }
-            ("script", None) => {
-                let message = "must specify change script configuration value when change mode is script";
-                self.refuse(Rule::TemplateSetting, span, message);
-            }
-            ("script", Some(script)) if script.string("command").is_none_or(str::is_empty) => {
-                let message = "must specify script path value when change mode is script";
-                self.refuse(Rule::TemplateSetting, script.span_of("command"), message);
-            }
-            (mode, _) if CHANGE_MODES.contains(&mode) => {}
-            _ => {
-                let message = "Invalid change mode. Must be one of the following: noop, signal, script, restart";
-                self.refuse(Rule::OneOf(CHANGE_MODES), span, message);
-            }
-        }
+fn files(review: &mut Review, template: &Section) {
+    let [source, data, destination] = template.fields(["source", "data", "destination"]);
+    rules! { review, Template:
+        source.is_empty() && data.is_empty() => [data], "Must specify a source path or have an embedded template",
+            "Give it `data`, or a `source` on the client. Empty `data` counts as none.",
+            titled("This template has no text"), rule(Rule::TemplateWithoutText);
+        destination.is_empty() => [destination], "Must specify a destination for the template",
+            "Every template is written to a file, even one that only sets variables with `env = true`.",
+            titled("This template has no `destination`"), set(&destination, "local/out"),
+            rule(Rule::TemplateWithoutDestination(template.block.body.span().clone()));
+    }
+    rules! { review, Destination:
+        leaves_allocation(destination.text()) => [destination], "destination escapes allocation directory",
+            "A template reaches only its task's own folder, such as `local/` and `secrets/`, and the shared `${{NOMAD_ALLOC_DIR}}`.",
+            titled("This destination lies outside the allocation"), rule(Rule::DestinationEscapes);
+    }
+}
+
+fn change_mode(review: &mut Review, template: &Section) {
+    let [mode, signal, env] = template.fields(["change_mode", "change_signal", "env"]);
+    let (command, has_script) =
+        (template.layers("change_script").field("command"), template.child("change_script").is_some());
+    rules! { review, Template:
+        mode.text() == "signal" && signal.is_empty() => [signal], "Must specify signal value when change mode is signal",
+            "Without `change_signal`, Nomad sends `SIGHUP`.", remove(&signal), rule(Rule::TemplateSetting);
+        mode.text() == "signal" && env.flag() => [mode], "cannot use signals with env var templates",
+            "A running process keeps the environment that it started with, so new values need a restart.",
+            titled("A signal cannot change a task's environment"), set(&mode, "restart"), rule(Rule::SignalWithEnv);
+        mode.text() == "script" && !has_script => [mode],
+            "must specify change script configuration value when change mode is script",
+            "Add a `change_script` block with the `command` to run.", rule(Rule::TemplateSetting);
+        mode.text() == "script" && has_script && command.is_empty() => [command],
+            "must specify script path value when change mode is script",
+            "`command` is the program to run inside the task.", rule(Rule::TemplateSetting);
+        !mode.is_choice() => [mode], "Invalid change mode. Must be one of the following: noop, signal, script, restart",
+            "This says what happens to the task when the file changes.", choose(&mode);
+    }
+}
+
+fn settings(review: &mut Review, template: &Section) {
+    let ([splay, perms], [min, max]) =
+        (template.fields(["splay", "perms"]), template.layers("wait").fields(["min", "max"]));
+    let why = octal_error(perms.text()).unwrap_or_default();
+    rules! { review, Template:
+        splay.number() < 0 => [splay], "Must specify positive splay value", "A time cannot be negative.",
+            rule(Rule::TemplateSetting);
+        !why.is_empty() => [perms], "Failed to parse {perms:?} as octal: strconv.ParseUint: parsing {perms:?}: {why}",
+            "The permissions are up to four octal digits, such as `0644`.", rule(Rule::TemplateSetting);
+        min.is_written() && max.is_written() && min.number() > max.number() => [min, max], "wait min {min} is greater than max {max}",
+            "`min` is the quiet time to wait for, and `max` the longest wait.", rule(Rule::TemplateSetting);
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use wadi_hcl::{Attribute, Content, Error, ErrorKind, Expr, Scope, Source, Span, Type};
 use wadi_template::strconv::quote;
 
-use super::{Outcome, SetBy, Variable, flawed, refuse};
+use super::{Checked, SetBy, Variable, flawed, refuse};
 use crate::{Problem, ProblemKind, Rejection, Submission, VariableFlaw};
 
 /// Fills `variables`, as far as that is possible, and gives each its value.
@@ -51,7 +51,7 @@ struct Collector<'a> {
 }
 
 impl Collector<'_> {
-    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Outcome) {
+    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Checked) {
         if self.problems.len() < Rejection::MOST_PROBLEMS
             && let Err(rejection) = work(self)
         {
@@ -59,7 +59,7 @@ impl Collector<'_> {
         }
     }
 
-    fn declare(&mut self, variable: Variable) -> Outcome {
+    fn declare(&mut self, variable: Variable) -> Checked {
         if self.positions.insert(variable.name.clone(), self.variables.len()).is_some() {
             let detail = format!("Duplicate {} variable definition found.", variable.name);
             let error = Error::unplaced(ErrorKind::Structure, "Duplicate variable", detail);
@@ -69,7 +69,7 @@ impl Collector<'_> {
         Ok(())
     }
 
-    fn find(&mut self, name: &str, set_by: &SetBy, span: Option<&Span>) -> Outcome<&mut Variable> {
+    fn find(&mut self, name: &str, set_by: &SetBy, span: Option<&Span>) -> Checked<&mut Variable> {
         if let Some(position) = self.positions.get(name) {
             return Ok(&mut self.variables[*position]);
         }
@@ -86,7 +86,7 @@ impl Collector<'_> {
         refuse(Problem::about(kind, &Error::unplaced(ErrorKind::Structure, summary, detail), span))
     }
 
-    fn read_file(&mut self, index: usize, name: &str, files: &BTreeMap<String, String>) -> Outcome {
+    fn read_file(&mut self, index: usize, name: &str, files: &BTreeMap<String, String>) -> Checked {
         const UNREADABLE: &str = "unable to parse var file";
         let name = name.trim_start_matches("./");
         let Some(text) = files.get(name) else {
@@ -118,7 +118,7 @@ impl Collector<'_> {
         Ok(())
     }
 
-    fn read_flag(&mut self, name: &str, text: &str) -> Outcome {
+    fn read_flag(&mut self, name: &str, text: &str) -> Checked {
         let scope = self.scope;
         let variable = self.find(name, &SetBy::Flag, None)?;
         let Some(expected) = variable.ty.clone().filter(|_| !variable.takes_text()) else {

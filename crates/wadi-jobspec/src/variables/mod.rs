@@ -40,9 +40,9 @@ struct Assignment {
     span: Option<Span>,
 }
 
-type Outcome<T = ()> = Result<T, Rejection>;
+type Checked<T = ()> = Result<T, Rejection>;
 
-fn refuse<T>(problem: impl Into<Problem>) -> Outcome<T> {
+fn refuse<T>(problem: impl Into<Problem>) -> Checked<T> {
     Err(problem.into().into())
 }
 
@@ -74,12 +74,12 @@ impl Variable {
         Self { name, span, ty: None, description: String::new(), default: None, assignment: None, rules: Vec::new() }
     }
 
-    fn from_attribute(attribute: &Attribute, scope: &Scope) -> Outcome<Self> {
+    fn from_attribute(attribute: &Attribute, scope: &Scope) -> Checked<Self> {
         let mut variable = Self::new(&attribute.name, &attribute.name_span);
         variable.set_default(&attribute.expr, scope).map(|()| variable)
     }
 
-    fn from_block(block: &Block, scope: &Scope) -> Outcome<Self> {
+    fn from_block(block: &Block, scope: &Scope) -> Checked<Self> {
         const SCHEMA: Schema =
             Schema { arguments: &["description", "default", "type"], required: &[], blocks: &[("validation", &[])] };
         let content = block.body.checked_content(&SCHEMA)?;
@@ -100,7 +100,7 @@ impl Variable {
         Ok(variable)
     }
 
-    fn set_default(&mut self, expr: &Expr, scope: &Scope) -> Outcome {
+    fn set_default(&mut self, expr: &Expr, scope: &Scope) -> Checked {
         let value = expr.evaluate_as(scope, &Type::Any)?;
         self.ty.get_or_insert_with(|| value.type_of());
         self.assign(&value, SetBy::Default, Some(expr.span()), scope)?;
@@ -108,7 +108,7 @@ impl Variable {
         Ok(())
     }
 
-    fn assign(&mut self, value: &Value, set_by: SetBy, span: Option<&Span>, scope: &Scope) -> Outcome {
+    fn assign(&mut self, value: &Value, set_by: SetBy, span: Option<&Span>, scope: &Scope) -> Checked {
         let (name, expected) = (self.name.clone(), self.ty.clone().unwrap_or(Type::Any));
         scope.spend_on_typing(value, &expected, &self.span)?;
         let why = match value.convert(&expected) {
@@ -134,7 +134,7 @@ impl Variable {
         Some(span.filter(|_| *set_by != SetBy::Flag).unwrap_or(&self.span).clone())
     }
 
-    fn validate(&self, constants: &Scope) -> Outcome {
+    fn validate(&self, constants: &Scope) -> Checked {
         let name = &self.name;
         let Some(Assignment { value, set_by, span }) = &self.assignment else {
             let detail = "A used variable must be set or have a default value; see \

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use wadi_hcl::{Error, ErrorKind, Source, Span, Type, Value};
 use wadi_jobspec::Submission;
 
-use super::{MAX_COMPARED, foreign, namesake, syntax};
+use super::{MAX_COMPARED, foreign, hcl1, namesake, syntax};
 use crate::explain::problem::hcl_edits::{add_file, rename};
 use crate::explain::problem::limits::LIMIT_EXCEEDED;
 use crate::explain::problem::words::{code, did_you_mean, listed, nearest};
@@ -17,7 +17,7 @@ problems! {
     UNKNOWN_ARGUMENT = "unknown-argument", job_task("      kill_timout = \"10s\"");
 
     /// A block is written without `=`, and an argument with it.
-    BLOCK_OR_ARGUMENT = "block-or-argument", job_task("      config = {\n        image = \"busybox\"\n      }");
+    pub(super) BLOCK_OR_ARGUMENT = "block-or-argument", job_task("      config = {\n        image = \"busybox\"\n      }");
 
     /// A jobspec has fewer functions than Terraform.
     pub(crate) UNKNOWN_FUNCTION = "hcl-unknown-function", job_task("      user = tostring(1000)");
@@ -32,7 +32,7 @@ problems! {
     MISSING_FILE = "hcl-missing-file", job_task("      user = file(\"user.txt\")");
 
     /// HCL cannot evaluate an expression, or a block is missing, repeated or wrongly labelled. The message is HCL's own.
-    ERROR = "hcl-error", job_task("      kill_timeout = \"30\"");
+    pub(super) ERROR = "hcl-error", job_task("      kill_timeout = \"30\"");
 
     /// Nomad drops the errors of a group's `vault` and `secret` blocks, so the job is accepted without the setting.
     OVERLOOKED = "error-overlooked",
@@ -68,13 +68,13 @@ pub(crate) fn explain(error: &Error, files: &Files) -> Finding {
 pub(super) fn explain_at(error: &Error, span: Option<&Span>, files: &Files) -> Finding {
     let plain = || ERROR.in_hcl(span, &error.summary, &error.detail);
     let Some(span) = span else { return plain() };
-    foreign::explain(error).or_else(|| syntax::explain(error, span)).unwrap_or_else(|| match &error.kind {
+    let in_syntax = || hcl1::explain(error, span).or_else(|| syntax::explain(error, span));
+    foreign::explain(error).or_else(in_syntax).unwrap_or_else(|| match &error.kind {
         ErrorKind::Limit => {
             let help = format!("{} This is a limit of Wadi's, not an error of Nomad's.", error.detail);
             LIMIT_EXCEEDED.in_hcl(span, "Wadi stopped evaluating the HCL", help)
         }
         ErrorKind::UnknownName { is_block, known } => unknown_argument(span, *is_block, known),
-        ErrorKind::ArgumentForBlock => argument_for_block(span),
         ErrorKind::BlockForArgument => {
             let title = format!("{} is an argument here, not a block", code(span.text()));
             BLOCK_OR_ARGUMENT
@@ -85,7 +85,6 @@ pub(super) fn explain_at(error: &Error, span: Option<&Span>, files: &Files) -> F
         ErrorKind::UnknownAttribute { name, of } => unknown_attribute(span, name, of),
         ErrorKind::WrongType { expected, actual } => wrong_type(error, span, expected, actual),
         ErrorKind::MissingFile { path } => missing_file(span, path, files),
-        ErrorKind::TypeExpression => plain().repair(unquoted_type(span)),
         _ => plain(),
     })
 }
@@ -129,15 +128,6 @@ fn unknown_argument(span: &Span, is_block: bool, known: &[&str]) -> Finding {
     };
     let title = format!("There is no {} {} here", if is_block { "block" } else { "argument" }, code(name));
     UNKNOWN_ARGUMENT.in_hcl(span, title, help.trim_start()).repair(meant.and_then(|meant| rename(span, name, meant)))
-}
-
-fn argument_for_block(name: &Span) -> Finding {
-    let rest = name.source.text().get(name.end..).unwrap_or_default();
-    let body = rest.trim_start_matches([' ', '\t', '=']);
-    let equals = wadi_template::Span::new(name.end, name.end + rest.len() - body.len());
-    let title = format!("{} is a block, not an argument", code(name.text()));
-    let finding = BLOCK_OR_ARGUMENT.in_hcl(name, title, "A block is written without `=`.");
-    finding.repair(body.starts_with('{').then(|| Repair::new("Remove `=`").replace(equals, " ")))
 }
 
 fn unknown_function(span: &Span) -> Finding {
@@ -227,14 +217,4 @@ fn missing_file(call: &Span, path: &str, files: &Files) -> Finding {
     );
     let finding = MISSING_FILE.in_hcl(call, title, help).repair(meant.and_then(|meant| rename(&argument, path, meant)));
     finding.repair(add_file(path, "\n"))
-}
-
-/// HCL1 wrote types in quotes, and without an element type.
-fn unquoted_type(span: &Span) -> Option<Repair> {
-    let ty = match span.text().trim_matches('"') {
-        collection @ ("list" | "map" | "set") => format!("{collection}(string)"),
-        primitive @ ("string" | "number" | "bool") => primitive.to_owned(),
-        _ => return None,
-    };
-    Some(Repair::using(span_of(span), ty))
 }

@@ -1,8 +1,11 @@
 //! What can be wrong with a jobspec and with the job around a template.
 
+mod driver;
 mod environment;
 mod foreign;
 pub(crate) mod hcl;
+mod hcl1;
+mod objection;
 mod paths;
 pub(crate) mod pitfalls;
 mod rejection;
@@ -46,6 +49,7 @@ pub(crate) fn explain(
             rejection::explain(rejected, &submission, &parsed.variables, locator)
         }
     };
+    diagnostics.extend(objection::explain_all(&run.objections, locator));
     diagnostics.extend(parsed.overlooked.iter().map(|error| hcl::overlooked(error, &scenario.files).locate(locator)));
     diagnostics
 }
@@ -60,8 +64,11 @@ pub(crate) fn of_hcl() -> Vec<crate::explain::problem::Documented> {
 
 #[cfg(test)]
 pub(crate) fn of_job() -> Vec<crate::explain::problem::Documented> {
-    [paths::documented, server::documented, environment::documented, secrets::documented]
+    [paths::documented, environment::documented, secrets::documented]
         .into_iter()
         .flat_map(|documented| documented())
         .collect()
 }
+
+#[cfg(test)]
+pub(crate) use {driver::documented as of_driver, server::documented as of_server};

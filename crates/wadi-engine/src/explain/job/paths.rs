@@ -32,7 +32,7 @@ problems! {
     SOURCE = "source-not-on-client", job_task("      template {\n        source      = \"app.tpl\"\n        destination = \"local/a\"\n      }");
 }
 
-pub(super) const WITHIN_REACH: &str = "A template reaches only its task's own folder, such as `local/` and `secrets/`, and the shared `${NOMAD_ALLOC_DIR}`.";
+const WITHIN_REACH: &str = "A template reaches only its task's own folder, such as `local/` and `secrets/`, and the shared `${NOMAD_ALLOC_DIR}`.";
 
 /// In a destination, this many `$` are looked at.
 const MAX_SIGNS: usize = 20;

@@ -3,7 +3,7 @@
 use wadi_jobspec::{Problem, ProblemKind, Rejection, Submission, Variable};
 use wadi_scenario::{Diagnostic, Severity};
 
-use super::{hcl, server, syntax, variables};
+use super::{hcl, syntax, variables};
 use crate::explain::problem::Finding;
 use crate::source::Locator;
 
@@ -15,7 +15,7 @@ pub(super) fn explain(
 ) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     for problem in &rejection.problems {
-        let cause = cause(problem, submission, declared);
+        let Some(cause) = cause(problem, submission, declared) else { continue };
         let aftermath =
             if let ProblemKind::Hcl(error) = &problem.kind { syntax::aftermath(error, &cause) } else { None };
         for finding in [cause].into_iter().chain(aftermath) {
@@ -30,20 +30,16 @@ pub(super) fn explain(
     errors
 }
 
-fn cause(problem: &Problem, submission: &Submission, declared: &[Variable]) -> Finding {
-    match &problem.kind {
+/// None for a problem that comes with an objection, which says more.
+fn cause(problem: &Problem, submission: &Submission, declared: &[Variable]) -> Option<Finding> {
+    Some(match &problem.kind {
         ProblemKind::Hcl(error) => hcl::explain_at(error, problem.span.as_ref(), submission.files),
         ProblemKind::MissingJob => hcl::missing_job(submission),
-        ProblemKind::Server { rule, group, task, template } => {
-            let mut finding = server::explain(problem, rule);
-            let diagnostic = &mut finding.diagnostic;
-            (diagnostic.group, diagnostic.task, diagnostic.template) = (group.clone(), task.clone(), template.clone());
-            finding
-        }
+        ProblemKind::Server { .. } => return None,
         ProblemKind::Variable { name, flaw } => {
             variables::explain(name, flaw, problem.span.as_ref(), submission, declared)
         }
         ProblemKind::MissingVarFile(index) => variables::missing_file(*index, submission.var_files, submission.files),
         ProblemKind::LocalCycle { name } => variables::cycle(name, problem.span.as_ref()),
-    }
+    })
 }

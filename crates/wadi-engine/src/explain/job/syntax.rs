@@ -17,7 +17,7 @@ problems! {
     STRING = "hcl-string", job_task("      user = 'nobody'");
 
     /// The text is not valid HCL. The message is HCL's own.
-    SYNTAX = "hcl-syntax", job_task("      user = \"nobody\",");
+    pub(super) SYNTAX = "hcl-syntax", job_task("      user = \"nobody\",");
 }
 
 pub(super) fn explain(error: &Error, span: &Span) -> Option<Finding> {
@@ -40,17 +40,16 @@ pub(super) fn explain(error: &Error, span: &Span) -> Option<Finding> {
             finding.repair(Repair::new("Close the string").insert(span.start, "\""))
         }
         ErrorKind::Separator => {
-            let finding =
-                SYNTAX.in_hcl(span, format!("HCL puts no {} between arguments", code(span.text())), &error.detail);
+            let habit = if span.text() == "," {
+                " Commas there are a habit of HCL 1, which Nomad no longer reads."
+            } else {
+                ""
+            };
+            let title = format!("HCL puts no {} between arguments", code(span.text()));
+            let finding = SYNTAX.in_hcl(span, title, format!("{}{habit}", error.detail));
             let is_last = matches!(span.after().rest_of_line().trim_start().bytes().next(), None | Some(b'#' | b'/'));
             let (title, replacement) = if is_last { ("Remove it", "") } else { ("Start a new line", "\n") };
             finding.repair(Repair::new(title).replace(span_of(span), replacement))
-        }
-        ErrorKind::QuotedName => {
-            let help = "Only the keys of a map take quotes. For names with dots, write the block as a map: `env = { \"a.b\" = \"c\" }`.";
-            SYNTAX
-                .in_hcl(span, "An argument's name takes no quotes", help)
-                .repair(unquote_name(span).or_else(|| block_to_map(span)))
         }
         ErrorKind::Syntax => SYNTAX.in_hcl(span, &error.summary, &error.detail).repair(trim_heredoc_opener(span)),
         _ => return None,
@@ -134,21 +133,6 @@ fn requote(open: &Span) -> Option<Repair> {
     let whole = wadi_template::Span::new(open.start, open.end + length + closer.len_utf8());
     let inside = Quoting::Quoted.escape(&rest[..length]).replace("$${", "${");
     Some(Repair::new("Use double quotes").replace(whole, format!("\"{inside}\"")))
-}
-
-fn unquote_name(open: &Span) -> Option<Repair> {
-    let name = open.rest_of_line().split('"').nth(1).filter(|name| is_identifier(name))?;
-    let quoted = wadi_template::Span::new(open.start, open.end + name.len() + 1);
-    Some(Repair::new("Remove the quotes").replace(quoted, name))
-}
-
-/// Turns the block that was opened last before `name` into a map.
-fn block_to_map(name: &Span) -> Option<Repair> {
-    let before = name.source.text().get(..name.start)?;
-    let is_opener = |(at, _): &(usize, &str)| !before[..*at].ends_with(['$', '%', '{']);
-    let header = before[..before.rmatch_indices('{').find(is_opener)?.0].trim_end();
-    let block = header.lines().last()?.trim();
-    is_identifier(block).then(|| Repair::new(format!("Write {} as a map", code(block))).insert(header.len(), " ="))
 }
 
 /// `<<EOT` opens a heredoc only if the line ends at once, and a shell's quotes around the marker are not allowed.

@@ -4,7 +4,7 @@ use wadi_hcl::Text;
 use wadi_jobspec::{Group, Mounts, Task};
 use wadi_scenario::{Diagnostic, Severity};
 
-use super::{environment, paths, pitfalls, secrets, text};
+use super::{environment, objection, paths, pitfalls, secrets, text};
 use crate::explain::problem::{Explainer, Finding, limits};
 use crate::explain::template::absent_data::access;
 use crate::explain::template::view::BlockOrigin;
@@ -13,17 +13,21 @@ use crate::run::job::{EarlyFailure, JobRun, Obstacle, TaskRun};
 use crate::run::template::{TaskResult, TemplateRun};
 use crate::source::span_of;
 
-/// Looking for warnings about the blocks around the templates stops after this many.
+/// Looking for warnings about the blocks around the templates stops after this many, and so do a driver's errors.
 const MAX_WARNINGS: usize = 200;
 
 pub(super) fn explain(explainer: Explainer<'_>, job: &JobRun) -> Vec<Diagnostic> {
-    let (mut diagnostics, mut warned) = (Vec::new(), 0);
+    let (mut diagnostics, mut warned, mut refused) = (Vec::new(), 0, 0);
     for (group, task, run) in job.task_runs() {
         let checked = CheckedTask { explainer, job, group, task, run };
         let warnings = if warned < MAX_WARNINGS { checked.warnings() } else { Vec::new() };
-        warned += warnings.len();
+        let objections = &run.start.objections;
+        let is_shown = warned < MAX_WARNINGS || run.start.failure.is_some() && refused < MAX_WARNINGS;
+        let of_driver = if is_shown { objection::explain_all(objections, explainer.locator) } else { Vec::new() };
+        let errors = of_driver.iter().filter(|it| it.severity == Severity::Error).count();
+        (refused, warned) = (refused + errors, warned + warnings.len() + of_driver.len() - errors);
         let failures = run.failures.iter().map(|failure| checked.failure(failure));
-        for mut diagnostic in checked.of_templates().into_iter().chain(failures).chain(warnings) {
+        for mut diagnostic in checked.of_templates().into_iter().chain(failures).chain(of_driver).chain(warnings) {
             (diagnostic.group, diagnostic.task) = (Some(run.group.clone()), Some(task.name.clone()));
             diagnostics.push(diagnostic);
         }

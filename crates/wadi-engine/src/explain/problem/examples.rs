@@ -36,10 +36,11 @@ pub(crate) fn job(text: &str) -> Scenario {
     scenario
 }
 
-/// A docker task with these lines in it.
+/// A docker task with these lines in it, and with an image unless they bring a `config`.
 pub(crate) fn job_task(lines: &str) -> Scenario {
+    let config = if lines.contains("config ") { "" } else { "\n      config { image = \"busybox\" }" };
     job(&format!(
-        "job \"example\" {{\n  group \"app\" {{\n    task \"main\" {{\n      driver = \"docker\"\n{lines}\n    }}\n  }}\n}}\n"
+        "job \"example\" {{\n  group \"app\" {{\n    task \"main\" {{\n      driver = \"docker\"\n{lines}{config}\n    }}\n  }}\n}}\n"
     ))
 }
 
@@ -69,6 +70,22 @@ pub(crate) fn job_group(group: &str, config: &str, task: &str) -> Scenario {
     let task =
         format!("task \"main\" {{\ndriver = \"docker\"\nconfig {{\nimage = \"busybox\"\n{config}\n}}\n{task}\n}}");
     job(&format!("job \"example\" {{\ngroup \"app\" {{\n{group}\n{task}\n}}\n}}\n"))
+}
+
+/// A job with these lines beside a sound task.
+pub(crate) fn in_job(lines: &str) -> Scenario {
+    job(&format!(
+        "job \"example\" {{\n{lines}\ntask \"main\" {{\ndriver = \"exec\"\nconfig {{ command = \"app\" }}\n}}\n}}\n"
+    ))
+}
+
+pub(crate) fn in_group(lines: &str) -> Scenario {
+    job_group(lines, "", "")
+}
+
+/// A docker task with only these lines in its `config`.
+pub(crate) fn with_config(lines: &str) -> Scenario {
+    job_task(&format!("config {{\n{lines}\n}}"))
 }
 
 /// A `template` block with these further lines.

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use task::TaskRunner;
 pub(crate) use task::{EarlyFailure, Obstacle, TaskRun};
 pub(crate) use templates::{BlockFault, BlockRun};
-use wadi_jobspec::{Group, Parsed, Submission, Task};
+use wadi_jobspec::{Circumstances, Group, Objection, Parsed, Submission, Task};
 use wadi_scenario::Placement;
 
 use crate::dialect::{Dialect, Variables};
@@ -22,6 +22,7 @@ pub(crate) struct JobInput<'a> {
     /// Added to each task's environment.
     pub(crate) env: &'a Variables,
     pub(crate) placement: &'a Placement,
+    pub(crate) circumstances: &'a Circumstances,
     /// Whether Nomad's ACLs are on, where that is known.
     pub(crate) acl: Option<bool>,
 }
@@ -30,6 +31,8 @@ pub(crate) struct JobInput<'a> {
 pub(crate) struct JobRun {
     pub(crate) dialect: Dialect,
     pub(crate) parsed: Parsed,
+    /// What the server rejects the job for, or else warns of.
+    pub(crate) objections: Vec<Objection>,
     /// With every default filled in.
     pub(crate) placement: Placement,
     /// In the jobspec's order. Those after a task that used up the budget are left out.
@@ -44,7 +47,7 @@ struct Shared<'a> {
 }
 
 pub(crate) fn run(runner: &mut Runner<'_>, input: &JobInput<'_>) -> JobRun {
-    let parsed = wadi_jobspec::parse(&input.submission, runner.budget);
+    let (parsed, objections) = wadi_jobspec::submit(&input.submission, input.circumstances, runner.budget);
     let (mut placement, mut tasks) = (Placement::default(), Vec::new());
     if let Ok(job) = &parsed.job {
         placement = job.place(input.placement);
@@ -58,7 +61,7 @@ pub(crate) fn run(runner: &mut Runner<'_>, input: &JobInput<'_>) -> JobRun {
             }
         }
     }
-    JobRun { dialect: runner.dialect.clone(), parsed, placement, tasks }
+    JobRun { dialect: runner.dialect.clone(), parsed, objections, placement, tasks }
 }
 
 impl JobRun {

@@ -1,8 +1,8 @@
-//! One task, from its secrets and environment to its last template.
+//! One task, from its secrets and environment to the start of its driver.
 
 use std::rc::Rc;
 
-use wadi_jobspec::{Allocation, Environment, Task, TaskFolders};
+use wadi_jobspec::{Allocation, Environment, Start, StartInput, Task, TaskFolders};
 use wadi_reads::{Access, Files};
 use wadi_template::Limit;
 
@@ -31,6 +31,8 @@ pub(crate) struct TaskRun {
     pub(crate) failures: Vec<EarlyFailure>,
     /// How the task ended before any template ran. Its templates are still rendered, to find their problems.
     pub(crate) stopped: Option<TaskResult>,
+    /// What the driver says of its `config`. It is asked even if the task would not get that far.
+    pub(crate) start: Start,
 }
 
 /// Something that ends a task outside the run of any template.
@@ -69,6 +71,13 @@ impl TaskRun {
     }
 
     pub(crate) fn result(&self) -> TaskResult {
+        match (self.result_before_start(), &self.start.failure) {
+            (TaskResult::Rendered, Some(message)) => TaskResult::Failed(message.trim_end().to_owned()),
+            (result, _) => result,
+        }
+    }
+
+    fn result_before_start(&self) -> TaskResult {
         match &self.stopped {
             Some(stopped) => TaskResult::of_all([stopped.clone()]),
             None => TaskResult::of_all(self.template_runs().map(TemplateRun::result)),
@@ -124,7 +133,20 @@ impl<'a, 'b, 'j> TaskRunner<'a, 'b, 'j> {
         let environment = Rc::new(self.environment(&self.folders.as_seen())?);
         self.run.environment = Some(environment.clone());
         self.resolve_blocks(&environment)?;
-        self.run_blocks(&self.context(Some(environment)))
+        self.run_blocks(&self.context(Some(environment.clone())))?;
+        self.start(&environment)
+    }
+
+    fn start(&mut self, environment: &Environment) -> Result<(), Limit> {
+        let added = (self.run.result_before_start() == TaskResult::Rendered).then(|| {
+            let assignments = self.run.template_runs().filter(|run| run.sets_env()).flat_map(|run| &run.assignments);
+            let mut added = self.run.secret_values.clone();
+            added.extend(assignments.map(|it| (it.key.clone(), String::from_utf8_lossy(&it.value).into_owned())));
+            added
+        });
+        let input = StartInput { environment, added };
+        self.run.start = self.allocation.start(self.task, &input, self.job.input.circumstances, self.runner.budget)?;
+        Ok(())
     }
 
     pub(super) fn environment(&mut self, folders: &[String; 3]) -> Result<Environment, Limit> {

@@ -200,6 +200,12 @@ impl TaskRunner<'_, '_, '_> {
             None => text.push(&data),
             Some(_) if !data.is_empty() => return Err(BlockFault::DataAndSource),
             Some((_, Some(written))) => text.push_computed(written, section.span_of("source")),
+            Some((source, None))
+                if let Some((path, payload)) = self.allocation.job.payload_for(self.task)
+                    && source.in_task.as_ref() == Some(&path) =>
+            {
+                text.push_computed(payload, section.span_of("source"));
+            }
             Some((source, None)) => {
                 let name = source.mock_name().filter(|_| self.allocation.has_deliveries(self.task));
                 let name = name.ok_or(BlockFault::SourceMissing)?;

@@ -3,7 +3,7 @@
 mod rendered;
 
 pub(crate) use rendered::{FileRun, PackFile, RenderedPack, Stretch};
-use wadi_jobspec::Submission;
+use wadi_jobspec::{Circumstances, Submission};
 use wadi_pack::Resolved;
 use wadi_scenario::{JOB_FILE, Scenario};
 use wadi_template::Limit;
@@ -56,10 +56,11 @@ fn run_jobs(runner: &mut Runner<'_>, scenario: &Scenario, rendered: &RenderedPac
     // The scenario's variables and environment are nomad-pack's own, and never reach a job.
     let none = &Variables::new();
     let jobspecs = rendered.runs.iter().enumerate().filter(|(_, run)| run.is_output() && run.file.is_jobspec());
+    let circumstances = &Circumstances::of(scenario);
     let run_job = |(written_by, run): (usize, &FileRun)| {
         let jobspec = rendered.mapped(run);
         let submission = Submission { name: JOB_FILE, text: &jobspec.text, files, vars: none, var_files: &[] };
-        let job = job::run(runner, &JobInput { submission, env: none, placement, acl: *acl });
+        let job = job::run(runner, &JobInput { submission, env: none, placement, circumstances, acl: *acl });
         PackJob { name: run.file.output_name(), written_by, jobspec, run: job }
     };
     jobspecs.map(run_job).collect()
