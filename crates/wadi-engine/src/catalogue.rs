@@ -9,10 +9,11 @@ use crate::explain::problem::{Documented, limits, stored_paths};
 use crate::explain::template::absent_data::{
     access, empty_results, environment, files, first_pass, stored_names, unanswered, vault,
 };
+use crate::explain::template::branches;
 use crate::explain::template::output::{empty_blocks, env_file, env_references, format, printing};
 use crate::explain::template::syntax::{self, blocks, foreign, habits, literals, names, operators, wrong_language};
 use crate::explain::template::values::{arguments, calls, fields, iteration, key_lists, scope, wrapped};
-use crate::explain::{job, pack, placement, scenario, stores};
+use crate::explain::{allowances, job, pack, placement, scenario, stores};
 
 type Module = fn() -> Vec<Documented>;
 
@@ -33,6 +34,7 @@ const SECTIONS: &[(&str, &[Module])] = &[
         ],
     ),
     ("Functions and their arguments", &[arguments::documented, calls::documented, iteration::documented]),
+    ("Branches that did not run", &[branches::documented]),
     (
         "The wrong language",
         &[wrong_language::documented, foreign::documented, habits::documented, operators::documented],
@@ -51,6 +53,7 @@ const SECTIONS: &[(&str, &[Module])] = &[
     ("A pack's files, variables and sources", &[pack::of_variables]),
     ("A pack's templates", &[pack::of_actions]),
     ("The mock data and the settings", &[stores::documented, stored_paths::documented, placement::documented]),
+    ("Comments that allow a code", &[allowances::documented]),
     ("The scenario and Wadi's limits", &[scenario::documented, limits::documented, crate::assume::documented]),
 ];
 
@@ -104,13 +107,10 @@ fn each_example_draws_its_problem_and_the_page_is_current() {
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/problems.md");
-    if std::env::var_os("WADI_UPDATE").is_some() {
-        std::fs::write(path, &page).unwrap();
-    }
-    assert!(
-        std::fs::read_to_string(path).unwrap() == page,
-        "docs/problems.md is stale: run the test with WADI_UPDATE=1"
+    assert_current("../../docs/problems.md", &page);
+    assert_current(
+        "src/explain/allowances/codes.txt",
+        &codes.into_iter().flat_map(|code| [code, "\n"]).collect::<String>(),
     );
 }
 
@@ -120,4 +120,12 @@ fn lists_of_codes_name_only_codes_that_exist() {
     let codes: BTreeSet<_> = modules.flat_map(|documented| documented()).map(|problem| problem.code).collect();
     let listed = crate::fixes::MEANING_KEPT.iter().chain(crate::assume::OF_VALUES);
     assert_eq!(listed.filter(|code| !codes.contains(*code)).collect::<Vec<_>>(), Vec::<&&str>::new());
+}
+
+fn assert_current(name: &str, text: &str) {
+    let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(name);
+    if std::env::var_os("WADI_UPDATE").is_some() {
+        std::fs::write(&path, text).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap() == text, "{name} is stale: run the test with WADI_UPDATE=1");
 }

@@ -23,7 +23,9 @@ pub mod types;
 mod value;
 
 pub use builtins::{BUILTINS, query_escape};
-pub use exec::{ExecError, Execution, Fault, MissingKey, Note, Options, Origin, Record, Write};
+pub use exec::{
+    Coverage, ExecError, Execution, Fault, MissingKey, Nature, Note, Options, Origin, Probe, Record, Write,
+};
 pub use function::{Call, CallError, CallResult, Function, Param};
 pub use limits::{Budget, Limit};
 pub use span::Span;

@@ -1,5 +1,6 @@
 //! The second step: read an evaluation, and say what is wrong, where, and how to mend it. No check reads a message.
 
+pub(crate) mod allowances;
 pub(crate) mod job;
 pub(crate) mod pack;
 pub(crate) mod placement;
@@ -56,6 +57,7 @@ pub(crate) fn explain(scenario: &Scenario, evaluation: &Evaluation, effort: &Eff
         explanation.own.extend(settings.into_iter().map(|finding| finding.locate(explainer.locator)));
     }
     explanation.own.extend(scenario::unknown_fields(scenario));
+    allowances::apply(explainer, evaluation, &mut explanation.own, &mut explanation.jobs);
     for diagnostics in explanation.jobs.values_mut().chain([&mut explanation.own]) {
         diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
     }

@@ -2,6 +2,7 @@
 
 mod assumed;
 mod job;
+mod never_ran;
 mod outputs;
 mod pack;
 mod pack_variables;
@@ -20,6 +21,7 @@ const LONE_TASK: &str = "app/main";
 pub(crate) fn draw(assumed: &Assumed<'_>, mut evaluation: Evaluation, explanation: Explanation) -> Report {
     let scenario = &*assumed.scenario;
     let (mut report, locator) = (Report::default(), Locator::new(&scenario.files));
+    let never_ran = never_ran::find(&evaluation, &locator);
     match &mut evaluation.run {
         ModeRun::Template(run) => {
             outputs::set_result(&mut report, run.result(), &run.dialect);
@@ -28,6 +30,12 @@ pub(crate) fn draw(assumed: &Assumed<'_>, mut evaluation: Evaluation, explanatio
         ModeRun::Job(job) => report = job::draw(job, &|span| locator.place(&span.into())),
         ModeRun::Pack(pack) => report = pack::draw(scenario, pack, &locator),
         ModeRun::Unrunnable(reason) => (report.status, report.message) = (Status::Invalid, Some(reason.to_string())),
+    }
+    for (job, place) in never_ran {
+        match job {
+            Some(name) => report.jobs.entry(name).or_default().never_ran.push(place),
+            None => report.never_ran.push(place),
+        }
     }
     report.diagnostics = explanation.own;
     for (name, diagnostics) in explanation.jobs {

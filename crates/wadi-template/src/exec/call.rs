@@ -30,7 +30,7 @@ pub(super) struct Target<'t, 'a> {
 
 /// The steps that one pass over a value takes.
 #[inline]
-fn scan_cost(value: &Value) -> usize {
+pub(super) fn scan_cost(value: &Value) -> usize {
     match value {
         Value::String(text, _) => text.len() / BYTES_PER_STEP,
         Value::List(list) => list.len() / 4,
@@ -156,12 +156,12 @@ impl<'t> Machine<'t, '_> {
         Ok(Slot { value, boxed: function.result.is_interface(), origin })
     }
 
-    fn name_of(&self, target: &Target<'_, '_>) -> String {
+    pub(super) fn name_of(&self, target: &Target<'_, '_>) -> String {
         self.text(target.name).trim_start_matches('.').into()
     }
 
     #[cold]
-    fn call_failed(
+    pub(super) fn call_failed(
         &mut self,
         target: &Target<'t, '_>,
         evaluation: Evaluation,
@@ -246,7 +246,7 @@ impl<'t> Machine<'t, '_> {
         }
     }
 
-    fn convert(&self, slot: &mut Slot, expected: Ty, span: Span) -> Evaluated<()> {
+    pub(super) fn convert(&self, slot: &mut Slot, expected: Ty, span: Span) -> Evaluated<()> {
         let converted = match (&slot.value, slot.value.ty()) {
             (Value::Pointer(None, ty), _) if ty.is_interface() && expected.is_any() => Ok(Value::Nil),
             _ if expected.is_any() => return Ok(()),

@@ -74,7 +74,7 @@ impl<'t> Machine<'t, '_> {
     }
 
     #[cold]
-    fn undefined(&self, variable: Variable) -> Box<super::ExecError> {
+    pub(super) fn undefined(&self, variable: Variable) -> Box<super::ExecError> {
         self.fail(Fault::UndefinedVariable { name: self.text(variable.span).into() }, variable.span)
     }
 

@@ -52,7 +52,7 @@ fn find_member(ty: Ty, name: &str) -> Member {
 
 impl FieldName {
     #[inline]
-    fn member(&self, ty: Ty) -> Member {
+    pub(super) fn member(&self, ty: Ty) -> Member {
         match self.resolved.get() {
             Some((known, member)) if std::ptr::eq(known, ty) => member,
             _ => {
@@ -82,7 +82,7 @@ impl<'t> Machine<'t, '_> {
     }
 
     #[inline]
-    fn field(
+    pub(super) fn field(
         &mut self,
         operand: &'t Operand,
         index: usize,
@@ -144,7 +144,7 @@ impl<'t> Machine<'t, '_> {
     }
 
     #[cold]
-    fn no_member(&self, field: &FieldName, slot: &Slot, member: Member) -> Box<ExecError> {
+    pub(super) fn no_member(&self, field: &FieldName, slot: &Slot, member: Member) -> Box<ExecError> {
         let (name, type_name, receiver) = (field.name().to_owned(), slot.type_name(), slot.value.clone());
         let fault = match (member, slot.value.indirect()) {
             (_, Value::Nil) if !slot.boxed => Fault::NoEntry { name, map: None },

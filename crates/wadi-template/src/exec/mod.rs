@@ -1,15 +1,19 @@
 //! Runs a parsed template.
 
 mod call;
+mod coverage;
 mod error;
 mod evaluate;
 mod field;
+mod probe;
 mod record;
 mod variables;
 mod walk;
 
+pub use coverage::Coverage;
 pub use error::{ExecError, Fault};
 pub(crate) use field::Member;
+pub use probe::{Nature, Probe};
 use record::OriginId;
 pub use record::{Note, Origin, Record, Write};
 use variables::Variables;

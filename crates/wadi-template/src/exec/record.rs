@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use crate::format::Misprint;
-use crate::syntax::{NodeId, Operand, Source, Term};
+use crate::syntax::{Arm, NodeId, Operand, Source, Term};
 use crate::{Map, Span, Value};
 
 /// A trace covers this many writes, and this many steps of the values that they print.
@@ -16,12 +16,27 @@ const MAX_ORIGIN_STEPS: usize = 64;
 #[derive(Default)]
 pub struct Record {
     values: Vec<Option<Value>>,
-    noted: Vec<[bool; 2]>,
+    marks: Vec<Marks>,
     /// The first odd thing that happened at each operand, and at each action that printed.
     pub notes: Vec<(NodeId, Note)>,
     /// Only in a traced run.
     pub writes: Vec<Write>,
     lineage: Vec<Lineage>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Marks {
+    noted: [bool; 2],
+    /// At the first operand of an arm, by [`Way`].
+    taken: [bool; 2],
+}
+
+/// Where a run goes from an arm's head.
+#[derive(Clone, Copy)]
+pub(super) enum Way {
+    Body,
+    /// The `else` of the block that the arm begins.
+    Otherwise,
 }
 
 /// Something that is no error in Go, but seldom what the author meant.
@@ -73,7 +88,7 @@ enum Lineage {
 
 impl Record {
     pub(super) fn new(nodes: usize) -> Self {
-        Self { values: vec![None; nodes], noted: vec![[false; 2]; nodes], ..Self::default() }
+        Self { values: vec![None; nodes], marks: vec![Marks::default(); nodes], ..Self::default() }
     }
 
     /// What an operand gave the last time that it ran; for a command's head, what the command gave.
@@ -92,8 +107,22 @@ impl Record {
         self.values[node.0] = Some(value.clone());
     }
 
+    /// A literal counts only at the head of a command.
+    pub(super) fn evaluated(&self, operand: &Operand) -> Option<&Value> {
+        self.values.get(operand.id.0)?.as_ref()
+    }
+
+    #[inline]
+    pub(super) fn take(&mut self, arm: &Arm, way: Way) {
+        self.marks[arm.head.pipeline.commands[0].head.id.0].taken[way as usize] = true;
+    }
+
+    pub(super) fn took(&self, arm: &Arm, way: Way) -> bool {
+        self.marks.get(arm.head.pipeline.commands[0].head.id.0).is_some_and(|marks| marks.taken[way as usize])
+    }
+
     pub(super) fn note(&mut self, node: NodeId, note: Note) {
-        let noted = &mut self.noted[node.0][usize::from(matches!(note, Note::Printed(_)))];
+        let noted = &mut self.marks[node.0].noted[usize::from(matches!(note, Note::Printed(_)))];
         if !std::mem::replace(noted, true) {
             self.notes.push((node, note));
         }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::record::OriginId;
+use super::record::{OriginId, Way};
 use super::{Evaluated, Fault, Machine, Note, Slot, Write};
 use crate::format::{STEPS_PER_FORMATTED_BYTE, write_value};
 use crate::limits::{BYTES_PER_STEP, MAX_CALL_DEPTH, MAX_ITEMS, reserve_text};
@@ -187,6 +187,7 @@ impl<'t> Machine<'t, '_> {
         for arm in &block.arms {
             let slot = self.pipeline(&arm.head.pipeline, stack.dot())?;
             if slot.value.is_true() {
+                self.record.take(arm, Way::Body);
                 stack.enter(&arm.body, Role::Branch, variables, (block.keyword == Keyword::With).then_some(slot));
                 return Ok(());
             }
@@ -196,6 +197,7 @@ impl<'t> Machine<'t, '_> {
     }
 
     fn otherwise(&mut self, stack: &mut Stack<'t>, block: &'t Block, role: Role<'t>, variables: usize) {
+        self.record.take(&block.arms[0], Way::Otherwise);
         match &block.otherwise {
             Some((_, body)) => stack.enter(body, role, variables, None),
             None => self.variables.unwind(variables),
@@ -226,6 +228,7 @@ impl<'t> Machine<'t, '_> {
             self.otherwise(stack, block, Role::LoopElse, variables);
             return Ok(());
         };
+        self.record.take(arm, Way::Body);
         let boxed = value.ty().and_then(|ty| ty.element()).is_some_and(|element| element.is_interface());
         let keys_boxed = value.is(&types::ANY_MAP);
         stack.loops.push(Loop { arm, items, origin: slot.origin, boxed, keys_boxed, turn: 0, variables });

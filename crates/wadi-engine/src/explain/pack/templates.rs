@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 
 use wadi_scenario::{Diagnostic, Related, Severity};
 use wadi_template::syntax::Mistake;
-use wadi_template::{ExecError, Note, Span, Value};
+use wadi_template::{Coverage, ExecError, Note, Probe, Span, Value};
 
 use super::{LoadedPack, MAX_PER_CHECK, calls, context, syntax};
 use crate::dialect::Dialect;
 use crate::explain::problem::words::code;
 use crate::explain::problem::{Explainer, Finding, problems};
+use crate::explain::template::branches;
 use crate::explain::template::output::printing;
 use crate::explain::template::values::{self, fields, scope};
 use crate::explain::template::view::{Lookup, Outline, PassView, Site, WrittenTemplate};
 use crate::run::pack::{FileRun, PackFile, RenderedPack};
-use crate::run::template::is_wadis_own;
+use crate::run::template::{Probed, is_wadis_own, nature};
 
 problems! {
     /// All files of a pack and its dependencies share their definitions. Of two with one name, nomad-pack takes either.
@@ -58,6 +59,7 @@ pub(super) fn explain(
             add(&mut found, examiner.locate(file, finding));
         }
     }
+    examiner.untried_branches().into_iter().for_each(|diagnostic| add(&mut found, diagnostic));
     found.extend(examiner.defined_twice());
     found
 }
@@ -118,6 +120,25 @@ impl<'a> Examiner<'a> {
             diagnostic.related.push(Related { title: "It fails while this file renders".into(), place, pointer: None });
         }
         Some(as_failure(diagnostic, &run.file))
+    }
+
+    /// What would fail with other variables, whatever their values are.
+    fn untried_branches(self) -> Vec<Diagnostic> {
+        let RenderedPack { templates, runs, .. } = self.rendered;
+        let records: Vec<_> = runs.iter().map(|run| &run.pass.record).collect();
+        let has_ended = !runs.is_empty() && runs.iter().all(|run| run.pass.error.is_none());
+        let probe = has_ended.then(|| Probe::new(templates, Coverage(&records), nature, true)).flatten();
+        let cost = templates.node_count() * records.len();
+        let probed =
+            probe.and_then(|it| branches::afford(self.explainer.effort, cost, &|left| Probed::alone(it, left)));
+        let Some(Probed { faults, pass }) = probed else { return Vec::new() };
+        let explain = |fault: &ExecError| {
+            let file = self.rendered.file_of(&fault.source)?;
+            let outline = Outline::of(self.rendered.templates_of(file));
+            let view = PassView { template: self.template(file), outline: &outline, templates, pass: &pass };
+            Some(self.locate(file, branches::as_warning(explain_fault(self.loaded, view, fault), "nomad-pack stops")))
+        };
+        faults.iter().filter_map(explain).collect()
     }
 
     /// Definitions that differ from one of the same name in another file.

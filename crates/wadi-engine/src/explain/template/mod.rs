@@ -1,6 +1,7 @@
 //! Finds what is wrong with a task's template, from its tree, its values and the stores.
 
 pub(crate) mod absent_data;
+pub(crate) mod branches;
 pub(crate) mod output;
 mod screen;
 pub(crate) mod syntax;
@@ -17,14 +18,17 @@ use wadi_template::ExecError;
 use crate::explain::problem::{Explainer, Finding};
 use crate::run::template::{Ending, TaskResult, TemplateRun, is_wadis_own};
 
-/// The errors that ended the run, if any did, and then warnings and hints in the order of the text.
+/// The errors that ended the run, if any did, then warnings and hints in the order of the text, and last the
+/// faults of the branches that did not run.
 pub(crate) fn explain(explainer: Explainer<'_>, run: &TemplateRun, origin: BlockOrigin<'_>) -> Vec<Diagnostic> {
     let template = WrittenTemplate::of_task(explainer, run, origin);
     let suspects = (template.text().len() <= MAX_EXAMINED).then(|| Suspects::of(template, run));
-    if run.has_output() && run.env_error.is_none() && suspects.as_ref().is_none_or(Suspects::is_empty) {
-        return Vec::new();
+    let is_clean = run.has_output() && run.env_error.is_none() && suspects.as_ref().is_none_or(Suspects::is_empty);
+    let mut diagnostics = if is_clean { Vec::new() } else { examine(template, run, suspects.as_ref()) };
+    if suspects.is_some() {
+        diagnostics.extend(branches::explain(template, run));
     }
-    examine(template, run, suspects.as_ref())
+    diagnostics
 }
 
 /// Kept out of line, so that a browser need not compile it for a clean template.

@@ -48,6 +48,8 @@ pub(crate) struct TemplateRun {
     /// Where the last pass failed while it still waited for data: what a later one would have done.
     later: Option<Pass>,
     pub(crate) reads: Reads,
+    /// What it ran against, for a probe of its other branches.
+    pub(super) surroundings: (Host, Servers),
     /// The files of `writeToFile`, by the path that it was given.
     pub(crate) written: BTreeMap<String, Vec<u8>>,
     /// With `env = true`, the lines of the output up to the first bad one.
@@ -98,6 +100,7 @@ impl<'b> Runner<'b> {
             last,
             later,
             reads,
+            surroundings: (self.host.clone(), self.servers.clone()),
             written,
             assignments,
             env_error,
