@@ -72,20 +72,17 @@ impl<'t> Skim<'t> {
             seeks_ends: true,
             found: None,
         };
-        let mut at = 0;
+        let (mut at, mut ends_comment) = (0, false);
         while let Some(next) = text[at..].chars().next() {
             let rest = &text[at..];
             // A value that is being typed begins just after its quote.
-            skim.note_if(at == offset || next == '"' && at + 1 == offset);
+            skim.note_if(at == offset && !ends_comment || next == '"' && at + 1 == offset);
             let skipped = skim.opaque_length(rest, is_pack);
             at += skipped.unwrap_or(next.len_utf8());
+            ends_comment = skipped.is_some() && matches!(next, '#' | '/');
+            let begins_item = || next != '"' && text[skim.item..].trim_start_matches([' ', '\t']).len() == rest.len();
             match next {
-                _ if skipped.is_some()
-                    && text[skim.item..].trim_start_matches([' ', '\t']).len() == rest.len()
-                    && next != '"' =>
-                {
-                    skim.item = at
-                }
+                _ if skipped.is_some() && begins_item() => skim.item = at,
                 _ if skipped.is_some() => {}
                 '\n' => skim.start_line(at, by_indentation),
                 '{' | '[' | '(' => skim.open_bracket(at),
@@ -94,7 +91,7 @@ impl<'t> Skim<'t> {
                 _ => {}
             }
         }
-        skim.note_if(at == offset);
+        skim.note_if(at == offset && !ends_comment);
         skim.end_item(at);
         skim.adds_up &= skim.open.len() == 1;
         skim

@@ -67,7 +67,10 @@ impl Allocation<'_> {
         let config = config::decode(review, task, input, is_stock);
         let errors: Vec<&str> = verdict(review, decoded_from, is_stock).collect();
         if !errors.is_empty() {
-            return refused_user.or(Some(listing([&["failed to parse config: "], &errors[..]].concat().into_iter())));
+            let message = listing([&["failed to parse config: "], &errors[..]].concat().into_iter());
+            // A setting is often missing only because its name is misspelt.
+            review.objections[decoded_from..].sort_by_key(|objection| objection.topic == Topic::ConfigMissing);
+            return refused_user.or(Some(message));
         }
         let checked_from = review.objections.len();
         self.check_config(review, task, &config?);

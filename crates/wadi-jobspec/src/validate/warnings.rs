@@ -1,18 +1,45 @@
 //! What the server warns of in a job that it takes, and the old settings that it drops without a word.
 
+use std::collections::BTreeSet;
+
 use wadi_scenario::Severity;
 
 use super::admission::{AdmittedGroup, AdmittedJob, AdmittedTask, Service};
 use super::identity;
 use crate::Objection;
 use crate::field::Field;
+use crate::objection::listed;
+use crate::ports::in_network;
 use crate::review::{Review, rules};
 
 pub(super) fn of(admitted: &AdmittedJob) -> Vec<Objection> {
     let mut review = Review::default();
     admitted.for_each_group(&mut review, &group);
     job(&mut review, admitted);
-    review.objections.into_iter().map(|objection| Objection { severity: Severity::Hint, ..objection }).collect()
+    review.objections.iter_mut().for_each(|objection| objection.severity = Severity::Hint);
+    admitted.for_each_group(&mut review, &service_ports);
+    review.objections
+}
+
+/// The server checks the port labels of a task's services, but leaves those of a group's to the client.
+fn service_ports(review: &mut Review, group: &AdmittedGroup) {
+    let own = BTreeSet::from_iter(group.networks.iter().flat_map(|network| in_network(network)).map(|it| it.label()));
+    let (own, added) = (Vec::from_iter(own), BTreeSet::from_iter(group.added_ports.iter().map(String::as_str)));
+    for Service { port, checks, .. } in &group.services {
+        for port in checks.iter().map(|check| check.section.field("port")).chain([port.clone()]) {
+            let label = port.text();
+            let is_label = !label.is_empty() && label.parse::<i64>().is_err() && !label.contains("${");
+            if is_label && own.binary_search(&label).is_err() && !added.contains(label) && review.has_room() {
+                let known = listed(&own);
+                rules! { review, PortLabel:
+                    true => [port], "The group has no port `{label}`",
+                        "The server takes the job, but the client then cannot register the service. `port` is the label of a \
+                         `port` block in the group's `network`, which has {known}.",
+                        remark(Severity::Warning), among(label, &own);
+                }
+            }
+        }
+    }
 }
 
 fn job(review: &mut Review, AdmittedJob { job, groups, .. }: &AdmittedJob) {

@@ -28,6 +28,8 @@ impl TaskRunner<'_, '_, '_> {
         let beside = self.job.input.submission.files.iter();
         let delivered = beside.filter(|(name, _)| OWN_FOLDERS.iter().any(|own| name.starts_with(own)));
         let mut contents: BTreeMap<_, _> = delivered.map(|(name, text)| (name.as_str(), text.as_bytes())).collect();
+        let payload = self.allocation.job.payload_for(self.task);
+        contents.extend(payload.as_ref().map(|(path, text)| (path.as_str(), text.as_bytes())));
         if self.task.vault.is_some() {
             contents
                 .entry("secrets/vault_token")

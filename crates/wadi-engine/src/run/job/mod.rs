@@ -51,6 +51,7 @@ pub(crate) fn run(runner: &mut Runner<'_>, input: &JobInput<'_>) -> JobRun {
     let (mut placement, mut tasks) = (Placement::default(), Vec::new());
     if let Ok(job) = &parsed.job {
         placement = job.place(input.placement);
+        runner.place(&placement.datacenter(), &placement.region());
         let mut shared = Shared { input, written: BTreeMap::new() };
         'tasks: for allocation in job.allocations(&placement) {
             for task in &allocation.group.tasks {

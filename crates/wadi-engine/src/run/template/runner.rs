@@ -66,6 +66,11 @@ impl<'b> Runner<'b> {
         Ok(Self { budget, host, dialect: Dialect::of_tasks(scenario), servers, plugins, tracing })
     }
 
+    /// From now on, templates reach the servers from this datacenter and region.
+    pub(crate) fn place(&mut self, datacenter: &str, region: &str) {
+        self.servers = self.servers.placed(datacenter, region);
+    }
+
     pub(crate) fn run(&mut self, task: &Rc<TaskContext>, block: TemplateBlock) -> TemplateRun {
         let mut templates = Templates::default();
         let parsed = templates.parse("", &block.source.text, block.delimiters(), &|name| self.dialect.callable(name));
