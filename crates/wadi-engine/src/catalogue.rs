@@ -13,7 +13,7 @@ use crate::explain::template::branches;
 use crate::explain::template::output::{empty_blocks, env_file, env_references, format, printing};
 use crate::explain::template::syntax::{self, blocks, foreign, habits, literals, names, operators, wrong_language};
 use crate::explain::template::values::{arguments, calls, fields, iteration, key_lists, scope, wrapped};
-use crate::explain::{allowances, job, pack, placement, scenario, stores};
+use crate::explain::{allowances, job, pack, placement, scenario, steps, stores};
 
 type Module = fn() -> Vec<Documented>;
 
@@ -50,6 +50,7 @@ const SECTIONS: &[(&str, &[Module])] = &[
     ("What the server refuses", &[job::of_server]),
     ("The driver's config", &[job::of_driver]),
     ("Mistakes that Nomad accepts", &[job::pitfalls::documented]),
+    ("When the data changes", &[steps::silent::documented, steps::documented]),
     ("A pack's files, variables and sources", &[pack::of_variables]),
     ("A pack's templates", &[pack::of_actions]),
     ("The mock data and the settings", &[stores::documented, stored_paths::documented, placement::documented]),
@@ -59,7 +60,12 @@ const SECTIONS: &[(&str, &[Module])] = &[
 
 fn drawn(report: Report, code: &str) -> Result<Diagnostic, String> {
     let inner = report.jobs.into_values().flat_map(|job| job.diagnostics);
-    let all: Vec<_> = report.diagnostics.into_iter().chain(inner).collect();
+    let all: Vec<_> = report
+        .diagnostics
+        .into_iter()
+        .chain(inner)
+        .chain(report.steps.into_iter().flat_map(|step| step.diagnostics))
+        .collect();
     all.iter().find(|diagnostic| diagnostic.code == code).cloned().ok_or(format!("{code}: its example draws {all:#?}"))
 }
 

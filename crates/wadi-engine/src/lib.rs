@@ -18,7 +18,7 @@ mod report;
 mod run;
 mod source;
 
-pub use assist::{complete, example_scenario, functions, hover, inspect, view_entry};
+pub use assist::{complete, example_scenario, functions, hover, inspect, view_entry, what_if};
 pub use assume::create_missing_data;
 use wadi_scenario::{Report, Scenario};
 use wadi_template::Budget;

@@ -31,6 +31,9 @@ struct Expected {
     message: String,
     #[serde(default)]
     jobs: BTreeMap<String, Expected>,
+    actions: Option<BTreeMap<String, Vec<String>>>,
+    #[serde(default)]
+    steps: Vec<Expected>,
 }
 
 fn read(path: &Path) -> String {
@@ -64,6 +67,14 @@ fn compare(expected: &Expected, report: &Report) -> Result<(), String> {
     same("missing", expected.missing.as_ref(), &report.missing)?;
     for (name, job) in &expected.jobs {
         compare(job, report.jobs.get(name).ok_or(format!("no job {name}"))?)?;
+    }
+    same("the number of steps", Some(&expected.steps.len()), &report.steps.len())?;
+    for (number, (wanted, step)) in (1..).zip(expected.steps.iter().zip(&report.steps)) {
+        let mut alone = Report::default();
+        (alone.status, alone.files, alone.env) = (step.status, step.files.clone(), step.env.clone());
+        (alone.message, alone.diagnostics) = (step.message.clone(), step.diagnostics.clone());
+        let result = compare(wanted, &alone).and_then(|()| same("actions", wanted.actions.as_ref(), &step.actions));
+        result.map_err(|fault| format!("step {number}: {fault}"))?;
     }
     // Wadi stops at the first syntax error, and so does not count the others.
     let counts_others = expected.message.ends_with(" other diagnostic(s)");

@@ -1,6 +1,7 @@
 //! What a fetch gives.
 
 use std::fmt::Display;
+use std::rc::Rc;
 
 use wadi_stores::Entry;
 use wadi_template::Value;
@@ -87,17 +88,18 @@ impl Problem {
 }
 
 /// Fetched data.
+#[derive(Clone)]
 pub(crate) struct Data {
     pub(crate) value: Value,
     /// Lists the entries that it came from. Most renders never ask.
-    pub(crate) entries: Box<dyn Fn() -> Vec<Entry>>,
+    pub(crate) entries: Rc<dyn Fn() -> Vec<Entry>>,
 }
 
 pub(crate) type Answer = Result<Data, Problem>;
 
 impl Data {
     pub(crate) fn new(value: Value, entries: impl Fn() -> Vec<Entry> + 'static) -> Self {
-        Self { value, entries: Box::new(entries) }
+        Self { value, entries: Rc::new(entries) }
     }
 
     pub(crate) fn of(value: Value, entry: Entry) -> Self {

@@ -32,7 +32,7 @@ pub use answer::{Failure, FailureKind, MissingMock, Problem};
 pub use consul::scope::ConsulScope;
 pub use dependency::{Dependency, HealthQuery, VariableQuery};
 pub use files::{Files, Sandbox};
-pub use reads::{Read, ReadState, Reads};
+pub use reads::{Changes, Read, ReadState, Reads, Watched};
 pub use servers::Servers;
 
 /// The Go types that explanations tell apart.

@@ -39,6 +39,11 @@ impl Servers {
         Self { place: Some(Rc::new((datacenter.to_owned(), region.to_owned()))), ..self.clone() }
     }
 
+    /// The same servers, as a task reaches them from where it reaches `other`.
+    pub(crate) fn placed_like(&self, other: &Self) -> Self {
+        Self { place: other.place.clone(), ..self.clone() }
+    }
+
     pub(crate) fn datacenter(&self) -> &str {
         self.place.as_ref().map_or(DATACENTER, |place| &place.0)
     }

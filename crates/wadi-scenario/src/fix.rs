@@ -44,7 +44,7 @@ impl Scenario {
             let text = fixed.files.entry(file.clone()).or_default();
             *text = edited(text, edits).ok_or_else(|| FixError::Edit(file.clone()))?;
         }
-        *self = if fix.patch.is_empty() { fixed } else { patched(&fixed, &fix.patch)? };
+        *self = if fix.patch.is_empty() { fixed } else { patched(&fixed, &fix.patch, |_, _| Some(()))? };
         Ok(())
     }
 }
@@ -62,10 +62,16 @@ fn edited(text: &str, mut edits: Vec<&Edit>) -> Option<String> {
     Some(result + text.get(copied..)?)
 }
 
-fn patched(scenario: &Scenario, patch: &[PatchOperation]) -> Result<Scenario, FixError> {
+/// `prepare` sees the document before each operation, and may refuse it.
+pub(crate) fn patched(
+    scenario: &Scenario,
+    patch: &[PatchOperation],
+    prepare: fn(&mut Json, &PatchOperation) -> Option<()>,
+) -> Result<Scenario, FixError> {
     let parse = |text: String| text.parse::<Json>().map_err(|error| FixError::Scenario(error.into()));
     let mut document = parse(scenario.to_json())?;
     for operation in patch {
+        prepare(&mut document, operation).ok_or_else(|| FixError::Path(operation.path().into()))?;
         let (path, done) = match operation {
             PatchOperation::Add { path, value } => (path, add(&mut document, path, parse(value.to_string())?)),
             PatchOperation::Remove { path } => (path, remove(&mut document, path)),
@@ -81,7 +87,7 @@ fn patched(scenario: &Scenario, patch: &[PatchOperation]) -> Result<Scenario, Fi
     Scenario::from_json(&document.to_string()).map_err(FixError::Scenario)
 }
 
-fn add(document: &mut Json, path: &str, value: Json) -> Option<()> {
+pub(crate) fn add(document: &mut Json, path: &str, value: Json) -> Option<()> {
     let (parent, last) = parent_of(document, path)?;
     if *parent == Json::Null {
         *parent = if last == "-" { Json::Array(Vec::new()) } else { Json::Object(Fields::new()) };

@@ -12,6 +12,7 @@ mod placeholder;
 mod placement;
 mod report;
 mod scenario;
+mod steps;
 
 pub use bug_report::bug_report;
 pub use diagnostic::{Diagnostic, Edit, Fix, PatchOperation, Place, Related, Severity, TypeMismatch};
@@ -24,6 +25,7 @@ pub use report::{Content, Report, Status};
 pub use scenario::{
     JOB_FILE, MAX_SCENARIO_BYTES, Mode, Options, Scenario, ScenarioError, TEMPLATE_FILE, UnknownField, Version,
 };
+pub use steps::{Accident, Consequence, Effect, MAX_SCENARIO_STEPS, Step, StepError, StepReport};
 
 /// The scenario's JSON Schema.
 pub const JSON_SCHEMA: &str = include_str!("../scenario.schema.json");

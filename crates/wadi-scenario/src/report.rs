@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, JobReport, PackReport, PatchOperation, Place};
+use crate::{Diagnostic, JobReport, PackReport, PatchOperation, Place, StepReport};
 
 /// The outcome of a render.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,6 +31,9 @@ pub struct Report {
     /// The actions that the data never led to, in the templates that rendered.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub never_ran: Vec<Place>,
+    /// What comes of each of the scenario's steps. The other fields describe the first render.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<StepReport>,
     /// With the scenario's `assume_data`, the placeholders that were added for this render.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub assumed: Vec<PatchOperation>,

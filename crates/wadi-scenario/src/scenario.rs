@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use wadi_stores::record::Walk;
 use wadi_stores::{Stores, json_error_reason, record};
 
-use crate::Placement;
+use crate::{Placement, Step};
 
 /// The file that template mode renders.
 pub const TEMPLATE_FILE: &str = "main.tpl";
@@ -60,6 +60,8 @@ record! {
             dispatch_meta, set_dispatch_meta: BTreeMap<String, String>,
             /// The payload with which a parameterized job is dispatched.
             dispatch_payload, set_dispatch_payload: String,
+            /// Changes to the stores, which are made in order while the tasks run.
+            steps, set_steps: Vec<Step>,
             /// Whether data that the scenario lacks gets a placeholder, so that a job can be checked without mock data.
             assume_data, set_assume_data: bool,
             /// The kinds of value that masking has replaced with placeholders: `vault`, `nomad`, `replies`, `consul`,
@@ -83,6 +85,13 @@ record! {
             env: bool,
             /// In every mode, the functions that the client refuses. When absent, Nomad's default list.
             function_denylist: Option<Vec<String>>,
+        }
+        added {
+            /// What happens to the task when a step changes the output: `restart`, `signal`, `script` or `noop`. When
+            /// empty, `restart`.
+            change_mode, set_change_mode: String,
+            /// The signal for the change mode `signal`, such as `SIGHUP`.
+            change_signal, set_change_signal: String,
         }
     }
 }

@@ -9,6 +9,7 @@ mod pack;
 mod paths;
 mod reference;
 mod skim;
+mod what_if;
 
 pub use complete::complete;
 pub use entry_view::view_entry;
@@ -19,6 +20,7 @@ use wadi_scenario::Scenario;
 use wadi_scenario::assist::Sample;
 use wadi_template::format::preview;
 use wadi_template::{Budget, Value};
+pub use what_if::what_if;
 
 use crate::assume::Assumed;
 use crate::run::template::Tracing;

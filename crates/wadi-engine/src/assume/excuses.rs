@@ -61,7 +61,7 @@ pub(crate) fn excuse(assumed: &Assumed<'_>, evaluation: &Evaluation, explanation
     }
     let mut touched = evaluation.task_templates();
     touched.retain(|template| assumed.reaches(template.run));
-    for diagnostics in explanation.jobs.values_mut().chain([&mut explanation.own]) {
+    for diagnostics in explanation.lists() {
         diagnostics.retain_mut(|diagnostic| {
             let is_error = diagnostic.severity == Severity::Error;
             if OF_VALUES.contains(&diagnostic.code.as_str())

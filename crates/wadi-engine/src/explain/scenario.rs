@@ -15,6 +15,10 @@ problems! {
 
     /// The scenario's `clock` is not a time in RFC 3339 form.
     BAD_CLOCK = "bad-clock", json(r#"{"version": 1, "mode": "template", "files": {"main.tpl": "a"}, "clock": "noon"}"#);
+
+    /// Template mode's `change_mode` is `restart`, `signal`, `script` or `noop`. `signal` needs a `change_signal`, and cannot
+    /// be used for an env file.
+    BAD_CHANGE_MODE = "bad-change-mode", json(r#"{"version": 1, "mode": "template", "files": {"main.tpl": "a"}, "options": {"change_mode": "reload"}}"#);
 }
 
 const MAX_UNKNOWN_FIELDS: usize = 20;
@@ -44,6 +48,14 @@ pub(super) fn unrunnable(scenario: &Scenario, reason: &Unrunnable) -> Diagnostic
                 format!("This mode renders the file of that name. The files are {}.", listed(scenario.files.keys()));
             pointing(MISSING_FILE.diagnostic(format!("There is no file {}", code(name)), help), "/files".into())
         }
+        Unrunnable::BadChangeMode(_) => pointing(
+            BAD_CHANGE_MODE.diagnostic(
+                "Nomad would refuse this change mode",
+                "The modes are `restart`, `signal`, `script` and `noop`. `signal` needs the name of a signal, and cannot be used \
+                 for an env file, since a running process keeps its environment.",
+            ),
+            "/options/change_mode".into(),
+        ),
         Unrunnable::BadClock(why) => {
             let help = format!("Write it as `2026-01-01T00:00:00Z`, or leave it empty. Go says: {why}.");
             pointing(BAD_CLOCK.diagnostic("The setting for the clock is not a time", help), "/clock".into())

@@ -37,7 +37,7 @@ struct Trials<'s> {
 
 /// Takes out every fix that does not end its problem, or that there is no time left to try.
 pub(crate) fn keep_working(scenario: &Scenario, evaluation: &Evaluation, explanation: &mut Explanation) {
-    if explanation.all().any(|diagnostic| !diagnostic.fixes.is_empty()) {
+    if explanation.all().chain(Layer::Steps.diagnostics(explanation)).any(|diagnostic| !diagnostic.fixes.is_empty()) {
         try_fixes(scenario, evaluation, explanation);
     }
 }
@@ -49,7 +49,13 @@ fn try_fixes(scenario: &Scenario, evaluation: &Evaluation, explanation: &mut Exp
     let mut trials = Trials { scenario, budget: Budget::new(DRY_RUN_STEPS), runs: 0, before };
     let own = explanation.own.iter_mut().map(|diagnostic| (diagnostic, Layer::Own));
     let inner = explanation.jobs.values_mut().flatten().map(|diagnostic| (diagnostic, Layer::Jobs));
-    for (diagnostic, layer) in own.chain(inner) {
+    let later = explanation
+        .steps
+        .iter_mut()
+        .flat_map(Explanation::lists)
+        .flatten()
+        .map(|diagnostic| (diagnostic, Layer::Steps));
+    for (diagnostic, layer) in own.chain(inner).chain(later) {
         let fixes = std::mem::take(&mut diagnostic.fixes);
         // Creating what is absent needs no trial, and it is the better fix: a fallback could start a task without its password.
         let is_creation = |fix: &Fix| diagnostic.absent.is_some() && fix.edits.is_empty();
@@ -66,17 +72,19 @@ fn try_fixes(scenario: &Scenario, evaluation: &Evaluation, explanation: &mut Exp
     }
 }
 
-/// A scenario's own problems, or those of a pack's jobs. Mending a pack often brings its jobs' problems to light.
+/// A scenario's own problems, those of a pack's jobs, or those of the steps. Mending a pack often brings its jobs' problems to light.
 #[derive(Clone, Copy)]
 enum Layer {
     Own,
     Jobs,
+    Steps,
 }
 
 impl Layer {
     fn diagnostics(self, explanation: &Explanation) -> Vec<&Diagnostic> {
         match self {
             Self::Own => explanation.own.iter().collect(),
+            Self::Steps => explanation.steps.iter().flat_map(Explanation::all).collect(),
             Self::Jobs => explanation.jobs.values().flatten().collect(),
         }
     }
@@ -85,7 +93,7 @@ impl Layer {
 /// What a fix must not make worse.
 struct Tally {
     /// For each layer.
-    errors: [usize; 2],
+    errors: [usize; 3],
     /// A fix that stops a pack, or gets a job rejected, hides the job's problems and ends none.
     accepted_jobs: usize,
     jobs: usize,
@@ -105,7 +113,7 @@ impl Tally {
             .and_then(|pack| pack.rendered())
             .map_or(0, |pack| pack.files.len() - pack.parse_errors.len());
         Self {
-            errors: [Layer::Own, Layer::Jobs].map(errors),
+            errors: [Layer::Own, Layer::Jobs, Layer::Steps].map(errors),
             accepted_jobs: jobs.iter().filter(|job| job.parsed.job.is_ok()).count(),
             jobs: jobs.len(),
             parsed: in_tasks.count() + in_pack,
@@ -169,7 +177,8 @@ impl Trials<'_> {
         let adds_errors =
             problem.severity != Severity::Error && after.errors[layer as usize] > before.errors[layer as usize];
         let loses_jobs = after.accepted_jobs < before.accepted_jobs || matches!(layer, Layer::Jobs) && after.jobs == 0;
-        adds_errors || loses_jobs || after.parsed < before.parsed
+        let breaks_start = matches!(layer, Layer::Steps) && after.errors[..2] != before.errors[..2];
+        adds_errors || loses_jobs || breaks_start || after.parsed < before.parsed
     }
 }
 

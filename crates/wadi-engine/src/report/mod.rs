@@ -1,15 +1,19 @@
 //! The third step: draw the report from an evaluation and its explanation.
 
 mod assumed;
+pub(crate) mod effects;
 mod job;
 mod never_ran;
 mod outputs;
 mod pack;
 mod pack_variables;
+mod steps;
 
+use steps::Scope;
 use wadi_scenario::{Report, Status};
 
 use crate::assume::Assumed;
+use crate::dialect::Dialect;
 use crate::explain::Explanation;
 use crate::run::{Evaluation, ModeRun};
 use crate::source::Locator;
@@ -41,13 +45,37 @@ pub(crate) fn draw(assumed: &Assumed<'_>, mut evaluation: Evaluation, explanatio
     for (name, diagnostics) in explanation.jobs {
         report.jobs.entry(name).or_default().diagnostics = diagnostics;
     }
-    let in_jobs = report.jobs.values_mut().flat_map(|job| &mut job.diagnostics);
-    for diagnostic in report.diagnostics.iter_mut().chain(in_jobs) {
-        (diagnostic.end_line, diagnostic.end_column) =
-            diagnostic.place.as_ref().and_then(|place| locator.end_of(place)).unzip();
+    for (step, mut found) in evaluation.steps.iter().zip(explanation.steps) {
+        let dialect = &Dialect::of_tasks(scenario);
+        for (position, job) in evaluation.pack().iter().flat_map(|pack| pack.jobs.iter().enumerate()) {
+            if let Some(of_job) =
+                report.jobs.get_mut(&job.name).filter(|_| job.run.has_started() && step.fault.is_none())
+            {
+                steps::add(
+                    of_job,
+                    step,
+                    Scope::Job(Some(position)),
+                    found.jobs.remove(&job.name).unwrap_or_default(),
+                    dialect,
+                );
+            }
+        }
+        let scope = if evaluation.pack().is_some() { Scope::Pack } else { Scope::Job(None) };
+        steps::add(&mut report, step, scope, found.own, dialect);
     }
+    add_ends(&mut report, &locator);
     report.assumed.clone_from(&assumed.patch);
     report.jobs.values_mut().for_each(assumed::overlook_unfit);
     assumed::overlook_unfit(&mut report);
     report
+}
+
+fn add_ends(report: &mut Report, locator: &Locator<'_>) {
+    for diagnostic in
+        report.diagnostics.iter_mut().chain(report.steps.iter_mut().flat_map(|step| &mut step.diagnostics))
+    {
+        (diagnostic.end_line, diagnostic.end_column) =
+            diagnostic.place.as_ref().and_then(|place| locator.end_of(place)).unzip();
+    }
+    report.jobs.values_mut().for_each(|job| add_ends(job, locator));
 }

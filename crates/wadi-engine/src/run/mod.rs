@@ -3,6 +3,7 @@
 pub(crate) mod job;
 mod lone_template;
 pub(crate) mod pack;
+pub(crate) mod steps;
 pub(crate) mod template;
 
 use std::borrow::Cow;
@@ -10,8 +11,9 @@ use std::fmt;
 
 use job::{JobInput, JobRun};
 use pack::{PackJob, PackRun};
-use template::{Runner, TemplateRun, Tracing};
 use wadi_jobspec::{Circumstances, Submission};
+use steps::{Reaction, StepRun};
+use template::{Runner, TaskResult, TemplateRun, Tracing};
 use wadi_scenario::{JOB_FILE, Mode, Scenario, TEMPLATE_FILE};
 use wadi_template::{Budget, CycleGuard};
 
@@ -20,6 +22,8 @@ use crate::source::MappedText;
 /// What each template of a scenario read, wrote and failed on.
 pub(crate) struct Evaluation {
     pub(crate) run: ModeRun,
+    /// None are run unless a task has started.
+    pub(crate) steps: Vec<StepRun>,
     /// Last, so that it runs when every value of the evaluation is gone.
     _cycles: CycleGuard,
 }
@@ -37,12 +41,15 @@ pub(crate) enum Unrunnable {
     MissingFile(&'static str),
     /// Its clock is not a time, for this reason.
     BadClock(String),
+    /// A server refuses a `template` block that has template mode's options, in these words.
+    BadChangeMode(&'static str),
 }
 
 impl fmt::Display for Unrunnable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::MissingFile(name) => write!(f, "The scenario has no {name}"),
+            Self::BadChangeMode(message) => f.write_str(message),
             Self::BadClock(_) => f.write_str("The scenario's clock is not a time"),
         }
     }
@@ -50,14 +57,28 @@ impl fmt::Display for Unrunnable {
 
 pub(crate) fn evaluate(scenario: &Scenario, tracing: Tracing, budget: &mut Budget) -> Evaluation {
     let cycles = CycleGuard::default();
-    Evaluation { run: run(scenario, tracing, budget).unwrap_or_else(ModeRun::Unrunnable), _cycles: cycles }
+    let mut runner = Runner::new(scenario, tracing, budget);
+    let first =
+        runner.as_mut().map_err(|why| Unrunnable::BadClock(why.clone())).and_then(|runner| run(runner, scenario));
+    let mut evaluation =
+        Evaluation { run: first.unwrap_or_else(ModeRun::Unrunnable), steps: Vec::new(), _cycles: cycles };
+    let steps = scenario.steps();
+    if let Ok(runner) = &mut runner
+        && !steps.is_empty()
+        && evaluation.has_started()
+    {
+        evaluation.steps = steps::run(runner, scenario, &steps, &evaluation.start(scenario));
+    }
+    evaluation
 }
 
-fn run(scenario: &Scenario, tracing: Tracing, budget: &mut Budget) -> Result<ModeRun, Unrunnable> {
-    let runner = &mut Runner::new(scenario, tracing, budget).map_err(Unrunnable::BadClock)?;
+fn run(runner: &mut Runner<'_>, scenario: &Scenario) -> Result<ModeRun, Unrunnable> {
     let file = |name| scenario.files.get(name).ok_or(Unrunnable::MissingFile(name));
     Ok(match scenario.mode {
-        Mode::Template => ModeRun::Template(lone_template::run(runner, scenario, file(TEMPLATE_FILE)?).into()),
+        Mode::Template => {
+            Reaction::of_options(&scenario.options).map_err(Unrunnable::BadChangeMode)?;
+            ModeRun::Template(lone_template::run(runner, scenario, file(TEMPLATE_FILE)?).into())
+        }
         Mode::Job => {
             let Scenario { files, vars, var_files, env, placement, acl, .. } = scenario;
             let submission = Submission { name: JOB_FILE, text: file(JOB_FILE)?, files, vars, var_files };
@@ -107,6 +128,20 @@ impl Evaluation {
             ModeRun::Pack(pack) => pack.jobs.iter().map(|job| &job.run).collect(),
             _ => Vec::new(),
         }
+    }
+
+    fn lone_template(&self) -> Option<&TemplateRun> {
+        if let ModeRun::Template(run) = &self.run { Some(run) } else { None }
+    }
+
+    fn has_started(&self) -> bool {
+        self.lone_template().is_some_and(|run| run.result() == TaskResult::Rendered)
+            || self.jobs().iter().any(|job| job.has_started())
+    }
+
+    /// The running tasks, before any step.
+    pub(crate) fn start(&self, scenario: &Scenario) -> StepRun {
+        StepRun::at_start(scenario, self.lone_template(), &self.jobs())
     }
 
     pub(crate) fn pack(&self) -> Option<&PackRun> {

@@ -7,11 +7,10 @@ use wadi_scenario::{Diagnostic, Edit, Fix, JOB_FILE, PatchOperation, Place, Rela
 use wadi_template::Span;
 use wadi_template::strconv::quote;
 
-use crate::dialect::Variables;
-use crate::explain::job;
 use crate::explain::problem::words::code;
 use crate::explain::problem::{Explainer, Repair};
 use crate::explain::template::syntax::wrong_language::INTERPOLATION;
+use crate::run::job::JobRun;
 use crate::run::pack::{FileRun, PackJob, PackRun, RenderedPack, Stretch};
 use crate::source::{Locator, MappedText, loose};
 
@@ -20,19 +19,23 @@ const NOT_THE_JOBS: [&str; 3] = ["/env", "/vars", "/var_files"];
 /// The stage that keeps HCL from reading `${…}` in a value.
 const ESCAPE_INTERPOLATION: &str = r#"replace "${" "$${""#;
 
-pub(crate) fn explain(explainer: Explainer<'_>, pack: &PackRun) -> BTreeMap<String, Vec<Diagnostic>> {
+/// `of_job` finds the problems of one job, which it is given with its position.
+pub(crate) fn explain(
+    explainer: Explainer<'_>,
+    pack: &PackRun,
+    of_job: &dyn Fn(Explainer<'_>, usize, &JobRun) -> Vec<Diagnostic>,
+) -> BTreeMap<String, Vec<Diagnostic>> {
     let Some(rendered) = pack.rendered() else { return BTreeMap::new() };
-    let explain_job = |PackJob { name, written_by, jobspec, run: job }: &PackJob| {
+    let explain_job = |(position, PackJob { name, written_by, jobspec, run: job }): (usize, &PackJob)| {
         let in_jobspec = Locator::new(&explainer.scenario.files).with_file(JOB_FILE, &jobspec.text);
-        let mut diagnostics =
-            job::explain(Explainer { locator: &in_jobspec, ..explainer }, job, &Variables::new(), &[]);
+        let mut diagnostics = of_job(Explainer { locator: &in_jobspec, ..explainer }, position, job);
         let run = &rendered.runs[*written_by];
         let stretches = if diagnostics.is_empty() { Vec::new() } else { rendered.stretches(run) };
         let way = WayBack { rendered, run, stretches: &stretches, jobspec, locator: explainer.locator };
         diagnostics.iter_mut().for_each(|diagnostic| way.diagnostic(diagnostic, job.parsed.job.is_err()));
         (name.clone(), diagnostics)
     };
-    pack.jobs.iter().map(explain_job).collect()
+    pack.jobs.iter().enumerate().map(explain_job).collect()
 }
 
 /// From a rendered jobspec to the templates that wrote it.

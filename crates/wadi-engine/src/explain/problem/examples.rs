@@ -92,3 +92,15 @@ pub(crate) fn with_config(lines: &str) -> Scenario {
 pub(crate) fn block(destination: &str, settings: &str, text: &str) -> String {
     format!("template {{\ndestination = \"{destination}\"\n{settings}\ndata = <<EOT\n{text}\nEOT\n}}\n")
 }
+
+/// A job whose task has these blocks, and a step that gives the key `app/name` a new value or deletes it.
+pub(crate) fn changing(blocks: &str, value: Option<&str>) -> Scenario {
+    use wadi_scenario::{PatchOperation, Step};
+    let (mut scenario, path) = (job_task(blocks), "/stores/consul/kv/app~1name".to_owned());
+    let operation = match value {
+        Some(value) => PatchOperation::Replace { path, value: value.into() },
+        None => PatchOperation::Remove { path },
+    };
+    scenario.set_steps(vec![Step::new("", vec![operation])]);
+    scenario
+}

@@ -80,6 +80,10 @@ impl JobRun {
         })
     }
 
+    pub(crate) fn has_started(&self) -> bool {
+        self.parsed.job.is_ok() && self.result() == TaskResult::Rendered
+    }
+
     /// What becomes of an accepted job.
     pub(crate) fn result(&self) -> TaskResult {
         TaskResult::of_all(self.tasks.iter().map(TaskRun::result))

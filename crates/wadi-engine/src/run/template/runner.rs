@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use wadi_functions::Host;
-use wadi_reads::{Problem, Read, Reads, Servers};
+use wadi_reads::{Problem, Read, Reads, Servers, Watched};
 use wadi_scenario::Scenario;
 use wadi_template::syntax::Mistake;
 use wadi_template::{Budget, MissingKey, Options, States, Templates};
@@ -72,10 +72,21 @@ impl<'b> Runner<'b> {
     }
 
     pub(crate) fn run(&mut self, task: &Rc<TaskContext>, block: TemplateBlock) -> TemplateRun {
+        self.run_knowing(task, block, None)
+    }
+
+    /// `watched` is what the client holds already, if the task is running.
+    pub(crate) fn run_knowing(
+        &mut self,
+        task: &Rc<TaskContext>,
+        block: TemplateBlock,
+        watched: Option<&Watched>,
+    ) -> TemplateRun {
         let mut templates = Templates::default();
         let parsed = templates.parse("", &block.source.text, block.delimiters(), &|name| self.dialect.callable(name));
         let mut states = States::default();
         let reads = Reads::new(self.servers.clone(), task.files.clone(), task.access.clone(), &block.destination);
+        let reads = watched.into_iter().fold(reads, Reads::knowing);
         states.set(reads.in_sandbox(task.sandbox.clone()));
         states.set(Client { env: Some(task.env.clone()), plugins: self.plugins.clone(), written: BTreeMap::new() });
         let (trace, earlier) = match self.tracing {

@@ -1,11 +1,15 @@
 //! What a template has asked for and been given.
 
+mod watched;
+
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use fnv::FnvHashMap;
 use wadi_stores::Entry;
 use wadi_template::{Call, CallResult, Span, Value, limits};
+
+pub use watched::{Changes, Watched};
 
 use crate::answer::Answer;
 use crate::go::items;
@@ -58,6 +62,15 @@ enum SlotKey {
     Query(Rc<Dependency>),
     /// Nomad goes by a dependency's name, and that of a Vault read leaves out most of its parameters.
     Name(String),
+}
+
+impl SlotKey {
+    fn of(dependency: &Rc<Dependency>) -> Self {
+        match **dependency {
+            Dependency::VaultRead { .. } | Dependency::Certificate { .. } => Self::Name(dependency.to_string()),
+            _ => Self::Query(dependency.clone()),
+        }
+    }
 }
 
 /// The reads of one template, over all its passes.
@@ -240,11 +253,7 @@ impl Reads {
         }
         let fresh = self.slots.len();
         let dependency = Rc::new(dependency);
-        let key = match *dependency {
-            Dependency::VaultRead { .. } | Dependency::Certificate { .. } => SlotKey::Name(dependency.to_string()),
-            _ => SlotKey::Query(dependency.clone()),
-        };
-        let slot = *self.slots_by_key.entry(key).or_insert(fresh);
+        let slot = *self.slots_by_key.entry(SlotKey::of(&dependency)).or_insert(fresh);
         if slot == fresh {
             self.slots.push(Slot { dependency, answer: None, first_asked: None });
             self.unfetched.push(slot);
