@@ -47,6 +47,7 @@ fn a_placeholder_suits_its_use_so_that_the_bodies_run() {
             r#"{{ range services }}{{ if .Tags | contains "public" }}{{ range service .Name }}{{ .Port }}{{ end }}{{ end }}{{ end }}"#,
             "8080",
         ),
+        (r#"{{ range service "web@east" }}{{ .Port }}{{ end }} {{ key "a/port@west" }}"#, "8080 8080"),
         (r#"{{ range connect "web" }}{{ .Port }}{{ end }}"#, "8080"),
         (r#"{{ range nomadServices }}{{ range nomadService .Name }}{{ .Port }}{{ end }}{{ end }}"#, "8080"),
         (

@@ -11,9 +11,9 @@ use std::fmt;
 
 use job::{JobInput, JobRun};
 use pack::{PackJob, PackRun};
-use wadi_jobspec::{Circumstances, Submission};
 use steps::{Reaction, StepRun};
 use template::{Runner, TaskResult, TemplateRun, Tracing};
+use wadi_jobspec::{Circumstances, Submission};
 use wadi_scenario::{JOB_FILE, Mode, Scenario, TEMPLATE_FILE};
 use wadi_template::{Budget, CycleGuard};
 

@@ -29,6 +29,11 @@ impl From<Names> for ConsulScope {
 }
 
 impl ConsulScope {
+    /// What follows the query's `@`. It is empty if the query names no datacenter.
+    pub fn named_datacenter(&self) -> &str {
+        self.0.as_ref().map_or("", |names| &names.datacenter)
+    }
+
     pub(crate) fn names(&self) -> Option<&Names> {
         self.0.as_deref()
     }

@@ -28,7 +28,7 @@ problems! {
     /// A value has a type that HCL cannot turn into the one needed.
     WRONG_TYPE = "hcl-wrong-type", job("job \"example\" {\n  datacenters = \"dc1\"\n}\n");
 
-    /// `file()` reads from the folder in which `nomad job run` is called. Here that is the scenario's `files`.
+    /// `file()` reads from the folder in which `nomad job run` is called. In Wadi, it reads the files that lie beside the jobspec.
     MISSING_FILE = "hcl-missing-file", job_task("      user = file(\"user.txt\")");
 
     /// HCL cannot evaluate an expression, or a block is missing, repeated or wrongly labelled. The message is HCL's own.
@@ -123,7 +123,9 @@ fn unknown_argument(span: &Span, is_block: bool, known: &[&str]) -> Finding {
             "A driver's settings go in the task's `config` block.".to_owned()
         }
         (None, _) if !homes.is_empty() => format!("It belongs in another block: {}.", listed(homes)),
-        (None, _) if known().next().is_none() => "There is no room for any here.".to_owned(),
+        (None, _) if known().next().is_none() => {
+            "This block takes no arguments or blocks of that kind, so remove it.".to_owned()
+        }
         (None, _) => format!("This place takes {}.", listed(known())),
     };
     let title = format!("There is no {} {} here", if is_block { "block" } else { "argument" }, code(name));

@@ -96,7 +96,7 @@ problems! {
     /// The server refuses a `csi_plugin` block's id, type or folders.
     CSI_PLUGIN = "invalid-csi-plugin", job_task("      csi_plugin { type = \"node\" }");
 
-    /// The job uses something that only Nomad Enterprise has. The scenario's `enterprise` says that the servers run it.
+    /// The job uses something that only Nomad Enterprise has. If your servers run it, say so in the settings (`enterprise` in a scenario file).
     ENTERPRISE = "needs-enterprise", job_task("      vault { namespace = \"shop\" }");
 
     /// Nomad ignores this setting, or will in a later version.

@@ -13,17 +13,17 @@ use crate::explain::problem::words::{code, did_you_mean, listed, nearest};
 use crate::explain::problem::{Finding, Repair, problems};
 
 problems! {
-    /// A variable without a default needs a value, from `vars` or from a var file.
+    /// A variable without a default needs a value, from `-var` or from a var file.
     UNSET = "unset-variable", job("variable \"image\" {\n  type = string\n}\n");
 
-    /// `vars` or a var file sets a variable that the jobspec does not declare.
+    /// `-var` or a var file sets a variable that the jobspec does not declare.
     pub(crate) UNDECLARED = "undeclared-variable", json(r#"{"version": 1, "mode": "job", "files": {"job.nomad.hcl": ""}, "vars": {"tag": "1"}}"#);
 
-    /// A variable's value does not fit its type, or fails its `validation` block. In `vars`, only a string or a number is
+    /// A variable's value does not fit its type, or fails its `validation` block. With `-var`, only a string or a number is
     /// taken as it stands. Any other value is an HCL expression.
     pub(crate) VALUE = "variable-value", job("variable \"count\" {\n  type    = number\n  default = \"many\"\n}\n");
 
-    /// An entry of `var_files` names no file of the scenario.
+    /// A var file is in use, but there is no file of that name.
     MISSING_VAR_FILE = "missing-var-file", json(r#"{"version": 1, "mode": "job", "files": {"job.nomad.hcl": ""}, "var_files": ["a.hcl"]}"#);
 
     /// Locals may use one another in any order, but not in a circle.
@@ -131,8 +131,8 @@ fn undeclared(name: &str, span: Option<&Span>, given: Option<&String>, declared:
 pub(crate) fn missing_file(index: usize, var_files: &[String], files: &BTreeMap<String, String>) -> Finding {
     let (name, pointer) = (var_files.get(index).map_or("", String::as_str), format!("/var_files/{index}"));
     let meant = nearest(name, files.keys().take(MAX_COMPARED));
-    let help = format!("The scenario's files are {}.{}", listed(files.keys()), did_you_mean(meant));
-    let removal = Repair::new("Remove it from `var_files`").patch([PatchOperation::Remove { path: pointer.clone() }]);
+    let help = format!("The files are {}.{}", listed(files.keys()), did_you_mean(meant));
+    let removal = Repair::new("Stop using this var file").patch([PatchOperation::Remove { path: pointer.clone() }]);
     MISSING_VAR_FILE.in_hcl(None, format!("There is no var file {}", code(name)), help).pointer(pointer).repair(removal)
 }
 

@@ -1,7 +1,8 @@
 //! Reads that never get their data.
 
 use wadi_reads::{Dependency, FailureKind, Problem, Read, ReadState, VariableQuery};
-use wadi_stores::{DATACENTER, Entry, REGION};
+use wadi_scenario::PatchOperation;
+use wadi_stores::{Entry, REGION};
 
 use super::access;
 use super::stored_names;
@@ -33,7 +34,7 @@ problems! {
     /// `safeLs`, `safeTree` and `nomadVarListSafe` wait until their list has something in it.
     EMPTY_SAFE_LIST = "empty-safe-list", template(r#"{{ range safeLs "shop" }}{{ .Key }}{{ end }}"#);
 
-    /// What follows `@` in a path names a datacenter, or a namespace and region. The mock cluster has `dc1` and `global`.
+    /// What follows `@` in a path names a datacenter, or a namespace and region. The mock cluster has the task's own, and the datacenters that its entries name.
     AT_SIGN = "at-sign-in-path", template(r#"{{ key "app/name@east" }}"#);
 
     /// A server refuses the read, for a reason that has no more particular code.
@@ -191,15 +192,19 @@ fn refused(asked: Asked<'_>, kind: &FailureKind) -> Finding {
                 .pointer(Entry::ConsulKey(format!("{key}@{name}")).pointer())
         }
         (FailureKind::UnknownDatacenter(name), _) => {
-            let help = format!("What follows `@` names a datacenter, and the mock cluster has only `{DATACENTER}`.");
-            let repair = asked.rewrite(&format!("@{name}"), "").map(|repair| repair.titled("Use the local datacenter"));
-            AT_SIGN.at(span, format!("There is no datacenter {}", code(name)), help).repair(repair)
+            let help =
+                "What follows `@` names a datacenter. This is not the task's own, and no entry in Consul names it.";
+            let local = asked.rewrite(&format!("@{name}"), "").map(|repair| repair.titled("Use the local datacenter"));
+            let added =
+                PatchOperation::Add { path: "/stores/consul/datacenters/-".into(), value: name.as_str().into() };
+            let finding = AT_SIGN.at(span, format!("There is no datacenter {}", code(name)), help).repair(local);
+            finding.repair(Repair::new(format!("Add the datacenter {}", code(name))).patch([added]))
         }
         (FailureKind::UnknownRegion(name), _) => {
-            let help = format!(
-                "What follows `@` names a namespace or region, and the mock cluster has only the region `{REGION}`."
-            );
-            AT_SIGN.at(span, format!("There is no region {}", code(name)), help).repair(asked.rewrite(name, REGION))
+            let help =
+                "What follows `@` names a namespace or a region, and the mock cluster has only the task's own region.";
+            let own = asked.view.template.env().get("NOMAD_REGION").map_or(REGION, String::as_str);
+            AT_SIGN.at(span, format!("There is no region {}", code(name)), help).repair(asked.rewrite(name, own))
         }
         (FailureKind::VariableDenied, _) => {
             let own = asked.view.template.run().and_then(|run| run.task.access.variable_paths.as_deref());

@@ -1,7 +1,7 @@
 //! Makes up store entries of the shape that a template uses. They are used only when a person asks for that.
 
 use serde_json::{Value as Json, json};
-use wadi_reads::{Dependency, FailureKind, HealthQuery, Problem, Read};
+use wadi_reads::{ConsulScope, Dependency, FailureKind, HealthQuery, Problem, Read};
 use wadi_scenario::PatchOperation;
 use wadi_stores::pointer::Token;
 use wadi_stores::{DEFAULT_NAMESPACE, Entry, MountType, Stores};
@@ -42,9 +42,19 @@ pub(crate) fn entry(view: PassView<'_>, read: &Read) -> Vec<PatchOperation> {
             add(mock.entry.pointer(), serde_json::from_str(mock.blank).unwrap_or_default())
         }
         (_, Some(Problem::Failed(_))) => return Vec::new(),
-        (Dependency::Key { key, .. }, _) => add(Entry::ConsulKey(key.clone()).pointer(), shape.text(key).into()),
+        (Dependency::Key { key, scope, .. }, _) => {
+            let name =
+                if is_elsewhere(view, scope) { format!("{key}@{}", scope.named_datacenter()) } else { key.clone() };
+            add(Entry::ConsulKey(name).pointer(), shape.text(key).into())
+        }
         (Dependency::KeyList { prefix, .. }, _) => return keys(prefix, shape),
-        (Dependency::Health(query), _) => add(CONSUL_SERVICES.into(), consul_service(stores, query, shape.instance())),
+        (Dependency::Health(query), _) => {
+            let mut instance = consul_service(stores, query, shape.instance());
+            if is_elsewhere(view, &query.scope) {
+                instance["datacenter"] = query.scope.named_datacenter().into();
+            }
+            add(CONSUL_SERVICES.into(), instance)
+        }
         (Dependency::Services(_), _) => add(CONSUL_SERVICES.into(), service("example", "", &mut shape.instance())),
         (Dependency::NomadServices { .. }, _) => add(
             "/stores/nomad/services/-".into(),
@@ -63,6 +73,13 @@ pub(crate) fn entry(view: PassView<'_>, read: &Read) -> Vec<PatchOperation> {
         }
         _ => return Vec::new(),
     }]
+}
+
+/// Whether a read names another datacenter than the task's own.
+fn is_elsewhere(view: PassView<'_>, scope: &ConsulScope) -> bool {
+    let named = view.template.scenario().stores.consul.named_datacenters();
+    named.contains(scope.named_datacenter())
+        && view.template.env().get("NOMAD_DC").is_none_or(|own| own != scope.named_datacenter())
 }
 
 fn with_namespace(mut entry: Json, namespace: &str) -> Json {
