@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use wadi_scenario::{MAX_SCENARIO_BYTES, PatchOperation, Report, Scenario};
+use wadi_scenario::{MAX_SCENARIO_BYTES, PatchOperation, Place, Report, Scenario};
 use wadi_stores::pointer;
 
+use crate::discover::Unfit;
+use crate::disk::Buffers;
+use crate::project::Setup;
 use crate::side_files::Matches;
 use crate::{disk, working_folder};
 
@@ -28,17 +31,27 @@ pub(crate) struct Input {
     pub(crate) unread: Vec<Matches>,
     /// By their names, why files that may not be needed are not in the scenario.
     pub(crate) left_out: BTreeMap<String, String>,
+    /// Why there is nothing to render, if that is so.
+    pub(crate) unfit: Option<Unfit>,
+    /// What the project file gave it.
+    pub(crate) setup: Setup,
+    pub(crate) buffers: Buffers,
     bytes_read: usize,
 }
 
 impl Input {
-    pub(crate) fn named(label: String) -> Self {
-        Self { label, ..Self::default() }
+    pub(crate) fn named(label: String, buffers: Buffers) -> Self {
+        Self { label, buffers, ..Self::default() }
     }
 
     /// How messages name one of the scenario's files.
     pub(crate) fn label_of(&self, name: &str) -> String {
         self.paths.get(name).map_or_else(|| name.to_owned(), |path| disk::label(path))
+    }
+
+    /// Such as `jobs/app.nomad:3:14`.
+    pub(crate) fn position(&self, place: &Place) -> String {
+        format!("{}:{}:{}", self.label_of(&place.file), place.line, place.column)
     }
 
     pub(crate) fn add(&mut self, name: &str, path: &Path, text: String) -> Result<()> {
@@ -57,7 +70,7 @@ impl Input {
     /// Adds a file that may not be needed, if its name is free. Pictures and the like are left out.
     pub(crate) fn add_if_possible(&mut self, name: &str, path: &Path) {
         if !self.scenario.files.contains_key(name)
-            && let Err(error) = disk::read_text(path).and_then(|text| self.add(name, path, text))
+            && let Err(error) = self.buffers.read_text(path).and_then(|text| self.add(name, path, text))
         {
             self.left_out.insert(name.to_owned(), format!("{error:#}"));
         }
@@ -77,8 +90,23 @@ impl Input {
     }
 
     pub(crate) fn render(&mut self) -> Report {
-        let mut report = self.render_with_needed_files();
+        if let Some(unfit) = self.unfit {
+            return unfit.report();
+        }
+        let report = self.render_with_needed_files();
+        self.completed(report)
+    }
+
+    /// The report of a variant of the scenario, such as the masked one.
+    pub(crate) fn render_in_its_place(&self, scenario: &Scenario) -> Report {
+        self.unfit.map_or_else(|| self.completed(wadi_engine::render(scenario)), Unfit::report)
+    }
+
+    fn completed(&self, mut report: Report) -> Report {
         report.diagnostics.extend(working_folder::warning(self));
+        for found in report.jobs.values_mut().map(|job| &mut job.diagnostics).chain([&mut report.diagnostics]) {
+            found.retain(|diagnostic| !self.setup.allows(diagnostic));
+        }
         report
     }
 
@@ -88,12 +116,15 @@ impl Input {
         loop {
             round += 1;
             let report = wadi_engine::render(&self.scenario);
-            let mut lacking = report.diagnostics.iter().filter(|found| found.code == "hcl-missing-file").peekable();
-            if self.unread.is_empty() || lacking.peek().is_none() {
+            let lacking = || report.diagnostics.iter().filter(|found| found.code == "hcl-missing-file");
+            let assumes_file =
+                |operation: &_| matches!(operation, PatchOperation::Add { path, .. } if path.starts_with("/files/"));
+            if self.unread.is_empty() || lacking().next().is_none() && !report.assumed.iter().any(assumes_file) {
                 return report;
             }
             let before = self.paths.len();
-            for operation in lacking.flat_map(|found| &found.fixes).flat_map(|fix| &fix.patch) {
+            for operation in lacking().flat_map(|found| &found.fixes).flat_map(|fix| &fix.patch).chain(&report.assumed)
+            {
                 if let PatchOperation::Add { path, .. } = operation
                     && let Some([files, name]) = pointer::steps(path).as_deref()
                     && files == "files"

@@ -13,7 +13,7 @@ use crate::{diagnostics, disk, saving};
 
 pub(crate) fn run(arguments: &Link) -> Result<()> {
     let input = Loader::load_alone(&arguments.input, &arguments.settings)?;
-    let masking = masking(&arguments.mask);
+    let masking = Masked::masking(&arguments.mask);
     let scenario = input.scenario.masked(masking);
     diagnostics::note_placeholders(&scenario);
     if let Some(folder) = &arguments.out {
@@ -63,19 +63,6 @@ fn refuse_to_replace(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<()> {
         lost.join(", ")
     );
     Ok(())
-}
-
-fn masking(chosen: &[Masked]) -> Masking {
-    let has = |masked| chosen.contains(&masked) || chosen.contains(&Masked::All);
-    let secrets = has(Masked::Secrets);
-    Masking {
-        vault: secrets,
-        nomad: secrets,
-        replies: secrets,
-        consul: has(Masked::Consul),
-        env: has(Masked::Env),
-        vars: has(Masked::Vars),
-    }
 }
 
 /// The scenario's files, its stores for `--stores`, and the whole of it. A file of its own keeps its name.

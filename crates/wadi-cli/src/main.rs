@@ -5,16 +5,23 @@ mod check;
 mod diagnostics;
 mod discover;
 mod disk;
-mod fix;
-mod github;
+mod fields;
 mod import;
+mod init;
 mod input;
 mod link;
 mod loader;
+mod mock;
+mod mock_file;
+mod project;
 mod render;
 mod saving;
+mod secrets;
+mod shown;
 mod side_files;
+mod snapshots;
 mod terminal;
+mod variables;
 mod working_folder;
 
 use std::process::ExitCode;
@@ -54,6 +61,9 @@ fn run(command: Command) -> Result<Verdict> {
     match command {
         Command::Render(arguments) => return render::run(&arguments),
         Command::Check(arguments) => return check::run(&arguments),
+        Command::Test(arguments) => return snapshots::run(&arguments),
+        Command::Init { folder } => init::run(&folder)?,
+        Command::Mock(arguments) => mock::run(&arguments)?,
         Command::Link(arguments) => link::run(&arguments)?,
         Command::Import(arguments) => import::run(&arguments)?,
         Command::Schema => print(wadi_scenario::JSON_SCHEMA)?,

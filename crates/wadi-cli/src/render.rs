@@ -7,11 +7,16 @@ use wadi_scenario::{Content, Mode, Report, Status};
 use crate::arguments::Render;
 use crate::loader::Loader;
 use crate::terminal::{print, printable_line};
-use crate::{Verdict, diagnostics, saving};
+use crate::{Verdict, diagnostics, saving, shown};
 
 pub(crate) fn run(arguments: &Render) -> Result<Verdict> {
     let mut input = Loader::load_alone(&arguments.input, &arguments.settings)?;
-    let report = input.render();
+    // What Nomad would take is rendered, whatever it looks like.
+    let unfit = input.unfit.take().filter(|_| !arguments.json);
+    let mut report = input.render();
+    if let Some(unfit) = unfit.filter(|_| report.status == Status::Invalid) {
+        report = unfit.report();
+    }
     diagnostics::note_placeholders(&input.scenario);
     if arguments.json {
         print(serde_json::to_string_pretty(&report)? + "\n")?;
@@ -19,7 +24,9 @@ pub(crate) fn run(arguments: &Render) -> Result<Verdict> {
         if arguments.out.is_none() {
             print_files(&files(&report)?, input.scenario.mode)?;
         }
-        diagnostics::print(&input, &report);
+        shown::use_own_names(&input, &mut report);
+        diagnostics::print(&input, &report, 1);
+        diagnostics::note_assumed(&report);
     }
     if let Some(folder) = &arguments.out {
         saving::write_within(folder, &files(&report)?)?;

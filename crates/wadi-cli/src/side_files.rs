@@ -81,9 +81,9 @@ pub(crate) fn reports_missing_files(jobspec: &str) -> bool {
 pub(crate) struct Folders(BTreeMap<PathBuf, Rc<Named>>);
 
 impl Folders {
-    /// Looks in the jobspec's own folder, or else in the current one, where Nomad looks.
-    pub(crate) fn side_files(&mut self, jobspec: &str, folder: &Path) -> SideFiles {
-        let roots = [Path::new(".").join(folder), PathBuf::from(".")];
+    /// Looks in the jobspec's own folder, then in the current one, where Nomad looks, and then in the project's.
+    pub(crate) fn side_files(&mut self, jobspec: &str, folder: &Path, project: &Path) -> SideFiles {
+        let roots = [Path::new(".").join(folder), PathBuf::from("."), disk::from_here(project)];
         let find = |name: &str| {
             let name = name.trim_start_matches("./");
             roots.iter().map(|root| root.join(name)).find(|path| path.is_file()).map(|path| (name.to_owned(), path))

@@ -7,6 +7,8 @@ use wadi_scenario::{Diagnostic, JOB_FILE, Mode, Place, Severity};
 use crate::disk;
 use crate::input::Input;
 
+pub(crate) const CODE: &str = "file-beside-jobspec";
+
 pub(crate) fn warning(input: &Input) -> Option<Diagnostic> {
     let jobspec = input.paths.get(JOB_FILE).filter(|_| input.scenario.mode == Mode::Job)?;
     let folder = jobspec.parent().filter(|folder| !folder.as_os_str().is_empty())?;
@@ -19,7 +21,7 @@ pub(crate) fn warning(input: &Input) -> Option<Diagnostic> {
         .find(is_only_beside)?;
 
     let mut warning = Diagnostic::default();
-    warning.code = "file-beside-jobspec".into();
+    warning.code = CODE.into();
     warning.severity = Severity::Warning;
     warning.title = format!("Nomad would not find `{name}` from this folder");
     warning.help = format!(
@@ -27,7 +29,11 @@ pub(crate) fn warning(input: &Input) -> Option<Diagnostic> {
          `{0}`. Run Nomad and Wadi in `{0}`, or write the path as it is seen from here.",
         disk::label(folder)
     );
-    warning.place = first_mention(&input.scenario.files[JOB_FILE], name);
+    let jobspec_text = &input.scenario.files[JOB_FILE];
+    warning.place = first_mention(jobspec_text, name);
+    warning.end_line = warning.place.as_ref().map(|place| place.line);
+    warning.end_column =
+        warning.place.as_ref().map(|place| place.column + jobspec_text[place.start..place.end].chars().count());
     Some(warning)
 }
 

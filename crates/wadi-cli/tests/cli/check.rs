@@ -1,4 +1,4 @@
-use crate::{Folder, SPLIT, scenario};
+use crate::{Folder, SPLIT, job, scenario};
 
 #[test]
 fn a_folder_is_searched_and_every_input_reported() {
@@ -56,4 +56,55 @@ fn fix_makes_up_no_data_and_needs_a_file() {
     folder.run("check s.json --fix").exits(1);
     assert_eq!(folder.read("s.json"), blocked);
     folder.pipe(&scenario(SPLIT), "check - --fix").exits(2).says("no file to write");
+}
+
+#[test]
+fn a_fix_that_guesses_waits_for_its_own_flag() {
+    let unjoined = r#"{{ split "," "a,b" }}"#;
+    let unset = job("variable \"a\" { type = string }", "var.a");
+    let folder = Folder::with(&[("a.tpl", unjoined), ("b.nomad", &unset)]);
+    folder.run("check --fix").exits(1).says("which --unsafe-fixes applies").never_says("fixed ");
+    assert_eq!((folder.read("a.tpl"), folder.read("b.nomad")), (unjoined.into(), unset));
+    folder.run("check a.tpl --unsafe-fixes").exits(0).says("fixed   a.tpl");
+    assert!(folder.read("a.tpl").contains("join"));
+}
+
+#[test]
+fn the_short_format_has_one_line_for_each_problem_and_json_the_ends() {
+    let folder = Folder::with(&[("t/a.tpl", SPLIT), ("s.json", &scenario(SPLIT))]);
+    let out = folder.run("check t/a.tpl s.json absent.tpl --stores stores.json --format short").exits(2).out;
+    let lines: Vec<_> = out.lines().collect();
+    assert!(lines[0].starts_with("t/a.tpl:1:44: error[nomad-var-item-not-string]: "), "{out}");
+    assert!(lines[1].starts_with("s.json:1:1: error[") && lines[1].ends_with("(at main.tpl:1:44)"), "{out}");
+    assert!(lines[2].starts_with("absent.tpl:1:1: error[unusable-input]: cannot read") && lines.len() == 3, "{out}");
+    let found = &folder.run("check s.json --json").json()["results"][0]["diagnostics"][0];
+    assert_eq!((&found["end_line"], &found["end_column"], &found["safe_fixes"][0]), (&1.into(), &48.into(), &0.into()));
+}
+
+#[test]
+fn standard_input_stands_in_for_a_file() {
+    let folder = Folder::with(&[("jobs/app.nomad", "on disk"), ("jobs/a.tpl", SPLIT)]);
+    let unsaved = job("", r#"file("a.tpl")"#);
+    let check =
+        |more| folder.pipe(&unsaved, &format!("check --stores stores.json --stdin-filename jobs/app.nomad {more}"));
+    check("-").exits(1).says("--> jobs/a.tpl:1:44").says("FAILED  jobs/app.nomad");
+    folder
+        .pipe(SPLIT, "check --stores stores.json --stdin-filename jobs/a.tpl - --fix")
+        .exits(2)
+        .says("no file to write");
+    assert_eq!((folder.read("jobs/app.nomad"), folder.read("jobs/a.tpl")), ("on disk".into(), SPLIT.into()));
+}
+
+#[test]
+fn a_problem_that_groups_share_is_printed_once_under_the_file_s_own_name() {
+    let groups = job("", r#""{{ nope }}""#).replace(
+        r#"group "app" {"#,
+        "dynamic \"group\" {\nfor_each = [\"a\", \"b\", \"c\"]\nlabels = [group.value]\ncontent {",
+    );
+    let folder = Folder::with(&[("three.nomad", &format!("{groups}}}\n")), ("open.nomad", "job \"a\" {\n")]);
+    let ran = folder.run("check three.nomad").exits(1).says("in groups `a`, `b`, `c`");
+    assert_eq!(ran.err.matches("error[").count(), 1);
+    for command in ["check", "check --format github", "check --json", "render"] {
+        folder.run(&format!("{command} open.nomad")).exits(1).never_says("job.nomad.hcl");
+    }
 }

@@ -37,3 +37,14 @@ fn a_dry_run_or_an_error_changes_nothing() {
     folder.run("import stores.json --into keys.json").exits(2).says("neither a stores file nor a scenario");
     assert_eq!((folder.read("stores.json"), folder.read("keys.json")), (STORES.into(), KEYS.into()));
 }
+
+#[test]
+fn masking_covers_what_is_imported_and_nothing_else() {
+    let secret = SECRET.replace(r#""pin": 7"#, r#""pin": "hunter2""#);
+    let folder = Folder::with(&[("secret.json", &secret), (".env", "TOKEN=hunter2\n")]);
+    folder.pipe(KEYS, "import - secret.json .env --vault-path secret/app --mask --into stores.json").exits(0);
+    let written = folder.read("stores.json");
+    assert!(!written.contains("hunter2") && !written.contains("Ada"), "{written}");
+    assert!(written.contains("xxxxxx1") && written.contains("Xxx") && written.contains("plum,fig"), "{written}");
+    assert!(folder.pipe(KEYS, "import - --mask=secrets").exits(0).out.contains("Ada"));
+}

@@ -1,23 +1,4 @@
-use crate::{Folder, SPLIT, STORES};
-
-fn job(variables: &str, data: &str) -> String {
-    format!(
-        r#"{variables}
-job "example" {{
-  group "app" {{
-    task "main" {{
-      driver = "docker"
-      config {{ image = "app" }}
-      template {{
-        destination = "local/out.txt"
-        data        = {data}
-      }}
-    }}
-  }}
-}}
-"#
-    )
-}
+use crate::{Folder, SPLIT, STORES, job};
 
 const VARIABLES: &str = "variable \"a\" { type = string }\nvariable \"b\" { type = string }";
 

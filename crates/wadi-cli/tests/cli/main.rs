@@ -1,12 +1,17 @@
 //! Runs the built command in a scratch folder.
 #![cfg(test)]
 
+mod absent_data;
 mod check;
 mod import;
 mod jobs;
 mod link;
+mod project;
 mod render;
 mod saving;
+mod search;
+mod secrets;
+mod snapshots;
 
 use std::fs;
 use std::io::Write;
@@ -42,6 +47,13 @@ impl Ran {
         self
     }
 
+    /// On neither standard output nor standard error.
+    #[track_caller]
+    fn never_says(self, text: &str) -> Self {
+        assert!(!self.out.contains(text) && !self.err.contains(text), "{}{}", self.out, self.err);
+        self
+    }
+
     #[track_caller]
     fn says(self, text: &str) -> Self {
         assert!(self.err.contains(text), "{}", self.err);
@@ -53,15 +65,17 @@ impl Folder {
     /// A folder with these files and `stores.json`.
     fn with(files: &[(&str, &str)]) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        for (name, text) in [("stores.json", STORES)].iter().chain(files) {
-            fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
-            fs::write(folder.path(name), text).unwrap();
-        }
+        [("stores.json", STORES)].iter().chain(files).for_each(|(name, text)| folder.write(name, text));
         folder
     }
 
     fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), text).unwrap();
     }
 
     fn read(&self, name: &str) -> String {
@@ -74,14 +88,40 @@ impl Folder {
     }
 
     fn pipe(&self, input: &str, arguments: &str) -> Ran {
+        self.start(&[], "", input, arguments)
+    }
+
+    /// Runs `wadi` with more environment variables, in a folder inside this one.
+    fn start(&self, env: &[(&str, &str)], folder: &str, input: &str, arguments: &str) -> Ran {
         let mut command = Command::new(env!("CARGO_BIN_EXE_wadi"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path()).env_remove("CLICOLOR_FORCE");
+        command.args(arguments.split_whitespace()).current_dir(self.path(folder));
+        command.env_remove("CLICOLOR_FORCE").envs(env.iter().copied());
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Ran { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
     }
+}
+
+/// A jobspec with one template, whose `data` is on line 9 if `variables` has one line.
+fn job(variables: &str, data: &str) -> String {
+    format!(
+        r#"{variables}
+job "example" {{
+  group "app" {{
+    task "main" {{
+      driver = "docker"
+      config {{ image = "app" }}
+      template {{
+        destination = "local/out.txt"
+        data        = {data}
+      }}
+    }}
+  }}
+}}
+"#
+    )
 }
 
 fn scenario(template: &str) -> String {

@@ -1,10 +1,14 @@
 //! The command line's grammar.
 
+mod settings;
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use wadi_scenario::{Mode, Options};
+use wadi_scenario::Masking;
+
+pub(crate) use self::settings::{Kind, ProjectChoice, Settings};
 
 /// A dry run for Nomad templates, jobspecs and packs, against mock Consul, Vault and Nomad stores.
 #[derive(Parser)]
@@ -22,6 +26,15 @@ pub(crate) enum Command {
     Render(Render),
     /// Report the problems of many templates, jobspecs, packs and scenarios
     Check(Check),
+    /// Write a wadi.toml for a folder, after which a bare `wadi check` checks all of it
+    Init {
+        #[arg(default_value = ".", value_name = "DIR", value_hint = ValueHint::DirPath)]
+        folder: PathBuf,
+    },
+    /// Compare rendered files and environments with the snapshots in the repository
+    Test(Test),
+    /// Write placeholders for the data that templates read and the stores lack
+    Mock(Mock),
     /// Turn files into a permalink, or a permalink back into files
     Link(Link),
     /// Fill mock stores from replies and exports of Consul, Vault and Nomad, or from .env files
@@ -49,7 +62,7 @@ pub(crate) struct Render {
 #[derive(Args)]
 pub(crate) struct Check {
     /// Templates, jobspecs, packs, scenarios, and folders to search for them
-    #[arg(required = true, value_name = "PATH")]
+    #[arg(default_value = ".", value_name = "PATH")]
     pub(crate) paths: Vec<PathBuf>,
     /// Whom the report is for
     #[arg(long, value_enum, default_value = "text", default_value_if("json", "true", "json"))]
@@ -60,9 +73,54 @@ pub(crate) struct Check {
     /// Fail on warnings too
     #[arg(long)]
     pub(crate) deny_warnings: bool,
-    /// Apply the fixes that edit source files, then report what is left
+    /// Apply the fixes that keep the author's meaning, then report what is left
     #[arg(long)]
     pub(crate) fix: bool,
+    /// Like --fix, but also apply the fixes that guess at the meaning
+    #[arg(long)]
+    pub(crate) unsafe_fixes: bool,
+    /// The file that standard input stands in for
+    #[arg(long, value_name = "PATH")]
+    pub(crate) stdin_filename: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) log: Log,
+    #[command(flatten)]
+    pub(crate) settings: Settings,
+}
+
+/// How much is printed.
+#[derive(Args)]
+pub(crate) struct Log {
+    /// Say what was skipped, assumed or never run, and explain each absent entry
+    #[arg(long, short)]
+    pub(crate) verbose: bool,
+    /// Print the values of Vault's secrets and Nomad's variables, which are otherwise masked
+    #[arg(long)]
+    pub(crate) show_secrets: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Test {
+    /// Templates, jobspecs, packs, scenarios, and folders to search for them
+    #[arg(default_value = ".", value_name = "PATH")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// Write the snapshots, and remove those that have no input any more
+    #[arg(long, short)]
+    pub(crate) update: bool,
+    #[command(flatten)]
+    pub(crate) log: Log,
+    #[command(flatten)]
+    pub(crate) settings: Settings,
+}
+
+#[derive(Args)]
+pub(crate) struct Mock {
+    /// Templates, jobspecs, packs, scenarios, and folders to search for them
+    #[arg(default_value = ".", value_name = "PATH")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// The stores file to add to or create. Without it, the placeholders are printed
+    #[arg(long, value_name = "FILE")]
+    pub(crate) into: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) settings: Settings,
 }
@@ -75,6 +133,8 @@ pub(crate) enum CheckFormat {
     Json,
     /// Annotations for GitHub Actions
     Github,
+    /// One line for each problem
+    Short,
 }
 
 #[derive(Args)]
@@ -109,6 +169,21 @@ pub(crate) enum Masked {
     All,
 }
 
+impl Masked {
+    pub(crate) fn masking(chosen: &[Self]) -> Masking {
+        let has = |masked| chosen.contains(&masked) || chosen.contains(&Self::All);
+        let secrets = has(Self::Secrets);
+        Masking {
+            vault: secrets,
+            nomad: secrets,
+            replies: secrets,
+            consul: has(Self::Consul),
+            env: has(Self::Env),
+            vars: has(Self::Vars),
+        }
+    }
+}
+
 #[derive(Args)]
 pub(crate) struct Import {
     /// Replies, exports or .env files, or - for standard input
@@ -120,113 +195,13 @@ pub(crate) struct Import {
     /// The path that a reply of Vault was read from, such as secret/app. Give one for each such reply, in order
     #[arg(long = "vault-path", value_name = "PATH")]
     pub(crate) vault_paths: Vec<String>,
+    /// Replace these imported values with placeholders of the same shape. Alone, it means all
+    #[arg(long, value_enum, value_delimiter = ',', value_name = "VALUES")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    pub(crate) mask: Vec<Masked>,
     /// Only list what would change
     #[arg(long)]
     pub(crate) dry_run: bool,
-}
-
-/// What is added to an input to make its scenario.
-#[derive(Args)]
-#[command(next_help_heading = "Inputs")]
-pub(crate) struct Settings {
-    /// Mock data: a stores file, a scenario, or anything that import reads without a Vault path
-    #[arg(long, value_name = "FILE")]
-    pub(crate) stores: Vec<PathBuf>,
-    /// A variable of the job or pack
-    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = assignment)]
-    pub(crate) vars: Vec<(String, String)>,
-    /// A file of variables for the job or pack. For a pack, commas separate several
-    #[arg(long = "var-file", short = 'f', value_name = "FILE")]
-    pub(crate) var_files: Vec<PathBuf>,
-    /// A store for a pack's variables: consul:///path, vault:///mount/path or nomad:///path. Commas separate several
-    #[arg(long = "var-source", value_name = "URL")]
-    pub(crate) var_sources: Vec<String>,
-    /// An environment variable of each task, or of nomad-pack
-    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    pub(crate) env: Vec<(String, String)>,
-    /// One more file for the scenario, such as local/motd=./motd.txt
-    #[arg(long = "file", value_name = "NAME=FILE", value_parser = assignment)]
-    pub(crate) files: Vec<(String, String)>,
-    /// What the input is, where its name does not say
-    #[arg(long, value_enum)]
-    pub(crate) mode: Option<Kind>,
-    #[command(flatten)]
-    pub(crate) template: TemplateSettings,
-    #[command(flatten)]
-    pub(crate) pack: PackSettings,
-}
-
-#[derive(Args, Default, PartialEq)]
-#[command(next_help_heading = "nomad-pack's options")]
-pub(crate) struct PackSettings {
-    /// Render even if a variable has no value
-    #[arg(long)]
-    pub(crate) allow_unset_vars: bool,
-    /// Accepted, with no effect: nomad-pack render refuses an undeclared variable all the same
-    #[arg(long)]
-    ignore_missing_vars: bool,
-    /// Accepted, with no effect: Wadi never formats what a pack renders
-    #[arg(long)]
-    no_format: bool,
-}
-
-/// The settings of a `template` block.
-#[derive(Args, Default, PartialEq)]
-#[command(next_help_heading = "A bare template's block")]
-pub(crate) struct TemplateSettings {
-    /// In place of {{
-    #[arg(long, value_name = "TEXT")]
-    left_delimiter: Option<String>,
-    /// In place of }}
-    #[arg(long, value_name = "TEXT")]
-    right_delimiter: Option<String>,
-    /// Fail where a map lacks a key
-    #[arg(long)]
-    error_on_missing_key: bool,
-    /// Read the output as environment variables, as env = true does
-    #[arg(long)]
-    as_env: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Kind {
-    Template,
-    Job,
-    Pack,
-    Scenario,
-}
-
-impl TemplateSettings {
-    pub(crate) fn apply_to(&self, options: &mut Options) {
-        self.left_delimiter.iter().for_each(|text| text.clone_into(&mut options.left_delimiter));
-        self.right_delimiter.iter().for_each(|text| text.clone_into(&mut options.right_delimiter));
-        options.error_on_missing_key |= self.error_on_missing_key;
-        options.env |= self.as_env;
-    }
-}
-
-impl Settings {
-    /// An option that was given but means nothing in a mode, and what it is for.
-    pub(crate) fn misplaced(&self, mode: Mode) -> Option<&'static str> {
-        let has_vars = !self.vars.is_empty() || !self.var_files.is_empty();
-        match mode {
-            Mode::Template if has_vars => Some("--var and --var-file are for jobspecs and packs; a template has --env"),
-            Mode::Template | Mode::Job if !self.var_sources.is_empty() => Some("--var-source is for packs"),
-            Mode::Template | Mode::Job if self.pack != PackSettings::default() => {
-                Some("--allow-unset-vars, --ignore-missing-vars and --no-format are for packs")
-            }
-            Mode::Job | Mode::Pack if self.template != TemplateSettings::default() => {
-                Some("the settings of a template block are for bare templates; a job has them in its own blocks")
-            }
-            _ => None,
-        }
-    }
-}
-
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) =
-        text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("expected a name, `=` and a value")?;
-    Ok((name.to_owned(), value.to_owned()))
 }
 
 /// Turns Nomad's spellings, such as `-var-file=f`, into clap's.

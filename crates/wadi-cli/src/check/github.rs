@@ -2,21 +2,28 @@
 
 use std::path::Path;
 
-use wadi_scenario::{Diagnostic, Report, Severity};
+use wadi_scenario::{Report, Severity};
 
+use super::{UNUSED, Unused};
+use crate::disk;
 use crate::input::Input;
+use crate::shown::{self, Problem};
 use crate::terminal::printable;
-use crate::{diagnostics, disk};
 
-pub(crate) fn annotations(input: &Input, report: &Report) -> String {
-    diagnostics::all(report).map(|diagnostic| annotation(input, diagnostic)).collect()
+pub(super) fn annotations(input: &Input, report: &Report) -> String {
+    shown::problems(report).iter().map(|problem| annotation(input, problem)).collect()
 }
 
-pub(crate) fn unusable(path: &Path, error: &anyhow::Error) -> String {
+pub(super) fn unused(Unused { file, line, title }: &Unused) -> String {
+    format!("::notice file={},line={line},title={UNUSED}::{}\n", property(file), data(title))
+}
+
+pub(super) fn unusable(path: &Path, error: &anyhow::Error) -> String {
     format!("::error file={}::{}\n", property(&disk::label(path)), data(&format!("{error:#}")))
 }
 
-fn annotation(input: &Input, diagnostic: &Diagnostic) -> String {
+fn annotation(input: &Input, problem: &Problem<'_>) -> String {
+    let diagnostic = problem.diagnostic;
     let level = match diagnostic.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
@@ -33,9 +40,7 @@ fn annotation(input: &Input, diagnostic: &Diagnostic) -> String {
             format!("file={}", property(&input.label))
         }
     };
-    lines.extend(
-        diagnostics::context(diagnostic).into_iter().chain([diagnostic.help.clone()]).chain(diagnostic.message.clone()),
-    );
+    lines.extend(problem.context().into_iter().chain([diagnostic.help.clone()]).chain(diagnostic.message.clone()));
     format!("::{level} {place},title={}::{}\n", property(&diagnostic.code), data(&lines.join("\n")))
 }
 

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use wadi_scenario::{Diagnostic, PatchOperation, Report, Scenario, Severity};
+use wadi_scenario::{Diagnostic, Fix, Report, Scenario, Severity};
 
+use crate::arguments::Check;
 use crate::input::Input;
-use crate::{diagnostics, disk, saving};
+use crate::{diagnostics, disk, saving, secrets, shown};
 
 /// A fix moves the text after it and may uncover the next problem, so each is followed by a new render.
 const MAX_FIXES: usize = 200;
@@ -16,56 +17,67 @@ const MAX_FIXES: usize = 200;
 const DATA_PROBLEMS: [&str; 4] = ["missing-secret-version", "service-unhealthy", "service-tag", "keys-deeper-down"];
 
 /// Makes the fixes that only edit files, saves those files, and gives the fixes' titles.
-///
-/// A problem that a change of the stores could end is left to the person: the mock data may be what is wrong.
-pub(crate) fn apply_and_save(input: &mut Input, mut report: Report) -> Result<Vec<String>> {
+pub(super) fn apply_and_save(input: &mut Input, mut report: Report, arguments: &Check) -> Result<Vec<String>> {
     let original = input.scenario.files.clone();
     let mut tried = BTreeSet::from([original.clone()]);
     let mut titles = Vec::new();
     while titles.len() < MAX_FIXES {
         let attempt = |diagnostic| {
-            attempt(&input.scenario, diagnostic).filter(|fixed| tried.insert(fixed.scenario.files.clone()))
+            let fix = best(diagnostic, arguments.unsafe_fixes)?;
+            attempt(input, diagnostic, fix).filter(|fixed| tried.insert(fixed.scenario.files.clone()))
         };
-        let Some(fixed) = diagnostics::all(&report).find_map(attempt) else { break };
-        titles.push(fixed.title);
+        let Some(fixed) = shown::all(&report).find_map(attempt) else { break };
+        // A title may quote a secret.
+        let in_log = shown::for_a_log(input, report, arguments.log.show_secrets);
+        let counterpart =
+            shown::all(&in_log).flat_map(|found| &found.fixes).find(|fix| secrets::does_the_same(fix, &fixed.fix));
+        titles.push(counterpart.map_or_else(|| format!("Mend `{}`", fixed.code), |fix| fix.title.clone()));
         (input.scenario, report) = (fixed.scenario, fixed.report);
     }
     save(input, &original)?;
     Ok(titles)
 }
 
+/// The fix that `--fix` or `--unsafe-fixes` would make.
+///
+/// A problem that a change of the stores could end is left to the person: the mock data may be what is wrong.
+pub(super) fn best(diagnostic: &Diagnostic, may_be_unsafe: bool) -> Option<&Fix> {
+    if diagnostic.severity == Severity::Hint || may_lie_in_the_data(diagnostic) {
+        return None;
+    }
+    let mut of_sources =
+        diagnostic.fixes.iter().enumerate().filter(|(_, fix)| !fix.edits.is_empty() && fix.patch.is_empty());
+    of_sources.find(|(position, _)| may_be_unsafe || diagnostic.safe_fixes.contains(position)).map(|(_, fix)| fix)
+}
+
 struct Fixed {
-    title: String,
+    code: String,
+    fix: Fix,
     scenario: Scenario,
     report: Report,
 }
 
-/// The scenario after a problem's best fix, unless the problem is still there at the same place.
-fn attempt(scenario: &Scenario, diagnostic: &Diagnostic) -> Option<Fixed> {
-    if diagnostic.severity == Severity::Hint || may_lie_in_the_data(diagnostic) {
-        return None;
-    }
-    let fix = diagnostic.fixes.iter().find(|fix| !fix.edits.is_empty() && fix.patch.is_empty())?;
-    let mut scenario = scenario.clone();
+/// The scenario after a fix, unless the problem is still there at the same place.
+fn attempt(input: &Input, diagnostic: &Diagnostic, fix: &Fix) -> Option<Fixed> {
+    let mut scenario = input.scenario.clone();
     scenario.apply(fix).ok()?;
-    let report = wadi_engine::render(&scenario);
-    let remains = diagnostics::all(&report).any(|other| {
+    let report = input.render_in_its_place(&scenario);
+    let remains = shown::all(&report).any(|other| {
         (&other.code, &other.title, &other.place) == (&diagnostic.code, &diagnostic.title, &diagnostic.place)
     });
-    (!remains).then(|| Fixed { title: fix.title.clone(), scenario, report })
+    (!remains).then(|| Fixed { code: diagnostic.code.clone(), fix: fix.clone(), scenario, report })
 }
 
 fn may_lie_in_the_data(diagnostic: &Diagnostic) -> bool {
-    use PatchOperation::{Add, Remove, Replace};
     let mut patches = diagnostic.fixes.iter().flat_map(|fix| &fix.patch);
     DATA_PROBLEMS.contains(&diagnostic.code.as_str())
-        || patches.any(|(Add { path, .. } | Replace { path, .. } | Remove { path })| path.starts_with("/stores"))
+        || patches.any(|step| diagnostics::path_of(step).starts_with("/stores"))
 }
 
 /// Writes each changed file back where it came from, or nothing if one has no such place.
 fn save(input: &Input, original: &BTreeMap<String, String>) -> Result<()> {
     let writable = |path: Option<&PathBuf>| {
-        let path = path.filter(|path| !disk::is_standard_input(path)).cloned();
+        let path = path.filter(|path| !disk::is_standard_input(path) && input.buffers.get(path).is_none()).cloned();
         path.with_context(|| format!("--fix has no file to write for {}", input.label))
     };
     let (mut writes, mut embedded) = (Vec::new(), BTreeMap::new());
