@@ -8,7 +8,7 @@ use wadi_reads::{Access, EXAMPLE_SCENARIO, FAMILIES, FailureKind, Problem, ReadS
 use wadi_stores::{Entry, Json, Stores};
 use wadi_template::{Budget, Delimiters, Options, States, Templates, Value};
 
-struct Run {
+struct Rendering {
     /// The output, or the reason of the error.
     text: String,
     /// For each pass, the state of each read.
@@ -21,7 +21,7 @@ fn example_stores() -> Stores {
     serde_json::from_str(&EXAMPLE_SCENARIO.parse::<Json>().unwrap().get("stores").to_string()).unwrap()
 }
 
-fn run_with(template: &str, stores: Stores, access: Access) -> Run {
+fn run_with(template: &str, stores: Stores, access: Access) -> Rendering {
     let helpers = wadi_functions::helpers::GROUPS.iter().map(|group| group.functions);
     let functions: Vec<_> = FAMILIES.iter().map(|(_, functions)| *functions).chain(helpers).flatten().collect();
     let mut templates = Templates::default();
@@ -38,7 +38,7 @@ fn run_with(template: &str, stores: Stores, access: Access) -> Run {
         let reads = states.get::<Reads>();
         passes.push(reads.asked().iter().map(|read| read.state).collect());
         if execution.error.is_some() || reads.is_complete() || !reads.fetch() {
-            return Run {
+            return Rendering {
                 text: execution
                     .error
                     .map_or_else(|| String::from_utf8(execution.output).unwrap(), |error| error.reason()),
@@ -50,11 +50,11 @@ fn run_with(template: &str, stores: Stores, access: Access) -> Run {
     }
 }
 
-fn run(template: &str) -> Run {
+fn run(template: &str) -> Rendering {
     run_with(template, example_stores(), Access::default())
 }
 
-fn failure(run: Run) -> (FailureKind, String) {
+fn failure(run: Rendering) -> (FailureKind, String) {
     match &run.problems[..] {
         [Problem::Failed(failure)] => (failure.kind.clone(), failure.message.clone()),
         other => panic!("{other:?}"),

@@ -7,7 +7,7 @@ use wadi_scenario::Scenario;
 use yew::prelude::*;
 
 pub(super) use self::offer::ImportOffer;
-use self::plan::{Arrangement, Subject, Texts};
+use self::plan::{Arrangement, Openable, Texts};
 use crate::shared::Shared;
 use crate::state::{Action, Notice, Session, Target, mode_name, use_session};
 use crate::ui::{self, Dialog, Files, OnFiles, count};
@@ -29,7 +29,7 @@ struct Arrival {
 #[hook]
 pub(super) fn use_opener(scenario: &Shared<Scenario>) -> Opener {
     let session = use_session();
-    let choosing = use_state(|| None::<(Arrival, Vec<Subject>)>);
+    let choosing = use_state(|| None::<(Arrival, Vec<Openable>)>);
     // Reading takes a while, in which the scenario may change.
     let newest = use_mut_ref(|| scenario.clone());
     newest.replace(scenario.clone());
@@ -41,27 +41,27 @@ pub(super) fn use_opener(scenario: &Shared<Scenario>) -> Opener {
             Err(reason) => return session.notify(Notice::Error(format!("The files were not opened: {reason}."))),
         };
         let arrival = Arrival { files, shown: newest.borrow().clone(), session: session.clone() };
-        match &plan::subjects(&arrival.files.texts, &arrival.shown)[..] {
+        match &plan::openables(&arrival.files.texts, &arrival.shown)[..] {
             [] => arrival.add(),
             [only] => arrival.open(only),
             several => ask.set(Some((arrival, several.to_vec()))),
         }
     });
     let onclose = ui::setter(&choosing).reform(|()| None);
-    let dialog = choosing.as_ref().map(|(arrival, subjects)| choice(arrival, subjects, onclose));
+    let dialog = choosing.as_ref().map(|(arrival, openables)| choice(arrival, openables, onclose));
     Opener { onfiles, dialog: dialog.unwrap_or_default() }
 }
 
-fn choice(arrival: &Arrival, subjects: &[Subject], onclose: Callback<()>) -> Html {
-    let row = |subject: &Subject| {
-        let (arrival, chosen) = (arrival.clone(), subject.clone());
-        let kind = subject.mode.map_or("Scenario", mode_name);
-        let content = html! { <><code>{subject.name()}</code><span>{kind}</span></> };
+fn choice(arrival: &Arrival, openables: &[Openable], onclose: Callback<()>) -> Html {
+    let row = |openable: &Openable| {
+        let (arrival, chosen) = (arrival.clone(), openable.clone());
+        let kind = openable.mode.map_or("Scenario", mode_name);
+        let content = html! { <><code>{openable.name()}</code><span>{kind}</span></> };
         html! { <li>{ui::button("example", content, onclose.reform(move |_| arrival.open(&chosen)))}</li> }
     };
     html! {
         <Dialog title="Which one do you want to open?" onclose={&onclose}>
-            <ul class="subjects">{for subjects.iter().map(row)}</ul>
+            <ul class="openables">{for openables.iter().map(row)}</ul>
         </Dialog>
     }
 }
@@ -71,15 +71,15 @@ impl Arrival {
         self.files.left_out().unwrap_or_default()
     }
 
-    fn open(&self, subject: &Subject) {
-        match plan::open(subject, &self.files.texts, &self.shown) {
+    fn open(&self, openable: &Openable) {
+        match plan::open(openable, &self.files.texts, &self.shown) {
             Ok(Arrangement { scenario, held_back }) => {
-                let is_several = scenario.files.len() > 1 && subject.mode.is_some();
-                let what = if is_several { &count(scenario.files.len(), "file") } else { subject.name() };
-                self.session.open_files(scenario, subject.name(), &format!("Opened {what}. {}", self.left_out()));
+                let is_several = scenario.files.len() > 1 && openable.mode.is_some();
+                let what = if is_several { &count(scenario.files.len(), "file") } else { openable.name() };
+                self.session.open_files(scenario, openable.name(), &format!("Opened {what}. {}", self.left_out()));
                 self.session.send(Action::HoldBack(held_back));
             }
-            Err(reason) => self.session.notify(Notice::Error(format!("{} was not opened: {reason}.", subject.name()))),
+            Err(reason) => self.session.notify(Notice::Error(format!("{} was not opened: {reason}.", openable.name()))),
         }
     }
 

@@ -13,14 +13,14 @@ const PACK_TEMPLATES: &str = "templates/";
 
 /// Something among the files that could be opened.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Subject {
+pub(super) struct Openable {
     /// None for a scenario, which has its own.
     pub(super) mode: Option<Mode>,
     /// For a pack, that of its folder, with the last slash.
     pub(super) path: String,
 }
 
-impl Subject {
+impl Openable {
     pub(super) fn name(&self) -> &str {
         if self.path.is_empty() { "the pack" } else { self.path.trim_end_matches('/') }
     }
@@ -34,7 +34,7 @@ pub(super) struct Arrangement {
 }
 
 /// The packs, jobs and scenarios among the files, or else the templates. With none, the files belong to `shown`.
-pub(super) fn subjects(texts: &Texts, shown: &Scenario) -> Vec<Subject> {
+pub(super) fn openables(texts: &Texts, shown: &Scenario) -> Vec<Openable> {
     let folders = texts.keys().filter(|path| file_name(path) == PACK_METADATA).map(|path| folder_of(path));
     let folders: Vec<_> = folders.collect();
     let is_inside = |path: &str| folders.iter().any(|folder| path != *folder && path.starts_with(folder));
@@ -43,36 +43,36 @@ pub(super) fn subjects(texts: &Texts, shown: &Scenario) -> Vec<Subject> {
         return Vec::new();
     }
     let packs = folders.iter().filter(|folder| !is_inside(folder));
-    let mut subjects: Vec<_> =
-        packs.map(|folder| Subject { mode: Some(Mode::Pack), path: folder.to_string() }).collect();
+    let mut openables: Vec<_> =
+        packs.map(|folder| Openable { mode: Some(Mode::Pack), path: folder.to_string() }).collect();
     let (read, mut templates) = (paths_read_in(shown), Vec::new());
     for (path, text) in texts.iter().filter(|(path, _)| !is_inside(path)) {
-        let subject = |mode| Subject { mode, path: path.clone() };
+        let openable = |mode| Openable { mode, path: path.clone() };
         match kind_of(path, text) {
-            FileKind::Jobspec => subjects.push(subject(Some(Mode::Job))),
-            FileKind::Scenario if wanted_as(path, &read).is_none() => subjects.push(subject(None)),
+            FileKind::Jobspec => openables.push(openable(Some(Mode::Job))),
+            FileKind::Scenario if wanted_as(path, &read).is_none() => openables.push(openable(None)),
             FileKind::Template if shown.mode == Mode::Template && wanted_as(path, &read).is_none() => {
-                templates.push(subject(Some(Mode::Template)));
+                templates.push(openable(Some(Mode::Template)));
             }
             _ => {}
         }
     }
-    if subjects.is_empty() { templates } else { subjects }
+    if openables.is_empty() { templates } else { openables }
 }
 
-/// A subject with the files that lie beside it. Of `shown` it takes the stores alone. An error is a phrase.
-pub(super) fn open(subject: &Subject, texts: &Texts, shown: &Scenario) -> Result<Arrangement, String> {
-    let text = texts.get(&subject.path).cloned().unwrap_or_default();
-    let Some(mode) = subject.mode else {
+/// A openable with the files that lie beside it. Of `shown` it takes the stores alone. An error is a phrase.
+pub(super) fn open(openable: &Openable, texts: &Texts, shown: &Scenario) -> Result<Arrangement, String> {
+    let text = texts.get(&openable.path).cloned().unwrap_or_default();
+    let Some(mode) = openable.mode else {
         let scenario = Scenario::from_json(&text).map_err(|error| error.to_string())?;
         return Ok(Arrangement { scenario, held_back: Texts::new() });
     };
     let mut scenario = Scenario { mode, ..Scenario::default() }.with_stores_of(shown);
-    let (folder, rivals) = (folder_of(&subject.path), subjects(texts, shown));
+    let (folder, rivals) = (folder_of(&openable.path), openables(texts, shown));
     let is_rivals = |path: &str| {
         let holds =
-            |rival: &Subject| path == rival.path || rival.mode == Some(Mode::Pack) && path.starts_with(&rival.path);
-        rivals.iter().any(|rival| holds(rival) && (mode != Mode::Pack || rival != subject))
+            |rival: &Openable| path == rival.path || rival.mode == Some(Mode::Pack) && path.starts_with(&rival.path);
+        rivals.iter().any(|rival| holds(rival) && (mode != Mode::Pack || rival != openable))
     };
     scenario.files.extend(match mode {
         Mode::Template => Some((TEMPLATE_FILE.to_owned(), text)),
@@ -170,11 +170,11 @@ mod tests {
         if held_back.is_empty() { files } else { format!("{files}, not {held_back}") }
     }
 
-    /// What each subject among the files comes to.
+    /// What each openable among the files comes to.
     fn opened(files: &[(&str, &str)]) -> Vec<String> {
         let (texts, shown) = (texts(files), Scenario::template(""));
-        let opened = |it: &Subject| format!("{}: {}", it.name(), names(open(it, &texts, &shown).unwrap()));
-        subjects(&texts, &shown).iter().map(opened).collect()
+        let opened = |it: &Openable| format!("{}: {}", it.name(), names(open(it, &texts, &shown).unwrap()));
+        openables(&texts, &shown).iter().map(opened).collect()
     }
 
     #[test]
@@ -219,7 +219,7 @@ mod tests {
         let (shown, texts) = (Scenario::from_json(json).unwrap(), texts(&[("a.nomad", JOB)]));
         let files = self::texts(&[(JOB_FILE, JOB)]);
         let expected = Scenario { mode: Mode::Job, files, stores: shown.stores.clone(), ..Scenario::default() };
-        assert_eq!(open(&subjects(&texts, &shown)[0], &texts, &shown).unwrap().scenario, expected);
+        assert_eq!(open(&openables(&texts, &shown)[0], &texts, &shown).unwrap().scenario, expected);
     }
 
     #[test]
