@@ -104,6 +104,7 @@ impl Input {
 
     fn completed(&self, mut report: Report) -> Report {
         report.diagnostics.extend(working_folder::warning(self));
+        working_folder::explain_missing_files(self, &mut report);
         for found in report.jobs.values_mut().map(|job| &mut job.diagnostics).chain([&mut report.diagnostics]) {
             found.retain(|diagnostic| !self.setup.allows(diagnostic));
         }

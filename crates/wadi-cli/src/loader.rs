@@ -93,7 +93,7 @@ impl<'s> Loader<'s> {
             let text = self.buffers.read_text(path)?;
             let mut kind = self.settings.mode.unwrap_or_else(|| discover::kind_of(path, &text));
             let has_other_name = kind != Kind::Job && (trust_name || disk::is_standard_input(path));
-            if self.settings.mode.is_none() && !has_other_name {
+            if !self.settings.decide_kind() && !has_other_name {
                 match discover::recognize(path, &text, &mut self.neighbours) {
                     Recognized::Input(recognized) => kind = recognized,
                     Recognized::Unfit(unfit) => (kind, input.unfit) = (Kind::Job, Some(unfit)),

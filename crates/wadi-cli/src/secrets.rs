@@ -3,7 +3,7 @@
 //! A diagnostic may show a part of a value, or what a function made of it, so no search of its text is enough. The
 //! verdict comes from the real scenario, and every word from a render of the masked one.
 
-use wadi_scenario::{Diagnostic, Fix, Masking, Report, Scenario};
+use wadi_scenario::{Diagnostic, Fix, Masking, PatchOperation, Report, Scenario};
 
 const HIDDEN: &str = "(hidden, since it depends on a secret)";
 const MASKED: &str = " The values of secrets are masked here; `--show-secrets` shows them.";
@@ -14,12 +14,16 @@ pub(crate) fn masked(scenario: &Scenario) -> Option<Scenario> {
     (masked.stores != scenario.stores || masked.plugins != scenario.plugins).then_some(masked)
 }
 
-/// Rewords the report's diagnostics, message and missing reads. Its files and environments stay as they are.
+/// Rewords the report's diagnostics, message, missing reads and assumed entries. Its files and environments stay as they are.
 pub(crate) fn conceal(report: &mut Report, masked: &Report) {
     if report.message.is_some() && report.message != masked.message {
         report.message = masked.message.clone().filter(|_| masked.status == report.status).or(Some(HIDDEN.into()));
     }
     report.missing.iter_mut().filter(|read| !masked.missing.contains(read)).for_each(|read| *read = HIDDEN.into());
+
+    for assumed in report.assumed.iter_mut().filter(|assumed| !masked.assumed.contains(assumed)) {
+        *assumed = PatchOperation::Add { path: format!("/an entry {HIDDEN}"), value: Default::default() };
+    }
 
     let mut spare: Vec<_> = masked.diagnostics.iter().filter(|other| !report.diagnostics.contains(other)).collect();
     for real in report.diagnostics.iter_mut().filter(|real| !masked.diagnostics.contains(real)) {

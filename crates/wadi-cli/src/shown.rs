@@ -25,7 +25,7 @@ pub(crate) fn name_of(status: Status) -> String {
 
 /// The report as `check` and `test` print it.
 pub(crate) fn for_a_log(input: &Input, mut report: Report, show_secrets: bool) -> Report {
-    let has_words = all(&report).next().is_some() || status(&report) != Status::Rendered;
+    let has_words = all(&report).next().is_some() || status(&report) != Status::Rendered || !report.assumed.is_empty();
     if has_words
         && !show_secrets
         && let Some(masked) = secrets::masked(&input.scenario)
@@ -39,7 +39,8 @@ pub(crate) fn for_a_log(input: &Input, mut report: Report, show_secrets: bool) -
 /// The engine knows every jobspec and bare template by one name. Nomad's messages name a file without its folder.
 pub(crate) fn use_own_names(input: &Input, report: &mut Report) {
     for name in [JOB_FILE, TEMPLATE_FILE] {
-        let is_mentioned = input.scenario.files.values().any(|text| text.contains(name));
+        // The person may have another file or a key of that name.
+        let is_mentioned = input.scenario.files.values().any(|text| text.contains(&format!("{name}\"")));
         let Some(file_name) = input.paths.get(name).filter(|_| !is_mentioned).and_then(|path| path.file_name()) else {
             continue;
         };

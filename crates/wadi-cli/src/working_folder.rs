@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use wadi_scenario::{Diagnostic, JOB_FILE, Mode, Place, Severity};
+use wadi_scenario::{Diagnostic, JOB_FILE, Mode, Place, Report, Severity};
 
 use crate::disk;
 use crate::input::Input;
@@ -35,6 +35,15 @@ pub(crate) fn warning(input: &Input) -> Option<Diagnostic> {
     warning.end_column =
         warning.place.as_ref().map(|place| place.column + jobspec_text[place.start..place.end].chars().count());
     Some(warning)
+}
+
+/// The engine's help lists the scenario's files, which here are only some of those on disk.
+pub(crate) fn explain_missing_files(input: &Input, report: &mut Report) {
+    const HELP: &str = "`file()` reads from the folder where `nomad job run` is started. Wadi looked beside the jobspec, in \
+                        the current folder and in the project's. If the file is made later or lies elsewhere, name a \
+                        stand-in with `--file`, or under `[files]` in `wadi.toml`.";
+    let is_missing = |found: &&mut Diagnostic| found.code == "hcl-missing-file" && input.paths.contains_key(JOB_FILE);
+    report.diagnostics.iter_mut().filter(is_missing).for_each(|found| found.help = HELP.into());
 }
 
 /// Where the jobspec names a file, or else where it first reads one.

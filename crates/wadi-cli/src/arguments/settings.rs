@@ -104,6 +104,11 @@ impl TemplateSettings {
 }
 
 impl Settings {
+    /// Whether the options say what an input is, so that its text need not.
+    pub(crate) fn decide_kind(&self) -> bool {
+        self.mode.is_some() || self.template.left_delimiter.is_some()
+    }
+
     /// `None` leaves it to the project file or the scenario.
     pub(crate) fn assumes_data(&self) -> Option<bool> {
         (self.assume_data || self.no_assume_data).then_some(self.assume_data)

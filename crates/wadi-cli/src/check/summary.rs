@@ -35,7 +35,7 @@ impl Cause {
             Self::AbsentData => "failed only for lack of mock data; --assume-data fills in placeholders",
             Self::Warnings => "failed only for warnings",
             Self::Undecided => "could not be judged",
-            Self::Unusable => "could not be read",
+            Self::Unusable => "could not be read, or held nothing to check",
         }
     }
 }

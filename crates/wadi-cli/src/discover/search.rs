@@ -46,7 +46,8 @@ impl Survey {
             search.walk(path)?;
             let inputs = search.without_parts()?;
             if inputs.is_empty() {
-                let error = anyhow!("{} holds no template, jobspec, pack or scenario", disk::label(path));
+                let error =
+                    anyhow!("{} holds no template, jobspec, pack or scenario that can be checked", disk::label(path));
                 survey.unusable.push((path.clone(), error));
             }
             survey.inputs.extend(inputs);
@@ -121,16 +122,18 @@ impl Search<'_, '_> {
             }
             (Err(error), _) => return self.skip(path, &format!("{error:#}")),
         };
+        let is_data = || Scenario::from_json(&text).is_ok_and(|scenario| mock_file::holds_only_data(&scenario));
         match recognize(path, &text, &mut self.loader.neighbours) {
-            Recognized::Input(Kind::Scenario)
-                if Scenario::from_json(&text).is_ok_and(|it| mock_file::holds_only_data(&it)) && !is_surely_input => {}
+            Recognized::Input(Kind::Scenario) if !is_surely_input && is_data() => {
+                self.skip(path, "this scenario holds data, and nothing to render");
+            }
             Recognized::Input(kind) => {
                 self.found.push((path.to_owned(), kind));
                 self.jobspecs.extend((kind == Kind::Job).then(|| (path.to_owned(), text)));
             }
             Recognized::Unfit(Unfit::Empty) if is_surely_input => self.found.push((path.to_owned(), Kind::Job)),
-            Recognized::Unfit(Unfit::Unexpanded(_)) if self.loader.settings.mode.is_some() => {
-                self.found.push((path.to_owned(), Kind::Job));
+            Recognized::Unfit(Unfit::Unexpanded(_)) if self.loader.settings.decide_kind() => {
+                self.found.push((path.to_owned(), kind.unwrap_or(Kind::Job)));
             }
             Recognized::Unfit(unfit) => {
                 let is_unexpanded = matches!(unfit, Unfit::Unexpanded(_));
@@ -142,21 +145,42 @@ impl Search<'_, '_> {
         }
     }
 
-    /// Leaves out the files that a jobspec reads: they are checked there, with their own settings.
-    fn without_parts(self) -> Result<Vec<PathBuf>> {
-        let (mut parts, mut patterns) = (Vec::new(), BTreeSet::new());
-        for (path, jobspec) in &self.jobspecs {
-            let project = self.loader.projects.of(path)?;
-            let files = self.loader.folders.side_files(jobspec, path.parent().unwrap_or(path), &project.root);
-            let unseen = files.matching.iter().filter(|matches| patterns.insert(matches.pattern.clone()));
-            parts.extend(unseen.flat_map(|matches| matches.all()).map(|(_, part)| part.clone()));
-            parts.extend(files.named.into_values().chain(project.setup_of(path).files.into_values()));
-            parts.extend(self.loader.settings.files.iter().map(|(_, part)| part.into()));
+    /// Leaves out the files that a jobspec reads: they are checked there, with their own settings, or not at all.
+    fn without_parts(mut self) -> Result<Vec<PathBuf>> {
+        let with_text = |skipped: &Skipped| {
+            let may_be_job = skipped.is_unexpanded
+                || kind_by_extension(&skipped.path) == Some(Kind::Job)
+                || is_named_as_jobspec(&skipped.path);
+            Some((skipped.path.clone(), may_be_job.then(|| disk::read_text(&skipped.path).ok())??))
+        };
+        let skipped_jobspecs: Vec<_> = self.survey.skipped.iter().filter_map(with_text).collect();
+        let (checked, unchecked) = (parts_of(&self.jobspecs, self.loader)?, parts_of(&skipped_jobspecs, self.loader)?);
+        let is_among = |path: &Path, parts: &BTreeSet<_>| path.canonicalize().is_ok_and(|path| parts.contains(&path));
+        self.survey.skipped.retain(|skipped| !is_among(&skipped.path, &checked));
+        let mut inputs = Vec::new();
+        for (path, kind) in std::mem::take(&mut self.found) {
+            match kind {
+                Kind::Template if is_among(&path, &checked) => {}
+                Kind::Template if is_among(&path, &unchecked) => {
+                    self.skip(&path, "it belongs to a job that is skipped")
+                }
+                _ => inputs.push(path),
+            }
         }
-        let parts: BTreeSet<_> = parts.iter().filter_map(|part| part.canonicalize().ok()).collect();
-        let is_part = |path: &Path| path.canonicalize().is_ok_and(|path| parts.contains(&path));
-        self.survey.skipped.retain(|skipped| !is_part(&skipped.path));
-        let whole = self.found.into_iter().filter(|(path, kind)| *kind != Kind::Template || !is_part(path));
-        Ok(whole.map(|(path, _)| path).collect())
+        Ok(inputs)
     }
+}
+
+/// The real paths of the files that these jobspecs may read.
+fn parts_of(jobspecs: &[(PathBuf, String)], loader: &mut Loader<'_>) -> Result<BTreeSet<PathBuf>> {
+    let (mut parts, mut patterns) = (Vec::new(), BTreeSet::new());
+    for (path, jobspec) in jobspecs {
+        let project = loader.projects.of(path)?;
+        let files = loader.folders.side_files(jobspec, path.parent().unwrap_or(path), &project.root);
+        let unseen = files.matching.iter().filter(|matches| patterns.insert(matches.pattern.clone()));
+        parts.extend(unseen.flat_map(|matches| matches.all()).map(|(_, part)| part.clone()));
+        parts.extend(files.named.into_values().chain(project.setup_of(path).files.into_values()));
+        parts.extend(loader.settings.files.iter().map(|(_, part)| part.into()));
+    }
+    Ok(parts.iter().filter_map(|part| part.canonicalize().ok()).collect())
 }

@@ -82,7 +82,12 @@ impl Reader<'_> {
     fn section(&mut self, section: &Item<'_>, header: &str, own_keys: &[&str]) -> Result<(Globs, Setup)> {
         let table =
             section.get_ref().as_table().ok_or_else(|| self.expected(section, &format!("a {header} section")))?;
+        let known = self.project.usages.len();
         let setup = self.setup(table, own_keys)?;
+        // `check` judges what is unused, and does not run data sets.
+        if own_keys == TESTS_KEYS {
+            self.project.usages.truncate(known);
+        }
         let paths = table.get("paths").ok_or_else(|| self.expected(section, &format!("`paths` in this {header}")))?;
         Ok((self.globs(paths, true)?, setup))
     }

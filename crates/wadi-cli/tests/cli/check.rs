@@ -108,3 +108,10 @@ fn a_problem_that_groups_share_is_printed_once_under_the_file_s_own_name() {
         folder.run(&format!("{command} open.nomad")).exits(1).never_says("job.nomad.hcl");
     }
 }
+
+#[test]
+fn actions_that_never_ran_are_counted() {
+    let folder = Folder::with(&[("a.tpl", "{{ range service `db` }}{{ .Address }}:{{ .Port }}{{ end }}")]);
+    folder.run("check --verbose").exits(0).says("never ran: a.tpl:1:25").says("actions never ran");
+    folder.run("check --assume-data").exits(0).never_says("never ran");
+}

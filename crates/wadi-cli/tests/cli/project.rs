@@ -85,12 +85,12 @@ fn a_variable_takes_the_strongest_value() {
 #[test]
 fn an_allowed_code_is_not_reported_and_an_idle_setting_is() {
     let project = "deny_warnings = true\nvars.tga = 1\n[[jobs]]\npaths = [\"a.tpl\", \"gone\"]\n\
-                   allow = [\"list-printed\", \"unknown-function\"]\n";
+                   allow = [\"list-printed\", \"unknown-function\"]\n[[tests]]\nname = \"a\"\npaths = \"b.tpl\"\nvars.later = 1";
     let folder = Folder::with(&[("wadi.toml", project), ("a.tpl", LIST), ("b.tpl", LIST)]);
     folder.run("check a.tpl").exits(0).never_says("list-printed").never_says("hint");
     let ran = folder.run("check").exits(1).says("1 failed only for warnings").never_says("`list-printed` is allowed");
     let ran = ran.says("wadi.toml:2:1: hint[unused-setting]: no job or pack declares the variable `tga`");
-    ran.says("no input matches `gone`").says("`unknown-function` is allowed, but");
+    ran.says("no input matches `gone`").says("`unknown-function` is allowed, but").never_says("later");
     folder.write("a.tpl", "{{ nope }}");
     folder.run("check a.tpl").exits(1).says("error[unknown-function]");
 }

@@ -97,3 +97,10 @@ fn an_empty_file_is_not_ok() {
     folder.run("check").exits(1).says("[empty-file]").says("0 passed, 1 failed, 1 skipped");
     folder.run("check b.tpl").exits(1).says("[empty-file]");
 }
+
+#[test]
+fn the_template_of_a_skipped_job_is_skipped_with_it() {
+    let jobspec = job("", r#"file("a.tpl")"#);
+    let files = [("wadi.toml", "exclude = \"a.nomad\""), ("a.nomad", &jobspec), ("a.tpl", "{{"), ("good.tpl", "a")];
+    Folder::with(&files).run("check -v").exits(0).says("skipped a.tpl: it belongs to a job").says("2 skipped");
+}

@@ -38,6 +38,14 @@ fn a_whole_a_part_and_a_transformed_secret_stay_hidden() {
 }
 
 #[test]
+fn an_assumed_entry_that_a_secret_names_stays_hidden() {
+    let template = "{{ with secret `kv/app` }}{{ key .Data.pw }}{{ end }}";
+    let folder = Folder::with(&[("a.tpl", template), ("s.json", &with_password(MARK))]);
+    folder.run("check --stores s.json --assume-data -v").exits(0).says("assumed for an entry (hidden").never_says(MARK);
+    folder.run("check --stores s.json --assume-data -v --show-secrets").says(MARK);
+}
+
+#[test]
 fn a_secret_that_a_pack_reads_stays_hidden() {
     let folder = Folder::with(&[
         ("web/metadata.hcl", "app { url = \"\" }\npack {\n  name = \"web\"\n  version = \"1.0.0\"\n}\n"),
@@ -106,13 +114,14 @@ fn no_example_of_a_problem_shows_a_marked_secret() {
     }
     let check = |more: &str| folder.run(&format!("check all --stores stores.json {more}")).exits(1);
     let shown = check("--show-secrets --json").json();
-    let leaks = shown["results"].as_array().unwrap().iter().filter(|result| result.to_string().contains(MARK)).count();
-    assert!(
-        examples.len() > 150 && leaks > 20,
-        "{} examples, of which {leaks} show the mark when asked",
-        examples.len()
-    );
-    for more in ["--verbose", "--json", "--format github", "--format short", "--unsafe-fixes"] {
-        check(more).never_says(MARK).never_says(&MARK.to_uppercase());
+    let leaks = shown["results"].as_array().unwrap().iter().filter(|result| result.to_string().contains(MARK));
+    let leaks: Vec<_> = leaks.map(|result| result["path"].as_str().unwrap()).collect();
+    assert!(examples.len() > 150 && leaks.len() > 20, "too few show the mark when asked: {leaks:?}");
+    let hides = |ran: crate::Ran| ran.never_says(MARK).never_says(&MARK.to_uppercase());
+    hides(check("--json"));
+    // The other formats print a part of the same, so the examples that have something to hide are enough.
+    let paths = leaks.join(" ");
+    for more in ["--verbose", "--format github", "--format short", "--unsafe-fixes"] {
+        hides(folder.run(&format!("check {paths} --stores stores.json {more}")));
     }
 }
