@@ -1,6 +1,6 @@
 //! A reproduction in Markdown. Whatever a person typed stands in code spans or fences that it cannot close.
 
-use crate::{Content, Mode, Report, Scenario, Severity, Status};
+use crate::{Content, Diagnostic, Mode, Report, Scenario, Severity, Status};
 
 /// The releases whose behaviour Wadi reproduces.
 const MODELLED: &str = "Nomad 1.11.3 (consul-template 0.41.4, Go 1.26)";
@@ -28,6 +28,7 @@ pub fn bug_report(scenario: &Scenario, report: &Report, link: &str) -> String {
     for (name, job) in &report.jobs {
         outcome(&format!("### Outcome of {}", span(name)), job, &mut blocks);
     }
+    steps(scenario, report, &mut blocks);
     blocks.push(format!("Rendered by Wadi {}, which models {MODELLED}{pack}.", env!("CARGO_PKG_VERSION")));
     blocks.join("\n\n") + "\n"
 }
@@ -43,13 +44,43 @@ fn outcome(heading: &str, report: &Report, blocks: &mut Vec<String>) {
     blocks.extend([heading.to_owned(), summary.to_owned()]);
     blocks.extend((!report.missing.is_empty()).then(|| fenced(&report.missing.join("\n"))));
     blocks.extend(report.message.as_deref().map(fenced));
-    for (name, content) in &report.files {
-        blocks.extend(match content {
-            Content::Text(text) => [span(name), fenced(text)],
-            Content::Binary { base64 } => [format!("{}, in base64", span(name)), fenced(base64)],
-        });
+    report.files.iter().for_each(|(name, content)| file(name, content, blocks));
+    problems(&report.diagnostics, blocks);
+}
+
+/// Each step's patch and what came of it, with the files that it changed.
+fn steps(scenario: &Scenario, report: &Report, blocks: &mut Vec<String>) {
+    for (index, step) in scenario.steps().iter().enumerate() {
+        let title = if step.title.is_empty() { String::new() } else { format!(": {}", span(&step.title)) };
+        let patch = step.patch.iter().map(|operation| serde_json::to_string(operation).unwrap_or_default() + "\n");
+        blocks.extend([format!("### Step {}{title}", index + 1), fenced(&patch.collect::<String>())]);
+        let Some(outcome) = report.steps.get(index) else {
+            blocks.push("It is never reached.".to_owned());
+            continue;
+        };
+        let effects: String = outcome.effects.iter().map(|effect| format!("{}\n", effect.text)).collect();
+        blocks.extend((!effects.is_empty()).then(|| fenced(&effects)));
+        blocks.extend(outcome.message.as_deref().map(fenced));
+        for report in std::iter::once(report).chain(report.jobs.values()) {
+            let Some(now) = report.steps.get(index) else { continue };
+            let before = report.steps[..index].last().map_or(&report.files, |last| &last.files);
+            for (name, content) in now.files.iter().filter(|(name, content)| before.get(*name) != Some(content)) {
+                file(name, content, blocks);
+            }
+            problems(&now.diagnostics, blocks);
+        }
     }
-    let problems = report.diagnostics.iter().filter(|problem| problem.severity != Severity::Hint).map(|problem| {
+}
+
+fn file(name: &str, content: &Content, blocks: &mut Vec<String>) {
+    blocks.extend(match content {
+        Content::Text(text) => [span(name), fenced(text)],
+        Content::Binary { base64 } => [format!("{}, in base64", span(name)), fenced(base64)],
+    });
+}
+
+fn problems(diagnostics: &[Diagnostic], blocks: &mut Vec<String>) {
+    let problems = diagnostics.iter().filter(|problem| problem.severity != Severity::Hint).map(|problem| {
         let place = problem.place.as_ref().map(|place| format!("{}:{}:{}: ", place.file, place.line, place.column));
         format!("{}{} [{}]\n", place.unwrap_or_default(), problem.title, problem.code)
     });

@@ -3,6 +3,7 @@
 pub mod assist;
 mod bug_report;
 mod diagnostic;
+mod difference;
 mod fix;
 mod job;
 mod mask;
@@ -12,6 +13,7 @@ mod placeholder;
 mod placement;
 mod report;
 mod scenario;
+mod stages;
 mod steps;
 
 pub use bug_report::bug_report;
@@ -25,6 +27,7 @@ pub use report::{Content, Report, Status};
 pub use scenario::{
     JOB_FILE, MAX_SCENARIO_BYTES, Mode, Options, Scenario, ScenarioError, TEMPLATE_FILE, UnknownField, Version,
 };
+pub use stages::changed_entries;
 pub use steps::{Accident, Consequence, Effect, MAX_SCENARIO_STEPS, Step, StepError, StepReport};
 
 /// The scenario's JSON Schema.

@@ -1,17 +1,20 @@
 //! Takes secrets out of a scenario before it is shared.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::successors;
 use std::sync::Arc;
 
 use wadi_stores::pointer::{Token, steps};
 use wadi_stores::record::Walk;
-use wadi_stores::{ConsulValue, Entry, Fields, Stores};
+use wadi_stores::{ConsulValue, Entry, Fields, Json, Stores};
 
-use crate::Scenario;
-use crate::placeholder::{each_scalar, is_placeholder, placeholder};
+use crate::placeholder::{each_scalar, is_placeholder, placeholder, varied};
+use crate::{PatchOperation, Scenario, Step, changed_entries};
 
 /// What each byte of a value that is not text becomes.
 const MASKED_BYTE: u8 = 0xff;
+/// How many placeholders of one shape are tried for a value that a step brings.
+const MAX_VARIANTS: usize = 64;
 
 /// Which values are replaced with placeholders. Names, paths and source files always stay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,13 +78,18 @@ impl Scenario {
         if masking == Masking::NONE {
             return masked;
         }
-        masked.edit_unknown(|fields| in_fields(fields, &mut |text| *text = placeholder(text)));
+        masked.edit_unknown(mask_fields);
         for kind in masking.kinds() {
             masked.each_value(kind, &mut |_, value| {
-                if value.mask() {
+                if value.mask(&mut placeholder) {
                     kinds.insert(kind.to_owned());
                 }
             });
+        }
+        if !self.steps().is_empty() {
+            let stages = mask_stages(self.stages(), masking, &mut kinds);
+            masked.stores = self.stores.clone();
+            masked.restage(&stages, mask_patch);
         }
         masked.set_masked_kinds(kinds);
         masked
@@ -89,6 +97,19 @@ impl Scenario {
 
     /// What was masked, and has not been given other values since.
     pub fn placeholders(&self) -> Vec<Placeholder> {
+        let mut all = self.placeholders_at_start();
+        let stages = if self.masked_kinds().is_empty() { Vec::new() } else { self.stages() };
+        for (index, stores) in stages.into_iter().skip(1).enumerate() {
+            for Placeholder { label, .. } in (Self { stores, ..self.clone() }).placeholders_at_start() {
+                if all.iter().all(|known| known.label != label) {
+                    all.push(Placeholder { pointer: format!("/steps/{index}"), label });
+                }
+            }
+        }
+        all
+    }
+
+    fn placeholders_at_start(&self) -> Vec<Placeholder> {
         let mut pointers = Vec::new();
         let masked = self.masked_kinds();
         for kind in Masking::ALL.kinds().into_iter().filter(|kind| masked.contains(*kind)) {
@@ -101,18 +122,34 @@ impl Scenario {
         pointers.into_iter().map(|pointer| Placeholder { label: self.label_of(&pointer), pointer }).collect()
     }
 
-    /// This scenario with another's stores, whose placeholders stay known as such.
+    /// This scenario with another's stores and steps, whose placeholders stay known as such.
     pub fn with_stores_of(mut self, other: &Self) -> Self {
         self.stores = other.stores.clone();
+        self.set_steps(other.steps());
         self.set_masked_kinds(&self.masked_kinds() | &other.masked_kinds());
         self
     }
 
-    /// A copy without the store entries that none of the pointers leads to or into.
+    /// A copy without the store entries that none of the pointers leads to or into, and that no step changes.
     pub fn without_unread<'a>(&self, read: impl IntoIterator<Item = &'a str>) -> Self {
         let read: BTreeSet<_> = read.into_iter().filter_map(Entry::from_pointer).collect();
+        let (stages, mut changed) = (self.stages(), BTreeSet::new());
+        for (one, other) in stages.windows(2).flat_map(|pair| [(&pair[0], &pair[1]), (&pair[1], &pair[0])]) {
+            changed.extend(changed_entries(one, other).into_iter().map(|(entry, _)| entry.label(other)));
+        }
+        let mut read_labels = BTreeSet::new();
+        read_labels.extend(read.iter().map(|entry| entry.label(&self.stores)));
+        let trim = |stores: &Arc<Stores>| {
+            let mut trimmed = Stores::clone(stores);
+            // A step may move an entry, so only its label tells it then.
+            trimmed.retain(&mut |entry| match stages.len() {
+                1 => read.contains(&entry),
+                _ => [&read_labels, &changed].iter().any(|labels| labels.contains(&entry.label(stores))),
+            });
+            Arc::new(trimmed)
+        };
         let mut trimmed = self.clone();
-        Arc::make_mut(&mut trimmed.stores).retain(&mut |entry| read.contains(&entry));
+        trimmed.restage(&stages.iter().map(trim).collect::<Vec<_>>(), |_| {});
         trimmed
     }
 
@@ -150,6 +187,47 @@ impl Scenario {
     }
 }
 
+/// A value that a step brings gets a placeholder that no other has, or the step might no longer change anything.
+fn mask_stages(mut stages: Vec<Arc<Stores>>, masking: Masking, kinds: &mut BTreeSet<String>) -> Vec<Arc<Stores>> {
+    let (mut given, mut taken) = (BTreeMap::<String, String>::new(), BTreeSet::new());
+    for (number, stores) in stages.iter_mut().map(Arc::make_mut).enumerate() {
+        stores.edit_unknown(mask_fields);
+        for kind in masking.kinds() {
+            each_stored_value(stores, kind, &mut |_, value| {
+                let mut distinct = |text: &str| {
+                    let fresh = || {
+                        let variants = successors(Some(placeholder(text)), |last| varied(last));
+                        let unused = variants.take(MAX_VARIANTS).find(|it| number == 0 || !taken.contains(it));
+                        unused.unwrap_or_else(|| placeholder(text))
+                    };
+                    let masked = given.entry(text.to_owned()).or_insert_with(fresh).clone();
+                    taken.insert(masked.clone());
+                    masked
+                };
+                if value.mask(&mut distinct) {
+                    kinds.insert(kind.to_owned());
+                }
+            });
+        }
+    }
+    stages
+}
+
+/// Nothing tells where the values of a step that does not apply would go, so all of them are masked.
+fn mask_patch(step: &mut Step) {
+    for operation in &mut step.patch {
+        if let PatchOperation::Add { value, .. } | PatchOperation::Replace { value, .. } = operation {
+            let mut json: Json = value.to_string().parse().unwrap_or_default();
+            each_scalar(&mut json, &mut |text| *text = placeholder(text));
+            *value = json.to_string().parse().unwrap_or_default();
+        }
+    }
+}
+
+fn mask_fields(fields: &mut Fields) {
+    in_fields(fields, &mut |text| *text = placeholder(text));
+}
+
 type Visit<'a> = dyn FnMut(&str, Value<'_>) + 'a;
 
 enum Value<'a> {
@@ -159,7 +237,7 @@ enum Value<'a> {
 
 impl Value<'_> {
     /// Gives whether that changed it.
-    fn mask(self) -> bool {
+    fn mask(self, placeholder: &mut dyn FnMut(&str) -> String) -> bool {
         match self {
             Self::Text(text) => std::mem::replace(text, placeholder(text)) != *text,
             Self::Consul(value) => {

@@ -22,6 +22,25 @@ pub(crate) fn is_placeholder(text: &str) -> bool {
     !text.trim().is_empty() && !is_constant(text) && placeholder(text) == text
 }
 
+/// Another placeholder of the same form, which is a little longer.
+pub(crate) fn varied(text: &str) -> Option<String> {
+    if let Ok(mut json @ (Json::Object(_) | Json::Array(_))) = text.parse() {
+        let mut is_done = false;
+        each_scalar(&mut json, &mut |scalar| {
+            if !is_done && let Some(other) = varied(scalar) {
+                (*scalar, is_done) = (other, true);
+            }
+        });
+        return is_done.then(|| json.to_string());
+    }
+    let held = BASE64_STANDARD.decode(text).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    if let Some(held) = held.filter(|held| held.len() >= LEAST_HELD && is_placeholder(held)) {
+        return varied(&held).map(|other| BASE64_STANDARD.encode(other));
+    }
+    let last = text.rfind(['x', 'X', '1'])?;
+    Some([&text[..=last], &text[last..]].concat())
+}
+
 /// Calls `visit` on each string and on each number's text.
 pub(crate) fn each_scalar(value: &mut Json, visit: &mut dyn FnMut(&mut String)) {
     match value {

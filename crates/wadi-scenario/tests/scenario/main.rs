@@ -7,6 +7,7 @@ mod permalink;
 mod released;
 mod schema;
 mod sharing;
+mod stages;
 
 use wadi_scenario::Scenario;
 
