@@ -215,6 +215,8 @@ test("the guide is linked from the page, and each of its examples shows its pitf
     ["outputText", "Consul: 80\nVault:  80\nNomad:  80"],
     ["problemsText", /PASSWORD[^]*toJSON/],
     ["outputText", /string "\{[^]*map \{"cpu":250\}/],
+    ["problemsText", /After step 1[^]*deleted-entry-kept/],
+    ["problemsText", /After step 1[^]*templates-frozen/],
   ];
   await becomes(() => guide.locator("wadi-embed").count(), lessons.length);
   for (const [position, [pane, lesson]] of lessons.entries()) {

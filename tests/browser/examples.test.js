@@ -20,6 +20,8 @@ const OUTCOMES = {
   "Two tasks": /Corner Shop\nlisten {4}= :\d+\nlog_level = info/,
   "A file in the secrets folder": /^FOO=BAR\n$/,
   "An env file in the secrets folder": /^FOO=BAR\n$/,
+  "A reload and a restart": /\.11:8080;\n.*\.12:8080;/,
+  "A config that stops following": ["Rendered", /deleted-entry-kept[^]*templates-frozen/],
   "Variables from three stores": /count = 2[^]*regions {2}= eu-west us-east\n +currency = EUR/,
   "The type decides": /string "\{\\"cpu\\": 250\}"\n.*map \{"cpu":250\}\n.* 250/,
   "One text, three types": ["Pack would be rejected", /as_number/],

@@ -21,7 +21,10 @@ pub(crate) fn is_embedded() -> bool {
 
 /// Which of [`Pane::ALL`] show. Unless panes are chosen, Stores does only when it holds something.
 pub(crate) fn shown_panes(options: &Options, scenario: &Scenario) -> [bool; 4] {
-    let has_inputs = *scenario.stores != Stores::default() || !scenario.env.is_empty() || !scenario.vars.is_empty();
+    let has_inputs = *scenario.stores != Stores::default()
+        || !scenario.env.is_empty()
+        || !scenario.vars.is_empty()
+        || !scenario.steps().is_empty();
     if options.panes.contains(&true) { options.panes } else { Pane::ALL.map(|pane| pane != Pane::Stores || has_inputs) }
 }
 

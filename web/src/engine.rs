@@ -3,7 +3,7 @@
 use js_sys::{Array, JsString};
 use serde::de::DeserializeOwned;
 use wadi_scenario::assist::{EntryView, FunctionInfo, Inspection};
-use wadi_scenario::{Fix, Mode, Report, Scenario};
+use wadi_scenario::{Accident, Fix, Mode, Report, Scenario};
 use wasm_bindgen::JsValue;
 
 use crate::bridge::{self, to_js};
@@ -34,6 +34,10 @@ impl Snapshot {
 
     pub(crate) async fn create_missing_data(&self) -> Answer<Fix> {
         call("create", "createMissingData", &[&self.json]).await
+    }
+
+    pub(crate) async fn what_if(&self) -> Answer<Vec<Accident>> {
+        call("what-if", "whatIf", &[&self.json]).await
     }
 
     pub(crate) async fn view_entry(&self, pointer: &str) -> Answer<EntryView> {

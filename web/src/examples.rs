@@ -24,7 +24,7 @@ macro_rules! examples {
     };
 }
 
-pub(crate) const GROUPS: [(&str, &[Example]); 4] = [
+pub(crate) const GROUPS: [(&str, &[Example]); 5] = [
     (
         "Templates",
         examples! {
@@ -53,6 +53,13 @@ pub(crate) const GROUPS: [(&str, &[Example]); 4] = [
             "job-two-tasks", "Two tasks", "Variables, ports, `file()` and three templates.";
             "job-secrets-file", "A file in the secrets folder", "`${NOMAD_SECRETS_DIR}` in a destination.";
             "job-secrets-env", "An env file in the secrets folder", "The same destination with `env = true`.";
+        },
+    ),
+    (
+        "Changing data",
+        examples! {
+            "steps-reload", "A reload and a restart", "An instance fails, and then a password is rotated.";
+            "steps-silent", "A config that stops following", "A deleted key and a typo, of which Nomad says nothing.";
         },
     ),
     (

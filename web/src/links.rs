@@ -3,7 +3,7 @@
 use wadi_scenario::{Place, Scenario};
 use yew::prelude::*;
 
-use crate::pointers::{describe, is_within};
+use crate::pointers::{describe, is_within, step_number};
 use crate::state::{Action, Session, Target};
 use crate::ui;
 
@@ -29,5 +29,8 @@ pub(crate) fn go_to(session: &Session, place: Place) -> Callback<MouseEvent> {
 }
 
 pub(crate) fn reveal(session: &Session, pointer: String) -> Callback<MouseEvent> {
-    session.on(move |_| Action::Reveal(Target::Pointer(pointer.clone())))
+    match step_number(&pointer) {
+        Some(number) => session.on(move |_| Action::ChooseStep(number)),
+        None => session.on(move |_| Action::Reveal(Target::Pointer(pointer.clone()))),
+    }
 }

@@ -28,6 +28,7 @@ mod share;
 mod shared;
 mod source;
 mod state;
+mod steps;
 mod stores;
 mod trace;
 mod transfer;

@@ -19,6 +19,11 @@ pub(crate) fn touches(pointers: &BTreeSet<String>, entry: &str) -> bool {
     pointers.contains(entry) || following.next().is_some_and(|next| next.starts_with(&inside))
 }
 
+/// The number of the step that a pointer leads to.
+pub(crate) fn step_number(pointer: &str) -> Option<usize> {
+    pointer.strip_prefix("/steps/")?.parse::<usize>().ok()?.checked_add(1)
+}
+
 /// What a person would call the thing that a pointer leads to.
 pub(crate) fn describe(scenario: &Scenario, pointer: &str) -> String {
     if let Some(entry) = Entry::from_pointer(pointer) {
@@ -28,6 +33,7 @@ pub(crate) fn describe(scenario: &Scenario, pointer: &str) -> String {
     let steps: Vec<_> = steps.iter().map(String::as_str).filter(|step| *step != "-").collect();
     let listed = |list: &[String], position: &str| list.get(position.parse::<usize>().ok()?).cloned();
     let (kind, name) = match steps[..] {
+        ["steps", _] => ("Step", step_number(pointer).map(|number| number.to_string())),
         ["vars", name] => ("Variable", Some(name.to_owned())),
         ["var_files", position] => ("Var file", listed(&scenario.var_files, position)),
         ["var_sources", position] => ("Source", listed(&scenario.var_sources, position)),

@@ -16,6 +16,8 @@ use crate::ui::{self, CopyButton, Icon, use_paging};
 pub(crate) struct ProblemsProps {
     pub(crate) rendered: Option<Rendered>,
     pub(crate) failure: Option<String>,
+    /// The number of the chosen step, whose problems come first.
+    pub(crate) step: usize,
     pub(crate) oncreate: Option<Callback<MouseEvent>>,
 }
 
@@ -29,10 +31,15 @@ pub(crate) fn ProblemsPane(props: &ProblemsProps) -> Html {
     };
 
     let mut all = Vec::new();
-    for (jobspec, report) in with_jobs(&rendered.answer) {
-        all.extend(
-            report.diagnostics.iter().map(|problem| (jobspec.map(|it| job_name(&rendered.answer, it)), problem)),
-        );
+    for number in std::iter::once(props.step).chain((0..=rendered.answer.steps.len()).filter(|it| *it != props.step)) {
+        for (jobspec, report) in with_jobs(&rendered.answer) {
+            let problems = match number.checked_sub(1) {
+                None => Some(&report.diagnostics),
+                Some(index) => report.steps.get(index).map(|step| &step.diagnostics),
+            };
+            let origin = Origin { job: jobspec.map(|it| job_name(&rendered.answer, it)), step: number };
+            all.extend(problems.into_iter().flatten().map(|problem| (origin, problem)));
+        }
     }
     let tallies = [Severity::Error, Severity::Warning, Severity::Hint].map(|severity| {
         let (number, (word, _)) =
@@ -55,7 +62,7 @@ pub(crate) fn ProblemsPane(props: &ProblemsProps) -> Html {
                 </p>
             }
             if all.is_empty() { <p class="empty all-clear">{Icon::DONE.html()}{"No problems"}</p> }
-            {for all.iter().take(paging.size).map(|(job, diagnostic)| problem(diagnostic, *job, &rendered.scenario, &session))}
+            {for all.iter().take(paging.size).map(|(origin, diagnostic)| problem(diagnostic, *origin, &rendered.scenario, &session))}
             {paging.footer(all.len())}
         </div>
     };
@@ -86,16 +93,24 @@ fn engine_failure(reason: &str) -> Html {
     card(Severity::Error, "Wadi's engine stopped".into(), html! { <p>{help}</p> })
 }
 
-/// `job` names the pack's job that has the problem.
-fn problem(diagnostic: &Diagnostic, job: Option<&str>, scenario: &Shared<Scenario>, session: &Session) -> Html {
+/// Where a problem arose.
+#[derive(Clone, Copy)]
+struct Origin<'a> {
+    /// In a pack, the job that has it.
+    job: Option<&'a str>,
+    /// The number of the step, or 0 in the first render.
+    step: usize,
+}
+
+fn problem(diagnostic: &Diagnostic, origin: Origin, scenario: &Shared<Scenario>, session: &Session) -> Html {
     let related = diagnostic.related.iter().map(|Related { title, place, pointer }| {
         let links = links(session, scenario, place.as_ref(), pointer.as_deref());
         html! { <p class="where"><span>{ui::prose(title)}</span>{links}</p> }
     });
-    let is_of_pack = scenario.mode == Mode::Pack && job.is_none();
+    let is_of_pack = scenario.mode == Mode::Pack && origin.job.is_none();
     let content = html! {
         <>
-            {whereabouts(diagnostic, job, scenario, session)}
+            {whereabouts(diagnostic, origin, scenario, session)}
             <p class="help">{ui::prose(&diagnostic.help)}</p>
             if let Some(types) = &diagnostic.types {
                 <dl class="types">
@@ -122,14 +137,15 @@ fn title(Diagnostic { title, place, pointer, .. }: &Diagnostic, session: &Sessio
     }
 }
 
-fn whereabouts(diagnostic: &Diagnostic, job: Option<&str>, scenario: &Scenario, session: &Session) -> Html {
+fn whereabouts(diagnostic: &Diagnostic, Origin { job, step }: Origin, scenario: &Scenario, session: &Session) -> Html {
     let Diagnostic { place, pointer, group, task, template, code, .. } = diagnostic;
     let owners =
         [("job", job), ("group", group.as_deref()), ("task", task.as_deref()), ("template", template.as_deref())];
     let owner = |(kind, name): (&'static str, Option<&str>)| Some(html! { <span>{kind}{" "}{ui::code(name?)}</span> });
     html! {
         <p class="where">
-            {links(session, scenario, place.as_ref(), pointer.as_deref())}
+            if step > 0 { {ui::button("link", format!("After step {step}"), session.on(move |_| Action::ChooseStep(step)))} }
+            {links(session, scenario, place.as_ref(), pointer.as_deref().filter(|_| step == 0))}
             if scenario.mode != Mode::Template { {for owners.into_iter().filter_map(owner)} }
             <span>{code}</span>
         </p>

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use wadi_scenario::{Scenario, Severity};
 use yew::prelude::*;
 
-use crate::analysis::{Rendered, diagnostics, use_analysis};
+use crate::analysis::{Rendered, diagnostics, use_analysis, with_jobs};
 use crate::layout::{Pane, arrange};
 use crate::links::links;
 use crate::output::OutputPane;
@@ -14,6 +14,7 @@ use crate::problems::ProblemsPane;
 use crate::shared::Shared;
 use crate::source::SourcePane;
 use crate::state::{State, use_session};
+use crate::steps::{StepOutcome, WhatIfDialog, worst};
 use crate::stores::{Declared, Reads, StoresPane, use_missing_data};
 use crate::trace::{Pointing, Trace};
 use crate::ui;
@@ -28,6 +29,13 @@ pub(crate) struct WorkbenchProps {
 pub(crate) fn Workbench(WorkbenchProps { state, panes }: &WorkbenchProps) -> Html {
     let analysis = use_analysis(state.scenario());
     let inputs = use_distinct(without_texts(state.scenario()));
+    let stage = &state.stage;
+    let staged = use_memo((inputs.clone(), stage.clone()), |(inputs, stage)| match stage.number {
+        0 => inputs.clone(),
+        _ => Shared::new(Scenario { stores: stage.stores().clone(), ..Scenario::clone(inputs) }),
+    });
+    let what_if = use_state(|| false);
+    let onwhatif = use_callback(what_if.setter(), |_, set_open| set_open.set(true));
     let reads = use_memo(analysis.inspected.clone(), |inspected| {
         let pack = analysis.rendered.as_ref().and_then(|rendered| rendered.answer.pack.as_ref());
         let sources = pack.map_or(&[][..], |pack| &pack.sources);
@@ -36,8 +44,9 @@ pub(crate) fn Workbench(WorkbenchProps { state, panes }: &WorkbenchProps) -> Htm
 
     let pointing = use_state_eq(|| None::<Pointing>);
     let onpoint = (*use_memo((), |()| ui::setter(&pointing))).clone();
-    // Offsets mean nothing in a text other than the one inspected.
-    let current = analysis.inspected.clone().filter(|inspected| inspected.scenario == *state.scenario());
+    // Offsets mean nothing in a text other than the one inspected, and only the first render is traced.
+    let current =
+        analysis.inspected.clone().filter(|inspected| inspected.scenario == *state.scenario() && stage.number == 0);
     let trace = Shared::from(use_memo(current.zip((*pointing).clone()), |both| {
         both.as_ref().map(|(inspected, pointing)| Trace::new(&inspected.answer, pointing)).unwrap_or_default()
     }));
@@ -55,23 +64,32 @@ pub(crate) fn Workbench(WorkbenchProps { state, panes }: &WorkbenchProps) -> Htm
             let traced = if trace.origin == Some(Pane::Stores) { BTreeSet::new() } else { trace.pointers.clone() };
             let declared = rendered.as_ref().map(|rendered| Declared::new(&rendered.answer)).unwrap_or_default();
             let target = state.target.clone().filter(|target| target.pointer().is_some());
+            let consequences: Vec<_> = rendered.iter().flat_map(|rendered| &rendered.answer.steps).map(worst).collect();
             html! {
-                <StoresPane key={state.opened} inputs={inputs.clone()} {declared} reads={Shared::from(reads.clone())}
+                <StoresPane key={state.opened} inputs={(*staged).clone()} stage={stage.clone()} {consequences}
+                    onwhatif={&onwhatif} {declared} reads={Shared::from(reads.clone())}
                     {traced} pinned={&state.pinned} {target} onpoint={&onpoint} oncreate={oncreate.clone()} />
             }
         }
+        Pane::Output if stage.number > 0 && rendered.is_some() => html! {
+            if let Some(rendered) = rendered { <StepOutcome rendered={rendered.clone()} number={stage.number} /> }
+        },
         Pane::Output => html! {
             <OutputPane rendered={rendered.clone()} inspected={analysis.inspected.clone()} trace={trace.clone()}
                 failed={analysis.failure.is_some()} onpoint={&onpoint} />
         },
         Pane::Problems => html! {
-            <ProblemsPane rendered={rendered.clone()} failure={analysis.failure.clone()} oncreate={oncreate.clone()} />
+            <ProblemsPane rendered={rendered.clone()} failure={analysis.failure.clone()} step={stage.number}
+                oncreate={oncreate.clone()} />
         },
     });
     html! {
         <>
             <><Placeholders key={state.opened} {inputs} are_links={panes.contains(&Pane::Stores)} /></>
             {arranged}
+            if *what_if {
+                <WhatIfDialog snapshot={analysis.snapshot.clone()} onclose={ui::setter(&what_if).reform(|()| false)} />
+            }
             if !panes.contains(&Pane::Problems) { <FirstError rendered={rendered.clone()} /> }
         </>
     }
@@ -87,7 +105,8 @@ struct FirstErrorProps {
 fn FirstError(FirstErrorProps { rendered }: &FirstErrorProps) -> Html {
     let session = use_session();
     let Some(rendered) = rendered else { return Html::default() };
-    let error = diagnostics(&rendered.answer).find(|problem| problem.severity == Severity::Error);
+    let of_steps = with_jobs(&rendered.answer).flat_map(|(_, report)| &report.steps).flat_map(|step| &step.diagnostics);
+    let error = diagnostics(&rendered.answer).chain(of_steps).find(|problem| problem.severity == Severity::Error);
     html! {
         if let Some(error) = error {
             <p class="finding error first-error" role="note" aria-label="First error">

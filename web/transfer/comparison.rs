@@ -1,7 +1,7 @@
 //! Whether a masked scenario still behaves like the original.
 
 use wadi_scenario::assist::Inspection;
-use wadi_scenario::{Content, Diagnostic, Place, Report, Severity, Status};
+use wadi_scenario::{Consequence, Content, Diagnostic, Place, Report, Severity, Status};
 
 /// What the engine made of a scenario.
 pub struct Rendering {
@@ -34,6 +34,7 @@ fn difference(original: &Rendering, shared: &Rendering) -> Option<String> {
             () if !original.missing().eq(shared.missing()) => "it waits for other data",
             () if !original.course().eq(shared.course()) => "a template takes another branch or loop",
             () if !original.names().eq(shared.names()) => "it makes other files or environment variables",
+            () if !original.aftermath().eq(shared.aftermath()) => "a step does something else to its tasks",
             () if original.report.pack.is_some() && !has_like_files(&original.report, &shared.report) => {
                 "the pack's jobspec differs in more than its placeholders"
             }
@@ -116,7 +117,15 @@ impl Rendering {
     }
 
     fn problems(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.reports().flat_map(|report| &report.diagnostics).filter(|problem| problem.severity != Severity::Hint)
+        let of_steps = self.reports().flat_map(|report| &report.steps).flat_map(|step| &step.diagnostics);
+        let all = self.reports().flat_map(|report| &report.diagnostics).chain(of_steps);
+        all.filter(|problem| problem.severity != Severity::Hint)
+    }
+
+    /// What each step does to each task.
+    fn aftermath(&self) -> impl Iterator<Item = (usize, &String, Consequence)> {
+        let steps = self.report.steps.iter().enumerate();
+        steps.flat_map(|(index, step)| step.effects.iter().map(move |effect| (index, &effect.task, effect.consequence)))
     }
 
     /// What the real tools would say.

@@ -1,5 +1,7 @@
 //! What a link will hold, and whether that still behaves like the original.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use wadi_scenario::{Masking, Report, Scenario, Status, bug_report, permalink};
 use wadi_stores::Entry;
@@ -73,8 +75,9 @@ pub fn prepare(original: &Scenario, rendering: Option<&Rendering>, choices: Choi
 fn names_by_kind(scenario: &Scenario) -> [Vec<String>; KINDS.len() + 1] {
     let (mut vault, mut nomad, mut consul, mut others) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let mut replies: Vec<_> = scenario.plugins.keys().cloned().collect();
-    let stores = &scenario.stores;
-    for entry in stores.entries() {
+    let (stages, mut seen) = (scenario.stages(), BTreeSet::new());
+    let entries = stages.iter().flat_map(|stores| stores.entries().into_iter().map(move |entry| (stores, entry)));
+    for (stores, entry) in entries.filter(|(stores, entry)| seen.insert(entry.label(stores))) {
         match entry {
             Entry::VaultSecret { mount, path } => vault.push(format!("{mount}/{path}")),
             Entry::NomadVariable(at) => nomad.extend(stores.nomad.variables.get(at).map(|it| it.path.clone())),
@@ -121,7 +124,11 @@ pub fn commands(scenario: &Scenario) -> String {
     let names: String = placeholders.map(|it| format!("#   {}\n", harmless(&it.label))).collect();
     let lead =
         if names.is_empty() { "" } else { "# These were masked, so the commands write placeholders over them:\n" };
-    format!("{lead}{names}{}", scenario.stores.commands())
+    let commands = scenario.stores.commands();
+    let has_steps = !scenario.steps().is_empty() && !commands.is_empty();
+    let scope =
+        if has_steps { "# These commands write the data at the start, and make none of the steps.\n" } else { "" };
+    format!("{scope}{lead}{names}{commands}")
 }
 
 #[cfg(test)]

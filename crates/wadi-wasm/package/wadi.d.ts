@@ -1,4 +1,4 @@
-import type { Completions, EntryView, Fix, FunctionInfo, Hover, Inspection, Mode, Report, Scenario } from "./types.js";
+import type { Accident, Completions, EntryView, Fix, FunctionInfo, Hover, Inspection, Mode, Report, Scenario } from "./types.js";
 
 export * from "./types.js";
 
@@ -11,6 +11,8 @@ export default function init(options?: {
 export function render(scenario: Scenario | string): Report;
 /** Each template's passes, and what made each piece of its output. */
 export function inspect(scenario: Scenario | string): Inspection;
+/** What it would do if an entry that is read were changed or deleted, or if a service lost instances. The worst come first. */
+export function whatIf(scenario: Scenario | string): Accident[];
 /** The function at a UTF-8 byte offset of a file, and the value at each stage of the pipeline there. */
 export function hover(scenario: Scenario | string, file: string, offset: number): Hover | undefined;
 /** What could be typed at a UTF-8 byte offset of a file. */

@@ -62,6 +62,11 @@ pub fn inspect(scenario: &JsValue) -> Answer {
     plain(&wadi_engine::inspect(&read(scenario)?))
 }
 
+#[wasm_bindgen(js_name = whatIf)]
+pub fn what_if(scenario: &JsValue) -> Answer {
+    plain(&wadi_engine::what_if(&read(scenario)?))
+}
+
 #[wasm_bindgen]
 pub fn hover(scenario: &JsValue, file: &str, offset: usize) -> Answer {
     optional(wadi_engine::hover(&read(scenario)?, file, offset))

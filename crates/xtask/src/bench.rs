@@ -17,7 +17,10 @@ pub(crate) fn run(part: Option<&str>) -> Result<()> {
         Some("speed") => {
             build_peer().and_then(|()| shell::run(&mut command(&format!("node tests/bench/compare.mjs {PEER} pkg"))))
         }
-        Some("scaling") => shell::run(&mut command("node tests/bench/scaling.mjs")),
+        Some("scaling") => {
+            shell::run(&mut command("node tests/bench/scaling.mjs"))?;
+            shell::run(&mut command("node tests/bench/what-if.mjs"))
+        }
         Some("limits") => {
             shell::run(&mut command("cargo build --release --package wadi-cli"))?;
             shell::run(&mut command("node tests/bench/limits.mjs"))

@@ -77,7 +77,8 @@ fn change(before: &Scenario, after: &Scenario) -> String {
     let in_env = || Some(format!("environment variable {}", differing(&before.env, &after.env)?));
     let in_vars = || Some(format!("variable {}", differing(&before.vars, &after.vars)?));
     let in_stores = changed_entry(&before.stores, &after.stores);
-    in_stores.or_else(in_env).or_else(in_vars).unwrap_or_else(|| "a setting".to_owned())
+    let in_steps = || (before.steps() != after.steps()).then(|| "a step".to_owned());
+    in_stores.or_else(in_steps).or_else(in_env).or_else(in_vars).unwrap_or_else(|| "a setting".to_owned())
 }
 
 /// The first key whose value is new, or else the first that is gone.

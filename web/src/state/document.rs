@@ -14,7 +14,7 @@ pub(crate) const PACK_METADATA: &str = "metadata.hcl";
 #[derive(Clone, PartialEq)]
 pub(crate) struct Document {
     pub(crate) scenario: Shared<Scenario>,
-    /// Each other mode as it was left. The stores are common to all modes, so these have none.
+    /// Each other mode as it was left. The stores and their steps are common to all modes, so these have none.
     pub(crate) parked: Vec<Shared<Scenario>>,
     /// What the work was opened from, such as `the link`. Its identity tells which draft the work belongs to.
     pub(crate) origin: Shared<String>,
@@ -47,7 +47,9 @@ impl Document {
         let mut parked = self.parked.clone();
         if next.mode != self.scenario.mode {
             parked.retain(|parked| parked.mode != next.mode);
-            parked.push(Shared::new(Scenario { stores: Arc::default(), ..Scenario::clone(&self.scenario) }));
+            let mut sources = Scenario { stores: Arc::default(), ..Scenario::clone(&self.scenario) };
+            sources.set_steps(Vec::new());
+            parked.push(Shared::new(sources));
         }
         Self { scenario: Shared::new(next), parked, ..self.clone() }
     }

@@ -3,25 +3,28 @@
 mod document;
 mod history;
 mod session;
+mod stage;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use wadi_scenario::{Edit, Fix, JOB_FILE, Mode, PatchOperation, Place, Scenario};
+use wadi_scenario::{Edit, Fix, JOB_FILE, Mode, PatchOperation, Place, Scenario, Step};
 use wadi_stores::pointer::steps;
 use yew::prelude::*;
 
 pub(crate) use self::document::{Document, MODES, PACK_METADATA, main_file, mode_name, required_file};
 use self::history::{History, Keystroke};
 pub(crate) use self::session::{Session, use_session};
+pub(crate) use self::stage::Stage;
 use crate::shared::Shared;
 
 #[derive(Clone)]
 pub(crate) struct State {
     history: History<Document>,
     chosen_file: String,
+    pub(crate) stage: Shared<Stage>,
     /// How many scenarios have been opened.
     pub(crate) opened: usize,
     /// Where the person last asked to go. Each request is a new value, even for the same place.
@@ -104,6 +107,14 @@ pub(crate) enum Action {
     Restore(Document),
     SwitchMode(Mode),
     MoveTemplateToJob,
+    /// Adds a step after all others, and chooses it.
+    AddStep,
+    /// Adds a step before all others, and chooses it.
+    TryStep(Step),
+    /// Removes the chosen step.
+    RemoveStep,
+    /// Goes to a step by its number, or with 0 to the start.
+    ChooseStep(usize),
     Undo,
     Redo,
     ChooseFile(String),
@@ -124,9 +135,9 @@ impl Action {
 
 impl State {
     pub(crate) fn new(document: Document) -> Self {
-        let history = History::new(document);
         Self {
-            history,
+            stage: Shared::new(Stage::of(&document.scenario, 0)),
+            history: History::new(document),
             chosen_file: String::new(),
             opened: 0,
             target: None,
@@ -161,7 +172,9 @@ impl State {
 
     pub(crate) fn apply(&mut self, action: Action) {
         match action {
-            Action::Edit { change, keystroke } => self.commit(self.document().changed(change), keystroke),
+            Action::Edit { change, keystroke } => {
+                self.commit(self.document().changed(|scenario| self.stage.edit(scenario, change)), keystroke);
+            }
             Action::Fix { fix, basis } => self.fix(fix, &basis),
             Action::Open { scenario, origin, is_kept } => {
                 let opened = self.document().opening(*scenario, &origin);
@@ -170,12 +183,24 @@ impl State {
             Action::Restore(document) => {
                 self.commit(document, None);
                 self.chosen_file.clear();
+                self.choose_step(0);
                 self.held_back = Shared::default();
                 self.opened += 1;
             }
             Action::SwitchMode(mode) if mode == self.scenario().mode => {}
             Action::SwitchMode(mode) => self.commit(self.document().in_mode(mode), None),
             Action::MoveTemplateToJob => self.move_template_to_job(),
+            Action::AddStep => self.insert_step(self.stage.steps.len() + 1, &Step::default()),
+            Action::TryStep(step) => self.insert_step(1, &step),
+            Action::RemoveStep => {
+                let number = self.stage.number;
+                self.commit(self.document().changed(|scenario| self.stage.remove_step(scenario)), None);
+                self.notice = Some(Notice::Undoable(format!("Removed step {number}.")));
+            }
+            Action::ChooseStep(number) => {
+                self.choose_step(number);
+                self.target = None;
+            }
             Action::Undo => self.travel(History::undo),
             Action::Redo => self.travel(History::redo),
             Action::ChooseFile(file) => (self.chosen_file, self.target) = (file, None),
@@ -191,6 +216,17 @@ impl State {
             Action::HoldBack(texts) => self.held_back = Shared::new(texts),
             Action::DropNews => drop(self.notice.take_if(|notice| !matches!(notice, Notice::Error(_)))),
         }
+    }
+
+    fn choose_step(&mut self, number: usize) {
+        if !self.stage.is(self.scenario(), number) {
+            self.stage = Shared::new(Stage::of(self.scenario(), number));
+        }
+    }
+
+    fn insert_step(&mut self, number: usize, step: &Step) {
+        self.commit(self.document().changed(|scenario| self.stage.insert_step(scenario, number, step)), None);
+        self.choose_step(number);
     }
 
     fn move_template_to_job(&mut self) {
@@ -214,6 +250,9 @@ impl State {
             Ok(()) => {
                 self.commit(self.document().changed(|scenario| *scenario = fixed), None);
                 if let Some(target) = Target::changed_by(&fix, basis, self.scenario()) {
+                    if target.pointer().is_some() {
+                        self.choose_step(0);
+                    }
                     self.apply(Action::Reveal(target));
                 }
                 Notice::Undoable(format!("Applied: {}", fix.title))
@@ -226,11 +265,17 @@ impl State {
         self.step(|history| history.record(document, keystroke));
     }
 
-    /// Undoes or redoes a step, and shows the file that this changes.
+    /// Undoes or redoes an edit, and shows the file or the stage that this changes.
     fn travel(&mut self, movement: fn(&mut History<Document>)) {
-        let before = self.document().clone();
+        let (before, earlier) = (self.document().clone(), self.stage.clone());
         self.step(movement);
         let Document { scenario, origin, .. } = self.document().clone();
+        let steps = &self.stage.steps;
+        if scenario.stores != before.scenario.stores {
+            self.choose_step(0);
+        } else if let Some(index) = (0..steps.len()).find(|index| earlier.steps.get(*index) != steps.get(*index)) {
+            self.choose_step(index + 1);
+        }
         if origin == before.origin
             && scenario.mode == before.scenario.mode
             && let Some((file, _)) =
@@ -243,6 +288,7 @@ impl State {
     /// Moves through the history, and drops what spoke of the step before.
     fn step(&mut self, movement: impl FnOnce(&mut History<Document>)) {
         movement(&mut self.history);
+        self.choose_step(self.stage.number);
         self.onchange.emit(self.document().clone());
         self.target = None;
         self.notice.take_if(|notice| matches!(notice, Notice::Undoable(_)));

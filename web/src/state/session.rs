@@ -20,7 +20,12 @@ impl Session {
     pub(crate) fn send(&self, action: Action) {
         let only_looks = matches!(
             action,
-            Action::ChooseFile(_) | Action::Pin(_) | Action::Reveal(_) | Action::Notify(_) | Action::DropNews
+            Action::ChooseFile(_)
+                | Action::ChooseStep(_)
+                | Action::Pin(_)
+                | Action::Reveal(_)
+                | Action::Notify(_)
+                | Action::DropNews
         );
         if only_looks || !self.read_only {
             self.dispatcher.dispatch(action);

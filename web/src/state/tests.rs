@@ -104,3 +104,26 @@ fn undo_shows_the_file_that_it_changes() {
     state.apply(Action::Undo);
     assert_eq!((state.file(), text(&state)), ("other", "first"));
 }
+
+#[test]
+fn an_edit_of_the_stores_goes_into_the_chosen_step_and_undo_returns_there() {
+    let put = |value: &'static str| {
+        Action::edit(move |all| {
+            drop(std::sync::Arc::make_mut(&mut all.stores).consul.kv.insert("k".into(), value.into()))
+        })
+    };
+    let values = |state: &State| -> Vec<_> {
+        state.scenario().stages().iter().map(|stores| stores.consul.kv["k"].as_text().unwrap().to_owned()).collect()
+    };
+    let mut state = state_of("a");
+    for action in [put("1"), Action::AddStep, put("2"), Action::AddStep, put("3"), Action::SwitchMode(Mode::Job)] {
+        state.apply(action);
+    }
+    assert_eq!(values(&state), ["1", "2", "3"]);
+    for action in [Action::ChooseStep(1), Action::RemoveStep, Action::ChooseStep(0)] {
+        state.apply(action);
+    }
+    assert_eq!(values(&state), ["1", "3"]);
+    state.apply(Action::Undo);
+    assert_eq!((values(&state).len(), state.stage.number), (3, 1));
+}

@@ -8,6 +8,7 @@ use crate::engine::Snapshot;
 use crate::pointers::touches;
 use crate::shared::Shared;
 use crate::state::Session;
+use crate::steps::Marks;
 use crate::trace::Pointing;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,6 +25,8 @@ impl View {
 
 pub(super) struct Entries<'a> {
     pub(super) props: &'a StoresProps,
+    /// Present while a step is chosen.
+    pub(super) marks: Option<&'a Marks>,
     pub(super) session: &'a Session,
     pub(super) view: View,
     /// Present in the view that asks the engine.
@@ -47,7 +50,10 @@ impl Entries<'_> {
             (_, None) => Some(on_the_wire(self.session, &self.props.inputs, pointer)),
         };
         let (head, body) = view.map_or((head, body), |view| (html! { <code class="entry-name">{name}</code> }, view));
-        let mark = self.props.reads.mark(pointer, &self.props.declared.denials);
+        let mark = match self.marks {
+            Some(marks) => marks.words.get(pointer.as_str()).copied(),
+            None => self.props.reads.mark(pointer, &self.props.declared.denials),
+        };
         let entry = pointer.to_string();
         let point = self.props.onpoint.reform(move |()| Some(Pointing::Entry(entry.clone())));
         let leave = self.props.onpoint.reform(|()| None);

@@ -9,6 +9,8 @@ use crate::ui;
 
 const DEFAULT_DENYLIST: [&str; 3] = ["executeTemplate", "plugin", "writeToFile"];
 const FIRST_DYNAMIC_PORT: u16 = 20000;
+const CHANGE_MODES: [(&str, &str); 4] = [("", "restart"), ("signal", "signal"), ("script", "script"), ("noop", "noop")];
+const USUAL_SIGNAL: &str = "SIGHUP";
 const ACL: [(Option<bool>, &str); 3] = [
     (None, "Not known: hint at reads outside the job's path"),
     (Some(true), "Enforced: a task reads only its own job's variables"),
@@ -46,7 +48,26 @@ fn template_block(options: &Part<Options>) -> Html {
             field!(options.left_delimiter).field("Left delimiter", "{{"),
             field!(options.right_delimiter).field("Right delimiter", "}}"),
         ]),
+        reaction(options),
     ])
+}
+
+/// What happens to the task when a step changes the output.
+fn reaction(options: &Part<Options>) -> Html {
+    let (chosen, signal) = (change_mode(options.value), options.value.change_signal());
+    let mode = options.behind("change_mode", &chosen, change_mode, |options, mode| {
+        options.set_change_mode(mode.to_owned());
+        options.set_change_signal(if mode == "signal" { USUAL_SIGNAL.to_owned() } else { String::new() });
+    });
+    let signal = behind!(options.change_signal, set_change_signal, &signal);
+    grid([
+        mode.captioned("change_mode", mode.select("change_mode", &CHANGE_MODES)),
+        html! { if chosen == "signal" { {signal.field("change_signal", "such as SIGHUP")} } },
+    ])
+}
+
+fn change_mode(options: &Options) -> &'static str {
+    CHANGE_MODES.into_iter().map(|(mode, _)| mode).find(|mode| *mode == options.change_mode()).unwrap_or_default()
 }
 
 fn cluster(scenario: &Part<Scenario>) -> Html {
