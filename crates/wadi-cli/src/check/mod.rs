@@ -49,7 +49,7 @@ pub(crate) fn run(arguments: &Check) -> Result<Verdict> {
         .unwrap_or_else(|error| Survey { unusable: vec![(paths[0].clone(), error)], ..Survey::default() });
     for path in &survey.inputs {
         match loader.load(path).and_then(|input| check(input, arguments)) {
-            Ok(checked) => output.checked(&checked)?,
+            Ok(checked) => output.checked(checked)?,
             Err(error) => output.unusable(path, &error)?,
         }
     }
@@ -142,14 +142,17 @@ struct Output<'a> {
 }
 
 impl Output<'_> {
-    fn checked(&mut self, checked: &Checked) -> Result<()> {
-        self.summary.add(checked);
+    fn checked(&mut self, mut checked: Checked) -> Result<()> {
+        self.summary.add(&checked);
+        if self.arguments.format == CheckFormat::Text && !self.arguments.log.verbose {
+            self.summary.fold_hints(&mut checked.report);
+        }
         if self.arguments.format != CheckFormat::Json {
             checked.fixed.iter().for_each(|title| say(&format!("fixed   {}: {title}", checked.input.label)));
         }
         match self.arguments.format {
             CheckFormat::Text => checked.print(self.arguments.log.verbose),
-            CheckFormat::Json => self.results.push(json::result(checked)),
+            CheckFormat::Json => self.results.push(json::result(&checked)),
             CheckFormat::Github => print(github::annotations(&checked.input, &checked.report))?,
             CheckFormat::Short => print(short::lines(&checked.input, &checked.report))?,
         }

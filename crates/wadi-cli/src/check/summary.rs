@@ -2,10 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use wadi_scenario::{Diagnostic, Report, Severity};
+
 use super::{Checked, fix};
 use crate::Verdict;
 use crate::shown::{self, counted};
 use crate::terminal::say;
+
+/// A habit of a whole repository draws the same hint in every job, which would bury the errors.
+const HINTS_SHOWN: usize = 3;
 
 /// Why an input failed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,6 +52,8 @@ pub(super) struct Summary {
     /// Inputs that were given placeholders.
     assumed: usize,
     never_ran: usize,
+    /// By code.
+    hints: BTreeMap<String, usize>,
     safely_fixable: usize,
     unsafely_fixable: usize,
 }
@@ -66,6 +73,16 @@ impl Summary {
                 self.unsafely_fixable += 1;
             }
         }
+    }
+
+    /// Takes out the hints whose code has been shown often enough.
+    pub(super) fn fold_hints(&mut self, report: &mut Report) {
+        let mut is_shown = |found: &Diagnostic| {
+            found.severity != Severity::Hint
+                || *self.hints.entry(found.code.clone()).and_modify(|count| *count += 1).or_insert(1) <= HINTS_SHOWN
+        };
+        report.diagnostics.retain(&mut is_shown);
+        report.jobs.values_mut().for_each(|job| job.diagnostics.retain(&mut is_shown));
     }
 
     pub(super) fn fail(&mut self, cause: Cause) {
@@ -98,6 +115,13 @@ impl Summary {
             format!("{} placeholders for absent data", counted(self.assumed, "input got", "inputs got")),
         );
         line(self.never_ran, format!("{} never ran", counted(self.never_ran, "action", "actions")));
+        for (code, count) in &self.hints {
+            let more = count.saturating_sub(HINTS_SHOWN);
+            line(
+                more,
+                format!("{more} more of the hint `{code}`; --verbose shows them, and `allow` in wadi.toml ends them"),
+            );
+        }
         let (safe, others) = (self.safely_fixable, self.unsafely_fixable);
         line(safe, format!("{} a safe fix, which --fix applies", counted(safe, "problem has", "problems have")));
         line(

@@ -26,7 +26,7 @@ const DEFAULT: &str = "default";
 pub(crate) fn run(arguments: &Test) -> Result<Verdict> {
     let mut loader = Loader::new(&arguments.settings, Buffers::default());
     let survey = Survey::of(&arguments.paths, &mut loader)?;
-    let mut run = Run {
+    let mut tester = Tester {
         arguments,
         loader,
         claimed: BTreeSet::new(),
@@ -36,25 +36,25 @@ pub(crate) fn run(arguments: &Test) -> Result<Verdict> {
         has_secrets: false,
     };
     for path in &survey.inputs {
-        let project = run.loader.projects.of(path)?;
+        let project = tester.loader.projects.of(path)?;
         for data_set in project.data_sets_of(path) {
-            let verdict = run.test(path, &project, &data_set);
-            run.record(verdict);
+            let verdict = tester.test(path, &project, &data_set);
+            tester.record(verdict);
         }
     }
     // A folder that has lost its last job may still have snapshots. One that could not be read may still have jobs.
     let is_whole = survey.unusable.iter().all(|(_, error)| error.downcast_ref::<walkdir::Error>().is_none());
-    let stale = if is_whole { run.stale()? } else { BTreeSet::new() };
+    let stale = if is_whole { tester.stale()? } else { BTreeSet::new() };
     for (_, error) in survey.unusable.into_iter().filter(|_| stale.is_empty()) {
-        run.record(Err(error));
+        tester.record(Err(error));
     }
-    stale.iter().try_for_each(|file| run.discard(file))?;
+    stale.iter().try_for_each(|file| tester.discard(file))?;
     diagnostics::note_skipped(&survey.skipped, arguments.log.verbose);
-    run.print_summary(survey.skipped.len());
-    Ok(run.verdicts.into_iter().max().unwrap_or(Verdict::Passed))
+    tester.print_summary(survey.skipped.len());
+    Ok(tester.verdicts.into_iter().max().unwrap_or(Verdict::Passed))
 }
 
-struct Run<'a> {
+struct Tester<'a> {
     arguments: &'a Test,
     loader: Loader<'a>,
     /// The absolute paths of the snapshots that have an input.
@@ -66,7 +66,7 @@ struct Run<'a> {
     has_secrets: bool,
 }
 
-impl Run<'_> {
+impl Tester<'_> {
     fn record(&mut self, verdict: Result<Verdict>) {
         self.verdicts.push(verdict.unwrap_or_else(|error| {
             diagnostics::print_error(&if self.arguments.log.show_secrets {

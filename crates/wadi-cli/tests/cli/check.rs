@@ -115,3 +115,13 @@ fn actions_that_never_ran_are_counted() {
     folder.run("check --verbose").exits(0).says("never ran: a.tpl:1:25").says("actions never ran");
     folder.run("check --assume-data").exits(0).never_says("never ran");
 }
+
+#[test]
+fn a_hint_that_many_inputs_draw_is_shown_a_few_times() {
+    let folder = Folder::with(&[]);
+    (0..5).for_each(|number| folder.write(&format!("{number}.tpl"), "{{ range service `db` }}{{ end }}"));
+    let ran = folder.run("check").exits(0).says("2 more of the hint `empty-list`");
+    assert_eq!(ran.err.matches("hint[empty-list]").count(), 3);
+    assert_eq!(folder.run("check --verbose").err.matches("hint[empty-list]").count(), 5);
+    assert_eq!(folder.run("check --format short").out.lines().count(), 5);
+}
