@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { SITE, becomes, nomadVariable, open, template } from "./harness.js";
+import { SITE, audit, becomes, nomadVariable, open, template } from "./harness.js";
 
 const SPLIT = '{{ with nomadVar "nomad/jobs/example" }}{{ .csv | split "," | len }}{{ end }}';
 
@@ -115,3 +115,18 @@ test("output that is not UTF-8 is shown in base64, and markup stays text", async
   await becomes(wadi.problemsText, /<img src=x>/);
   assert.equal(await wadi.page.locator("main img:not(.cm-widgetBuffer), main b").count(), 0);
 });
+
+for (const colorScheme of ["light", "dark"]) {
+  test(`an action that never ran is dimmed until it runs, in the ${colorScheme} theme`, async (t) => {
+    const text = 'grüß {{ if eq 1 2 }}{{ print "rare" }}{{ else }}{{ print "usual" }}{{ end }}';
+    const wadi = await open(t, template(text), { colorScheme });
+    const dimmed = () => wadi.marked("never-ran", wadi.source);
+    await becomes(dimmed, '{{ print "rare" }}');
+    const colourOf = (word) => wadi.source.getByText(word, { exact: true }).evaluate((it) => getComputedStyle(it).color);
+    assert.notEqual(await colourOf('"rare"'), await colourOf('"usual"'));
+    await audit(wadi.page, "a dimmed action");
+
+    await wadi.editor.fill(text.replace("1 2", "1 1"));
+    await becomes(dimmed, '{{ print "usual" }}');
+  });
+}

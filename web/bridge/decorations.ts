@@ -1,4 +1,4 @@
-// What the editor draws over its text: colours, traced ranges and line ends.
+// What the editor draws over its text: colours, traced ranges, actions that never ran and line ends.
 import { type Extension, RangeSetBuilder, StateEffect, StateField } from "@codemirror/state";
 import {
   Decoration,
@@ -18,6 +18,7 @@ const LOOKAHEAD = 2_000;
 
 const TOKEN_MARKS = TOKENS.map((token) => Decoration.mark({ class: `token-${token}` }));
 const TRACED = Decoration.mark({ class: "traced" });
+const NEVER_RAN = Decoration.mark({ class: "never-ran" });
 const LINE_END = Decoration.line({ class: "ends-in-newline" });
 
 function inViewport(decorate: (view: EditorView, builder: RangeSetBuilder<Decoration>) => void): Extension {
@@ -61,6 +62,14 @@ export const whitespace: Extension = [
   }),
 ];
 
+function marked(mark: Decoration, ranges: { from: number; to: number }[]): DecorationSet {
+  const filled = ranges.filter(({ from, to }) => from < to);
+  return Decoration.set(
+    filled.map(({ from, to }) => mark.range(from, to)),
+    true,
+  );
+}
+
 export const setTraced = StateEffect.define<{ from: number; to: number }[]>();
 
 export const traced = StateField.define<DecorationSet>({
@@ -68,11 +77,19 @@ export const traced = StateField.define<DecorationSet>({
   update(marks, transaction) {
     const ranges = transaction.effects.find((effect) => effect.is(setTraced))?.value;
     if (!ranges) return transaction.docChanged ? Decoration.none : marks;
-    const filled = ranges.filter(({ from, to }) => from < to);
-    return Decoration.set(
-      filled.map(({ from, to }) => TRACED.range(from, to)),
-      true,
-    );
+    return marked(TRACED, ranges);
+  },
+  provide: (field) => EditorView.outerDecorations.from(field),
+});
+
+export const setNeverRan = StateEffect.define<{ from: number; to: number }[]>();
+
+/** The marks move with the text until the engine has caught up, so that they do not flicker. */
+export const neverRan = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update(marks, { effects, changes }) {
+    const ranges = effects.find((effect) => effect.is(setNeverRan))?.value;
+    return ranges ? marked(NEVER_RAN, ranges) : marks.map(changes);
   },
   provide: (field) => EditorView.outerDecorations.from(field),
 });

@@ -3,7 +3,7 @@ import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { Annotation, Compartment, EditorState, type Extension, StateEffect } from "@codemirror/state";
 import { EditorView, type ViewUpdate, highlightSpecialChars, lineNumbers } from "@codemirror/view";
 
-import { colours, setTraced, traced, whitespace } from "./decorations";
+import { colours, neverRan, setNeverRan, setTraced, traced, whitespace } from "./decorations";
 import { prose } from "./dom";
 import { whenAidsArrive } from "./late-aids";
 import { EditorText, difference } from "./offsets";
@@ -97,6 +97,10 @@ export class Editor {
     this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
   }
 
+  setNeverRan(spans: ByteRange[]): void {
+    this.view.dispatch({ effects: setNeverRan.of(spans.map((span) => this.range(span))) });
+  }
+
   setTraced(spans: ByteRange[]): void {
     this.view.dispatch({ effects: setTraced.of(spans.map((span) => this.range(span))) });
   }
@@ -134,6 +138,7 @@ export class Editor {
       lineNumbers(),
       highlightSpecialChars(),
       traced,
+      neverRan,
       EditorView.updateListener.of((update) => this.report(update)),
       EditorView.domEventHandlers({
         mousemove: (event, view) => this.point(positionUnder(event, view)),

@@ -79,6 +79,9 @@ extern "C" {
     #[wasm_bindgen(method, js_name = setProblems)]
     pub(crate) fn set_problems(this: &Editor, problems: JsValue);
 
+    #[wasm_bindgen(method, js_name = setNeverRan)]
+    pub(crate) fn set_never_ran(this: &Editor, spans: JsValue);
+
     #[wasm_bindgen(method, js_name = setTraced)]
     pub(crate) fn set_traced(this: &Editor, spans: JsValue);
 

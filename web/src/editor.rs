@@ -66,6 +66,9 @@ pub(crate) struct EditorProps {
     /// `None` keeps the earlier ones, which move with the text until the engine has caught up.
     #[prop_or_default]
     pub(crate) underlines: Option<Vec<Underline>>,
+    /// The actions to dim. `None` keeps the earlier ones too.
+    #[prop_or_default]
+    pub(crate) never_ran: Option<Vec<ByteRange>>,
     /// The scenario and the file to ask about, for hover and completion.
     #[prop_or_default]
     pub(crate) subject: Option<(Shared<Snapshot>, AttrValue)>,
@@ -147,6 +150,11 @@ impl Editor {
             && old.is_none_or(|old| old.underlines != new.underlines)
         {
             view.set_problems(to_js(underlines));
+        }
+        if let Some(actions) = &new.never_ran
+            && old.is_none_or(|old| old.never_ran != new.never_ran)
+        {
+            view.set_never_ran(to_js(actions));
         }
         if old.is_none_or(|old| old.traced != new.traced) {
             view.set_traced(to_js(&new.traced));

@@ -17,8 +17,8 @@ use self::opening::{ImportOffer, Opener, use_opener};
 pub(crate) use self::recognition::block_label;
 use self::recognition::is_jobspec;
 use self::var_files::VarFileOffer;
-use crate::analysis::{Rendered, diagnostics};
-use crate::editor::{Editor, EditorSettings, Syntax, Underline};
+use crate::analysis::{Rendered, diagnostics, with_jobs};
+use crate::editor::{ByteRange, Editor, EditorSettings, Syntax, Underline};
 use crate::engine::Snapshot;
 use crate::layout::{Pane, pane};
 use crate::shared::Shared;
@@ -63,6 +63,7 @@ pub(crate) fn SourcePane(props: &SourceProps) -> Html {
         whitespace: false,
     };
     let underlines = props.rendered.as_ref().map_or(Some(Vec::new()), |rendered| underlines(rendered, file, &text));
+    let never_ran = props.rendered.as_ref().map_or(Some(Vec::new()), |rendered| never_ran(rendered, file, &text));
     let target =
         props.target.clone().filter(|target| matches!(&**target, Target::Place(place) if place.file == **file));
     let is_misplaced = scenario.mode == Mode::Template && file == TEMPLATE_FILE && is_jobspec(&text);
@@ -88,7 +89,7 @@ pub(crate) fn SourcePane(props: &SourceProps) -> Html {
             <div class="beside" ondragover={allow_drop} ondrop={on_dropped_files(&onfiles)}>
                 <div class="side">{tree}</div>
                 <div class="main">
-                    <Editor key={file.as_str()} {text} {settings} {underlines} {target} {onchange} {onpoint}
+                    <Editor key={file.as_str()} {text} {settings} {underlines} {never_ran} {target} {onchange} {onpoint}
                         traced={props.trace.in_source(file)} follow={props.trace.origin == Some(Pane::Output)}
                         subject={(props.snapshot.clone(), file.clone())} />
                 </div>
@@ -117,6 +118,13 @@ fn underlines(rendered: &Rendered, file: &str, text: &String) -> Option<Vec<Unde
         Some(Underline { span: place.into(), severity: problem.severity, title: problem.title.clone() })
     });
     Some(underlines.collect())
+}
+
+/// `None` when the report is about another text.
+fn never_ran(rendered: &Rendered, file: &str, text: &String) -> Option<Vec<ByteRange>> {
+    rendered.scenario.files.get(file).filter(|reported| *reported == text)?;
+    let places = with_jobs(&rendered.answer).flat_map(|(_, report)| &report.never_ran);
+    Some(places.filter(|place| place.file == file).map(ByteRange::from).collect())
 }
 
 fn syntax_of(scenario: &Scenario, file: &str) -> Syntax {
