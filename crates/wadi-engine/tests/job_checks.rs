@@ -108,6 +108,16 @@ fn a_drivers_refusal_is_underlined_and_mended() {
     assert_mended(in_config("java", "jarpath = \"a.jar\""), "config-unknown-setting", "jarpath");
 }
 
+#[test]
+fn a_variable_that_a_template_left_out_is_not_taken_for_shell_text() {
+    let data = "{{ range nomadService \"db\" }}\nDB={{ .Address }}\n{{ end }}";
+    let template = format!("template {{\ndestination = \"local/a\"\nenv = true\ndata = <<E\n{data}\nE\n}}");
+    let task = format!("config {{\nimage = \"a\"\nargs = [\"${{DB}}\"]\n}}\n{template}");
+    let problems = render(&scenario(&jobspec("", "", "docker", &task), json!({}))).diagnostics;
+    let problem = problems.iter().find(|problem| problem.code == "config-unresolved").expect("the task fails");
+    assert!(problem.title == "No template set `DB`" && problem.fixes.is_empty(), "{problem:#?}");
+}
+
 /// These drivers need root, so no recorded case covers them.
 #[test]
 fn exec_and_java_are_checked() {

@@ -2,6 +2,7 @@
 
 use wadi_hcl::{Attribute, Block, Error, ErrorKind, Scope, Span, Type, Value};
 
+use crate::field::Field;
 use crate::objection::listed;
 use crate::review::{Review, rules};
 use crate::schema::{DRIVERS, Layout};
@@ -65,7 +66,7 @@ pub(super) fn explain(review: &mut Review, error: &Error, place: &Place) {
         (ErrorKind::WrongType { expected, actual }, Some(attribute)) if error.sequence.is_none() => {
             wrong_type(review, &message, attribute, expected, actual);
         }
-        (_, Some(attribute)) => unresolved(review, &message, error, span, attribute, place.scope),
+        (_, Some(attribute)) => unresolved(review, &message, error, span, attribute, place),
     }
 }
 
@@ -180,16 +181,32 @@ fn in_bytes(size: &str) -> Option<u64> {
 }
 
 /// A `${…}` or `%{…}` that the client cannot evaluate.
-fn unresolved(review: &mut Review, message: &str, error: &Error, span: &Span, attribute: &Attribute, scope: &Scope) {
+/// The `env` argument of a template that has a line which assigns to `name`.
+fn would_set<'t>(task: &'t Task, name: &str) -> Option<Field<'t>> {
+    let assigns = |line: &str| line.trim_start().split_once('=').is_some_and(|(key, _)| key == name);
+    let has_line = |template: &Section| template.text_or("data", "").lines().any(assigns);
+    let templates = task.section.children("template").filter(|template| !name.is_empty() && has_line(template));
+    templates.map(|template| template.field("env")).find(Field::flag)
+}
+
+fn unresolved(review: &mut Review, message: &str, error: &Error, span: &Span, attribute: &Attribute, place: &Place) {
     let (name, known): (&str, Vec<&str>) = match &error.kind {
         ErrorKind::UnknownVariable => {
-            (error.detail.split('"').nth(1).unwrap_or_default(), scope.variable_names().collect())
+            (error.detail.split('"').nth(1).unwrap_or_default(), place.scope.variable_names().collect())
         }
         ErrorKind::UnknownAttribute { name, of } => {
             (name, Value::entries(of).into_iter().flat_map(|it| it.keys()).map(String::as_str).collect())
         }
         _ => ("", Vec::new()),
     };
+    if let Some(template) = would_set(place.task, name) {
+        rules! { review, ConfigVariable:
+            true => [span, template], "{message}",
+                "A template with `env = true` has a line for `{name}`, but did not write it with this data. Look at the \
+                 `range`, `if` or `with` around that line.", titled(&format!("No template set `{name}`"));
+        }
+        return;
+    }
     let (title, cause) = match name {
         "" => (
             "The client cannot expand this text".to_owned(),
