@@ -11,6 +11,7 @@ mod init;
 mod input;
 mod link;
 mod loader;
+mod lsp;
 mod mock;
 mod mock_file;
 mod project;
@@ -62,6 +63,7 @@ fn run(command: Command) -> Result<Verdict> {
         Command::Render(arguments) => return render::run(&arguments),
         Command::Check(arguments) => return check::run(&arguments),
         Command::Test(arguments) => return snapshots::run(&arguments),
+        Command::Lsp(arguments) => return lsp::run(arguments),
         Command::Init { folder } => init::run(&folder)?,
         Command::Mock(arguments) => mock::run(&arguments)?,
         Command::Link(arguments) => link::run(&arguments)?,

@@ -35,7 +35,7 @@ pub(crate) fn run(arguments: &Render) -> Result<Verdict> {
 }
 
 /// The rendered files. Those of the tasks of a pack's job lie in a folder named after the jobspec.
-fn files(report: &Report) -> Result<Vec<(String, Vec<u8>)>> {
+pub(crate) fn files(report: &Report) -> Result<Vec<(String, Vec<u8>)>> {
     let own = report.files.iter().map(|(name, content)| (name.clone(), content));
     let of_tasks = report.jobs.iter().flat_map(|(job, report)| {
         report.files.iter().map(move |(name, content)| (format!("{job}.tasks/{name}"), content))
@@ -49,13 +49,17 @@ fn files(report: &Report) -> Result<Vec<(String, Vec<u8>)>> {
 
 /// A template's output goes out byte for byte, so that it can be piped. Other files each get a heading.
 fn print_files(files: &[(String, Vec<u8>)], mode: Mode) -> Result<()> {
-    if let (Mode::Template, [(_, bytes)]) = (mode, files) {
-        return Ok(print(bytes)?);
+    match (mode, files) {
+        (Mode::Template, [(_, bytes)]) => Ok(print(bytes)?),
+        _ => Ok(print(with_headings(files))?),
     }
+}
+
+pub(crate) fn with_headings(files: &[(String, Vec<u8>)]) -> Vec<u8> {
+    let mut text = Vec::new();
     for (name, bytes) in files {
-        print(format!("==> {} <==\n", printable_line(name)))?;
-        print(bytes)?;
-        print(if bytes.is_empty() || bytes.ends_with(b"\n") { "\n" } else { "\n\n" })?;
+        let gap = if bytes.is_empty() || bytes.ends_with(b"\n") { "\n" } else { "\n\n" };
+        text.extend([format!("==> {} <==\n", printable_line(name)).as_bytes(), bytes, gap.as_bytes()].concat());
     }
-    Ok(())
+    text
 }

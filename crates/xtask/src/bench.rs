@@ -25,11 +25,15 @@ pub(crate) fn run(part: Option<&str>) -> Result<()> {
             shell::run(&mut command("cargo build --release --package wadi-cli"))?;
             shell::run(&mut command("node tests/bench/limits.mjs"))
         }
+        Some("editor") => {
+            shell::run(&mut command("cargo build --release --package wadi-cli"))?;
+            shell::run(&mut command("node tests/bench/editor.mjs target/release/wadi"))
+        }
         Some("page") => {
             checks::browser(&["tests/browser/first-load.bench.js".into(), "tests/browser/keystroke.bench.js".into()])
         }
-        Some(other) => bail!("there is no part `{other}`; the parts are speed, scaling, limits and page"),
-        None => ["speed", "scaling", "limits", "page"].into_iter().try_for_each(|part| run(Some(part))),
+        Some(other) => bail!("there is no part `{other}`; the parts are speed, scaling, limits, editor and page"),
+        None => ["speed", "scaling", "limits", "editor", "page"].into_iter().try_for_each(|part| run(Some(part))),
     }
 }
 

@@ -19,9 +19,10 @@ pub(crate) fn run(stage: Option<&str>, build: Build, files: &[OsString]) -> Resu
         Some("lint") => lint(),
         Some("rust") => rust(),
         Some("oracle") => oracle(),
+        Some("install") => site::build(build).and_then(|()| shell::run(&mut node_tests("tests/install", files)?)),
         Some("package") => site::build(build).and_then(|()| package(files)),
         Some("browser") => site::build(build).and_then(|()| browser(files)),
-        Some(other) => bail!("there is no stage `{other}`; the stages are lint, rust, package, browser and oracle"),
+        Some(other) => bail!("there is no stage `{other}`; the stages are lint, rust, package, browser, oracle and install"),
         None if !files.is_empty() => bail!("unexpected argument {:?}", files[0]),
         None => all(build),
     }
@@ -55,6 +56,8 @@ fn lint() -> Result<()> {
     shell::run(&mut tools::npm_command("eslint --max-warnings 0"))?;
     shell::run(&mut tools::npm_command("tsc"))?;
     shell::run(&mut tools::npm_command("tsc --project web/offline"))?;
+    shell::run(&mut tools::workflow_linter("actionlint")?)?;
+    shell::run(&mut tools::workflow_linter("shellcheck .ci/run crates/wadi-cli/finish-release.sh")?)?;
     for line in ["ruff check tests/oracle", "ruff format --check tests/oracle", "mypy --strict tests/oracle"] {
         shell::run(&mut tools::python_linter(line)?)?;
     }

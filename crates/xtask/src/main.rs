@@ -27,7 +27,8 @@ Usage: cargo xtask TASK
   dist [BUILD]                  write the site to dist/ and the npm package to pkg/
   test [BUILD] [STAGE [FILE…]]  run every check, or one stage: lint, rust, package or browser
   test oracle                   run the tests that need real Nomad, Consul and Vault, and so root
-  bench [BUILD] [PART]          measure everything, or one part: speed, scaling, limits or page
+  test [BUILD] install          install the committed command with cargo and from npm, and try it
+  bench [BUILD] [PART]          measure everything, or one part: speed, scaling, limits, editor or page
   fuzz TARGET [--seconds N]     fuzz template, decoders, job, pack or import (600 seconds)
   record [ARGUMENT…]            record cases on real Nomad, Consul and Vault; with no argument, say how
   hunt [--seed N] [--count N]   compare Wadi with Nomad on random templates

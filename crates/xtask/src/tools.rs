@@ -95,6 +95,18 @@ pub(crate) fn go_programs() -> Result<PathBuf> {
     Ok(prefix.join("bin"))
 }
 
+/// A command of `actionlint` or of `shellcheck`, which it calls too.
+pub(crate) fn workflow_linter(line: &str) -> Result<Command> {
+    let prefix = cache_folder()?.join("workflows");
+    if !prefix.join("bin/actionlint").exists() {
+        conda_install(&prefix, &["actionlint", "shellcheck"])?;
+    }
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    let mut linter = command(line);
+    linter.env("PATH", env::join_paths([prefix.join("bin")].into_iter().chain(env::split_paths(&inherited)))?);
+    Ok(linter)
+}
+
 /// Installs the npm packages unless they are those of the lock file already.
 pub(crate) fn install_npm_packages() -> Result<()> {
     ensure!(is_installed("npm"), "Node.js 20 or later, with npm, is needed; install it and run this again");

@@ -39,6 +39,8 @@ pub(crate) enum Command {
     Link(Link),
     /// Fill mock stores from replies and exports of Consul, Vault and Nomad, or from .env files
     Import(Import),
+    /// Serve an editor as a language server, on standard input and output
+    Lsp(Lsp),
     /// Print the JSON Schema of a scenario
     Schema,
     /// Print a script that completes wadi's commands in a shell
@@ -84,6 +86,18 @@ pub(crate) struct Check {
     pub(crate) stdin_filename: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) log: Log,
+    #[command(flatten)]
+    pub(crate) settings: Settings,
+}
+
+#[derive(Args)]
+pub(crate) struct Lsp {
+    /// The address of the Wadi page, for links
+    #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/")]
+    pub(crate) base: String,
+    /// Accepted, since some editors always give it
+    #[arg(long, hide = true)]
+    stdio: bool,
     #[command(flatten)]
     pub(crate) settings: Settings,
 }

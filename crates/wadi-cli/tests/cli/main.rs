@@ -6,6 +6,7 @@ mod check;
 mod import;
 mod jobs;
 mod link;
+mod lsp;
 mod project;
 mod render;
 mod saving;
