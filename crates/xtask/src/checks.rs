@@ -22,7 +22,9 @@ pub(crate) fn run(stage: Option<&str>, build: Build, files: &[OsString]) -> Resu
         Some("install") => site::build(build).and_then(|()| shell::run(&mut node_tests("tests/install", files)?)),
         Some("package") => site::build(build).and_then(|()| package(files)),
         Some("browser") => site::build(build).and_then(|()| browser(files)),
-        Some(other) => bail!("there is no stage `{other}`; the stages are lint, rust, package, browser, oracle and install"),
+        Some(other) => {
+            bail!("there is no stage `{other}`; the stages are lint, rust, package, browser, oracle and install")
+        }
         None if !files.is_empty() => bail!("unexpected argument {:?}", files[0]),
         None => all(build),
     }

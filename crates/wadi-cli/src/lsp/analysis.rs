@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 
 use super::positions::{self, Lines};
 use super::session::{Session, Snapshot};
+use super::stamps::Stamps;
 use crate::arguments::Kind;
 use crate::discover::{self, Recognized};
 use crate::input::Input;
@@ -23,18 +24,17 @@ const MAX_SEARCHED: usize = 20_000;
 /// Loads inputs from one snapshot, and notes the files on which they depend.
 pub(super) struct Workspace<'s> {
     loader: Loader<'s>,
-    pub(super) consulted: Vec<PathBuf>,
+    pub(super) stamps: Stamps,
 }
 
 impl<'s> Workspace<'s> {
     pub(super) fn new(session: &'s Session, snapshot: &Snapshot) -> Self {
-        let settings = &session.arguments.settings;
-        Self { loader: Loader::new(settings, snapshot.buffers()), consulted: settings.stores.clone() }
+        Self { loader: Loader::new(&session.arguments.settings, snapshot.buffers()), stamps: Stamps::default() }
     }
 
     /// The path of the input that a document belongs to. Wadi has nothing to say of a document that has none.
     pub(super) fn owner_of(&mut self, document: &Path) -> Option<PathBuf> {
-        self.consulted.extend(document.ancestors().skip(1).map(|folder| folder.join(PROJECT_FILE)));
+        document.ancestors().skip(1).for_each(|folder| self.stamps.note(&folder.join(PROJECT_FILE)));
         let project = self.loader.projects.of(document).ok();
         if project.as_ref().is_some_and(|project| project.excludes(document)) {
             return None;
@@ -76,8 +76,10 @@ impl<'s> Workspace<'s> {
     pub(super) fn load(&mut self, owner: &Path) -> Result<Input> {
         let project = self.loader.projects.of(owner)?;
         let setup = project.setup_of(owner);
-        self.consulted.extend([&setup.stores, &setup.var_files].into_iter().flatten().flatten().cloned());
+        let named = [&setup.stores, &setup.var_files].into_iter().flatten().flatten();
+        named.chain(&self.loader.settings.stores).for_each(|path| self.stamps.note(path));
         let mut input = self.loader.load_with(owner, setup)?;
+        input.paths.values().for_each(|path| self.stamps.note(path));
         // Without a project file, a fresh repository would be all red for lack of data.
         if project.file.is_none() && self.loader.settings.assumes_data().is_none() {
             input.scenario.set_assume_data(true);

@@ -7,6 +7,7 @@ mod framing;
 mod positions;
 mod publisher;
 mod session;
+mod stamps;
 
 use std::sync::Arc;
 use std::{env, io};

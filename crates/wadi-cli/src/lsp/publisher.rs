@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use lsp_server::Notification;
 use lsp_types::{
@@ -14,49 +14,36 @@ use wadi_scenario::Severity;
 use super::analysis::{self, Workspace};
 use super::framing;
 use super::session::{Session, Snapshot};
+use super::stamps::Stamps;
 use crate::input::Input;
 use crate::shown;
 
-/// Not every editor watches files for a server, so the server looks at them this often.
 const DISK_INTERVAL: Duration = Duration::from_millis(300);
 
 type ByFile = BTreeMap<PathBuf, Vec<Diagnostic>>;
-/// For each file, its time and size, if it exists.
-type Stamps = BTreeMap<PathBuf, Option<(SystemTime, u64)>>;
 
 pub(super) fn run(session: &Session) {
-    let (mut generation, mut stamps, mut marked) = (0, Stamps::new(), BTreeSet::new());
+    let (mut generation, mut stamps, mut marked) = (0, Stamps::default(), BTreeSet::new());
     loop {
         match session.next_after(generation, DISK_INTERVAL) {
             Some(snapshot) => {
                 generation = snapshot.generation;
                 stamps = publish_all(session, &snapshot, &mut marked);
             }
-            None if stamps.iter().any(|(path, stamp)| stamp_of(path) != *stamp) => session.change(|_| {}),
+            None if stamps.have_changed() => session.change(|_| {}),
             None => {}
         }
     }
 }
 
-fn stamp_of(path: &Path) -> Option<(SystemTime, u64)> {
-    let file = path.metadata().ok()?;
-    Some((file.modified().ok()?, file.len()))
-}
-
 /// Gives up as soon as the snapshot is stale. `marked` are the files in which the editor shows problems.
 fn publish_all(session: &Session, snapshot: &Snapshot, marked: &mut BTreeSet<PathBuf>) -> Stamps {
     let (mut workspace, mut owners) = (Workspace::new(session, snapshot), BTreeSet::new());
-    let (mut all, mut stamps) = (ByFile::new(), Stamps::new());
+    let mut all = ByFile::new();
     let edited = snapshot.last_edited.iter().filter(|path| snapshot.documents.contains_key(*path));
     for document in edited.chain(snapshot.documents.keys()) {
         let Some(owner) = workspace.owner_of(document).filter(|owner| owners.insert(owner.clone())) else { continue };
-        let loaded = workspace.load(&owner);
-        // Before the render, so that a change during it is noticed.
-        let own = loaded.iter().flat_map(|input| input.paths.values().cloned());
-        for path in workspace.consulted.drain(..).chain(own) {
-            stamps.entry(path).or_insert_with_key(|path| stamp_of(path));
-        }
-        let found = match loaded {
+        let found = match workspace.load(&owner) {
             Ok(mut input) => of_input(&mut input, document, snapshot),
             Err(error) => [(document.clone(), vec![unusable(&error)])].into(),
         };
@@ -65,14 +52,13 @@ fn publish_all(session: &Session, snapshot: &Snapshot, marked: &mut BTreeSet<Pat
             known.extend(diagnostics.iter().filter(|new| !known.contains(new)).cloned().collect::<Vec<_>>());
         }
         if !session.if_current(snapshot, || found.keys().for_each(|path| publish(snapshot, path, &all[path], marked))) {
-            return stamps;
+            return workspace.stamps;
         }
     }
-    stamps.extend(workspace.consulted.into_iter().map(|path| (path.clone(), stamp_of(&path))));
     let cleared: BTreeSet<_> =
         marked.iter().chain(snapshot.last_edited.iter()).filter(|path| !all.contains_key(*path)).cloned().collect();
     session.if_current(snapshot, || cleared.iter().for_each(|path| publish(snapshot, path, &[], marked)));
-    stamps
+    workspace.stamps
 }
 
 fn publish(snapshot: &Snapshot, path: &Path, diagnostics: &[Diagnostic], marked: &mut BTreeSet<PathBuf>) {
