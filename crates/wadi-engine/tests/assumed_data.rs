@@ -120,6 +120,15 @@ fn a_file_that_an_artifact_brings_is_assumed_but_one_beside_the_jobspec_is_not()
 }
 
 #[test]
+fn a_file_that_an_unset_variable_names_is_assumed_too() {
+    let variable = "variable \"folder\" { type = string }";
+    let template = "template {\ndata = file(\"${var.folder}/a.tpl\")\ndestination = \"local/a\"\n}";
+    assert_eq!(assuming(job(variable, "", template)).status, Status::Rendered);
+    let report = assuming(job(variable, "count = jsondecode(file(var.folder)).count", ""));
+    assert_eq!((report.status, codes(&report)), (Status::Unknown, vec![("placeholder-unfit", Severity::Error)]));
+}
+
+#[test]
 fn the_first_fix_for_an_absent_key_creates_it_even_in_a_large_template() {
     for padding in [0, 400_000, 900_000] {
         let problem =

@@ -72,6 +72,8 @@ pub(crate) fn excuse(assumed: &Assumed<'_>, evaluation: &Evaluation, explanation
             }
             if is_error && diagnostic.template.is_none() && assumed.is_of_unfit_variable(diagnostic) {
                 unfit_in_job(diagnostic, &assumed.unfit_variables);
+            } else if is_error && diagnostic.code.starts_with("hcl-") && !assumed.file_variables.is_empty() {
+                unfit_in_job(diagnostic, &assumed.file_variables);
             }
             // These lead into a scenario that the person does not have.
             diagnostic.fixes.retain(|fix| fix.patch.iter().all(|operation| !assumed.has_added(operation.path())));

@@ -32,6 +32,8 @@ pub(crate) struct Assumed<'s> {
     pub(crate) patch: Vec<PatchOperation>,
     /// The variables on whose placeholders the job's first error depends.
     unfit_variables: Vec<String>,
+    /// The variables whose placeholders name a file, which was then made up too.
+    file_variables: Vec<String>,
 }
 
 impl<'s> Assumed<'s> {
@@ -45,7 +47,13 @@ impl<'s> Assumed<'s> {
     }
 
     fn bare(original: &'s Scenario) -> Self {
-        Self { scenario: Cow::Borrowed(original), original, patch: Vec::new(), unfit_variables: Vec::new() }
+        Self {
+            scenario: Cow::Borrowed(original),
+            original,
+            patch: Vec::new(),
+            unfit_variables: Vec::new(),
+            file_variables: Vec::new(),
+        }
     }
 
     #[inline(never)]

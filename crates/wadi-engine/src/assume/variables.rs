@@ -1,6 +1,6 @@
 //! Finds placeholders that suit a job's variables, by trying values of the usual kinds.
 
-use wadi_scenario::{Diagnostic, PatchOperation, Scenario, Severity};
+use wadi_scenario::{Diagnostic, Fix, PatchOperation, Scenario, Severity};
 use wadi_template::Budget;
 
 use super::{Assumed, survey};
@@ -22,6 +22,9 @@ pub(super) fn refit(
 ) -> bool {
     // A template's error is left to the placeholders of the stores.
     let Some(error) = errors(problems).find(|error| error.template.is_none()) else { return false };
+    if add_named_file(working, assumed, error).is_some() {
+        return true;
+    }
     let line = line_of(working, error);
     let mut names: Vec<_> =
         working.vars.keys().filter(|name| !assumed.original.vars.contains_key(*name)).cloned().collect();
@@ -37,7 +40,7 @@ pub(super) fn refit(
         for text in own_texts(working, &name).into_iter().chain(KINDS.map(String::from)) {
             trial.vars.insert(name.clone(), text.clone());
             let (_, after) = survey(&trial, budget);
-            if progress(&after) > progress(problems) {
+            if is_progress(problems, &after) {
                 let path = format!("/vars/{}", wadi_stores::pointer::Token(&name));
                 assumed.patch.retain(|operation| operation.path() != path);
                 assumed.patch.push(PatchOperation::Add { path, value: text.into() });
@@ -58,8 +61,23 @@ fn errors(problems: &[Diagnostic]) -> impl Iterator<Item = &Diagnostic> {
     problems.iter().filter(|problem| problem.severity == Severity::Error)
 }
 
-/// Grows as a job gets through its variables, its HCL and the server's checks, and as its errors there get fewer.
-fn progress(problems: &[Diagnostic]) -> (u8, isize) {
+/// Gives a placeholder to a file that the job lacks only because a placeholder is a part of its name.
+fn add_named_file(working: &mut Scenario, assumed: &mut Assumed<'_>, error: &Diagnostic) -> Option<()> {
+    let mut paths = error.fixes.iter().flat_map(|fix| &fix.patch).map(PatchOperation::path);
+    let path = paths.find(|path| path.starts_with("/files/"))?;
+    let is_in_name =
+        |(name, value): &(&String, &String)| !assumed.original.vars.contains_key(*name) && path.contains(*value);
+    let variable = working.vars.iter().find(is_in_name)?.0.clone();
+    // This does for a template's text, and for `jsondecode` and `yamldecode` too.
+    let file = Fix { patch: vec![PatchOperation::Add { path: path.into(), value: "{}".into() }], ..Fix::default() };
+    working.apply(&file).ok().filter(|()| !assumed.patch.contains(&file.patch[0]))?;
+    assumed.patch.extend(file.patch);
+    assumed.file_variables.push(variable);
+    Some(())
+}
+
+/// Whether a job now gets through more of its variables, its HCL and the server's checks, or has lost an error and got none.
+fn is_progress(before: &[Diagnostic], after: &[Diagnostic]) -> bool {
     let stage = |error: &Diagnostic| match error {
         _ if error.code == VALUE.0 => 0,
         _ if error.code.starts_with("hcl-") => 1,
@@ -67,8 +85,9 @@ fn progress(problems: &[Diagnostic]) -> (u8, isize) {
         _ if error.template.is_none() => 3,
         _ => 4,
     };
-    let first = errors(problems).map(stage).min().unwrap_or(4);
-    (first, -errors(problems).filter(|error| first < 4 && stage(error) == first).count().cast_signed())
+    let reached = |problems| errors(problems).map(stage).min().unwrap_or(4);
+    let is_old = |new: &Diagnostic| errors(before).any(|old| (&old.code, &old.place) == (&new.code, &new.place));
+    reached(after) > reached(before) || errors(after).count() < errors(before).count() && errors(after).all(is_old)
 }
 
 fn line_of(scenario: &Scenario, error: &Diagnostic) -> String {
