@@ -79,6 +79,21 @@ fn a_comment_in_a_pack_allows_a_problem_of_its_job() {
 }
 
 #[test]
+fn a_comment_allows_a_warning_that_only_a_step_brings() {
+    let drawn = |comment: &str| {
+        let step = json!({ "patch": [{ "op": "add", "path": "/stores/consul/kv/on", "value": "1" }] });
+        let text = format!("{{{{ if keyExists \"on\" }}}}{LIST}{{{{ end }}}}{comment}");
+        let stores = json!({ "consul": { "kv": { "other": "" } } });
+        let scenario = json!({ "version": 1, "mode": "template", "files": { TEMPLATE_FILE: text }, "stores": stores, "steps": [step] });
+        let mut report = render(&serde_json::from_value(scenario).unwrap());
+        let all = report.steps.remove(0).diagnostics.into_iter().chain(report.diagnostics);
+        all.map(|found| found.code).collect::<Vec<_>>()
+    };
+    assert_eq!(drawn(""), ["list-printed"]);
+    assert_eq!(drawn("{{/* wadi: allow list-printed */}}"), [""; 0]);
+}
+
+#[test]
 fn an_error_and_its_status_stay() {
     let scenario = Scenario::template("{{ toUpper 1 }}{{/* wadi: allow wrong-argument-type */}}");
     assert_eq!(render(&scenario).status, Status::Failed);

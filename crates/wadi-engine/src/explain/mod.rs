@@ -73,7 +73,11 @@ pub(crate) fn explain(scenario: &Scenario, evaluation: &Evaluation, effort: &Eff
         let step = of_step(explainer, evaluation, index, &explanation);
         explanation.steps.push(step);
     }
-    allowances::apply(explainer, evaluation, &mut explanation.own, &mut explanation.jobs);
+    let Explanation { own, jobs, steps } = &mut explanation;
+    let mut lists = jobs.values_mut().chain([own]).chain(steps.iter_mut().flat_map(Explanation::lists));
+    let idle = allowances::apply(explainer, evaluation, &mut lists);
+    drop(lists);
+    explanation.own.extend(idle);
     for diagnostics in explanation.lists() {
         diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
     }

@@ -2,8 +2,6 @@
 
 mod comments;
 
-use std::collections::BTreeMap;
-
 use comments::{Comment, MARK};
 use wadi_scenario::{Diagnostic, Place, Severity};
 use wadi_template::{Delimiters, Span};
@@ -24,8 +22,8 @@ const CODES: &str = include_str!("codes.txt");
 const MAX_COMMENTS: usize = 1_000;
 const MAX_HINTS: usize = 20;
 
-/// The problems of each job of a pack.
-type OfJobs = BTreeMap<String, Vec<Diagnostic>>;
+/// Every list of a scenario's problems.
+type Lists<'a, 'e> = &'a mut dyn Iterator<Item = &'e mut Vec<Diagnostic>>;
 
 struct Allowance<'s> {
     file: &'s str,
@@ -42,27 +40,26 @@ impl Allowance<'_> {
     }
 }
 
-/// Takes out the warnings and hints that comments allow, and adds a hint for each code that is allowed in vain.
-pub(super) fn apply(explainer: Explainer<'_>, evaluation: &Evaluation, own: &mut Vec<Diagnostic>, jobs: &mut OfJobs) {
-    if explainer.scenario.files.values().any(|text| text.contains(MARK)) {
-        apply_comments(explainer, evaluation, own, jobs);
-    }
+/// Takes out the warnings and hints that comments allow, and gives a hint for each code that is allowed in vain.
+pub(super) fn apply(explainer: Explainer<'_>, evaluation: &Evaluation, lists: Lists<'_, '_>) -> Vec<Diagnostic> {
+    let has_comments = explainer.scenario.files.values().any(|text| text.contains(MARK));
+    if has_comments { apply_comments(explainer, evaluation, lists) } else { Vec::new() }
 }
 
 /// Kept out of line, so that a browser need not compile it for files that allow nothing.
 #[inline(never)]
-fn apply_comments(explainer: Explainer<'_>, evaluation: &Evaluation, own: &mut Vec<Diagnostic>, jobs: &mut OfJobs) {
-    let allowances = read(explainer, evaluation);
-    let found: Vec<_> = own.iter().chain(jobs.values().flatten()).collect();
+fn apply_comments(explainer: Explainer<'_>, evaluation: &Evaluation, lists: Lists<'_, '_>) -> Vec<Diagnostic> {
+    let (allowances, lists) = (read(explainer, evaluation), Vec::from_iter(lists));
+    let found: Vec<_> = lists.iter().flat_map(|list| list.iter()).collect();
     let findings = allowances.iter().flat_map(|allowance| idle(allowance, &found)).take(MAX_HINTS);
-    let hints: Vec<_> = findings.map(|finding| finding.locate(explainer.locator)).collect();
+    let hints = findings.map(|finding| finding.locate(explainer.locator)).collect();
     let is_allowed = |diagnostic: &Diagnostic| {
         allowances.iter().any(|it| it.comment.codes.iter().any(|name| it.covers(*name, diagnostic)))
     };
-    for diagnostics in jobs.values_mut().chain([&mut *own]) {
+    for diagnostics in lists {
         diagnostics.retain(|diagnostic| diagnostic.severity == Severity::Error || !is_allowed(diagnostic));
     }
-    own.extend(hints);
+    hints
 }
 
 fn read<'s>(explainer: Explainer<'s>, evaluation: &Evaluation) -> Vec<Allowance<'s>> {
