@@ -79,7 +79,13 @@ pub(crate) fn with_jobs(report: &Report) -> impl Iterator<Item = (Option<&String
     std::iter::once((None, report)).chain(report.jobs.iter().map(|(name, job)| (Some(name), job)))
 }
 
-/// Every problem of a report and its jobs.
+/// Every problem of a report and its jobs, those of the steps last.
 pub(crate) fn diagnostics(report: &Report) -> impl Iterator<Item = &Diagnostic> {
+    let steps = with_jobs(report).flat_map(|(_, report)| &report.steps);
+    first_diagnostics(report).chain(steps.flat_map(|step| &step.diagnostics))
+}
+
+/// The problems of the first render, whose pointers lead into the stores at the start.
+pub(crate) fn first_diagnostics(report: &Report) -> impl Iterator<Item = &Diagnostic> {
     with_jobs(report).flat_map(|(_, report)| &report.diagnostics)
 }

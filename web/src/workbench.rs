@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use wadi_scenario::{Scenario, Severity};
 use yew::prelude::*;
 
-use crate::analysis::{Rendered, diagnostics, use_analysis, with_jobs};
+use crate::analysis::{Rendered, diagnostics, use_analysis};
 use crate::layout::{Pane, arrange};
 use crate::links::links;
 use crate::output::OutputPane;
@@ -105,8 +105,7 @@ struct FirstErrorProps {
 fn FirstError(FirstErrorProps { rendered }: &FirstErrorProps) -> Html {
     let session = use_session();
     let Some(rendered) = rendered else { return Html::default() };
-    let of_steps = with_jobs(&rendered.answer).flat_map(|(_, report)| &report.steps).flat_map(|step| &step.diagnostics);
-    let error = diagnostics(&rendered.answer).chain(of_steps).find(|problem| problem.severity == Severity::Error);
+    let error = diagnostics(&rendered.answer).find(|problem| problem.severity == Severity::Error);
     html! {
         if let Some(error) = error {
             <p class="finding error first-error" role="note" aria-label="First error">

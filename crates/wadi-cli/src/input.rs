@@ -11,7 +11,7 @@ use crate::discover::Unfit;
 use crate::disk::Buffers;
 use crate::project::Setup;
 use crate::side_files::Matches;
-use crate::{disk, working_folder};
+use crate::{disk, shown, working_folder};
 
 const MAX_FILES: usize = 5000;
 /// How often a job is rendered to learn which files it lacks, before it is given all that it could name.
@@ -105,9 +105,11 @@ impl Input {
     fn completed(&self, mut report: Report) -> Report {
         report.diagnostics.extend(working_folder::warning(self));
         working_folder::explain_missing_files(self, &mut report);
-        for found in report.jobs.values_mut().map(|job| &mut job.diagnostics).chain([&mut report.diagnostics]) {
-            found.retain(|diagnostic| !self.setup.allows(diagnostic));
-        }
+        let drop_allowed = |report: &mut Report| {
+            shown::lists(report).for_each(|found| found.retain(|diagnostic| !self.setup.allows(diagnostic)));
+        };
+        drop_allowed(&mut report);
+        report.jobs.values_mut().for_each(drop_allowed);
         report
     }
 

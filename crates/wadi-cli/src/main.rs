@@ -21,8 +21,10 @@ mod secrets;
 mod shown;
 mod side_files;
 mod snapshots;
+mod steps;
 mod terminal;
 mod variables;
+mod what_if;
 mod working_folder;
 
 use std::process::ExitCode;
@@ -64,6 +66,7 @@ fn run(command: Command) -> Result<Verdict> {
         Command::Check(arguments) => return check::run(&arguments),
         Command::Test(arguments) => return snapshots::run(&arguments),
         Command::Lsp(arguments) => return lsp::run(arguments),
+        Command::WhatIf(arguments) => return what_if::run(&arguments),
         Command::Init { folder } => init::run(&folder)?,
         Command::Mock(arguments) => mock::run(&arguments)?,
         Command::Link(arguments) => link::run(&arguments)?,

@@ -7,7 +7,7 @@ use wadi_scenario::{Content, Mode, Report, Status};
 use crate::arguments::Render;
 use crate::loader::Loader;
 use crate::terminal::{print, printable_line};
-use crate::{Verdict, diagnostics, saving, shown};
+use crate::{Verdict, diagnostics, saving, shown, steps};
 
 pub(crate) fn run(arguments: &Render) -> Result<Verdict> {
     let mut input = Loader::load_alone(&arguments.input, &arguments.settings)?;
@@ -27,11 +27,13 @@ pub(crate) fn run(arguments: &Render) -> Result<Verdict> {
         shown::use_own_names(&input, &mut report);
         diagnostics::print(&input, &report, 1);
         diagnostics::note_assumed(&report);
+        steps::note(&report);
     }
     if let Some(folder) = &arguments.out {
         saving::write_within(folder, &files(&report)?)?;
     }
-    Ok(if report.status == Status::Rendered { Verdict::Passed } else { Verdict::Failed })
+    let survives = report.steps.iter().all(|step| step.status == Status::Rendered);
+    Ok(if report.status == Status::Rendered && survives { Verdict::Passed } else { Verdict::Failed })
 }
 
 /// The rendered files. Those of the tasks of a pack's job lie in a folder named after the jobspec.

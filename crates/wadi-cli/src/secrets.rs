@@ -11,7 +11,8 @@ const MASKED: &str = " The values of secrets are masked here; `--show-secrets` s
 /// The scenario with its secrets masked, if it has any.
 pub(crate) fn masked(scenario: &Scenario) -> Option<Scenario> {
     let masked = scenario.masked(Masking::default());
-    (masked.stores != scenario.stores || masked.plugins != scenario.plugins).then_some(masked)
+    let differs = masked.stores != scenario.stores || masked.plugins != scenario.plugins;
+    (differs || masked.steps() != scenario.steps()).then_some(masked)
 }
 
 /// Rewords the report's diagnostics, message, missing reads and assumed entries. Its files and environments stay as they are.
@@ -25,13 +26,24 @@ pub(crate) fn conceal(report: &mut Report, masked: &Report) {
         *assumed = PatchOperation::Add { path: format!("/an entry {HIDDEN}"), value: Default::default() };
     }
 
-    let mut spare: Vec<_> = masked.diagnostics.iter().filter(|other| !report.diagnostics.contains(other)).collect();
-    for real in report.diagnostics.iter_mut().filter(|real| !masked.diagnostics.contains(real)) {
-        let counterpart = spare.iter().position(|other| other.code == real.code && other.place == real.place);
-        *real = counterpart.map_or_else(|| without_words(real), |position| in_words_of(spare.remove(position), real));
+    reword(&mut report.diagnostics, &masked.diagnostics);
+    for (index, step) in report.steps.iter_mut().enumerate() {
+        let counterpart = masked.steps.get(index);
+        reword(&mut step.diagnostics, counterpart.map_or(&[], |step| &step.diagnostics));
+        if step.message.is_some() && step.message != counterpart.and_then(|step| step.message.clone()) {
+            step.message = Some(HIDDEN.into());
+        }
     }
     for (name, job) in &mut report.jobs {
         conceal(job, masked.jobs.get(name).unwrap_or(&Report::default()));
+    }
+}
+
+fn reword(all: &mut [Diagnostic], masked: &[Diagnostic]) {
+    let mut spare: Vec<_> = masked.iter().filter(|other| !all.contains(other)).collect();
+    for real in all.iter_mut().filter(|real| !masked.contains(real)) {
+        let counterpart = spare.iter().position(|other| other.code == real.code && other.place == real.place);
+        *real = counterpart.map_or_else(|| without_words(real), |position| in_words_of(spare.remove(position), real));
     }
 }
 

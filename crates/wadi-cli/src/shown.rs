@@ -7,14 +7,30 @@ use wadi_scenario::{Diagnostic, JOB_FILE, Report, Status, TEMPLATE_FILE};
 use crate::input::Input;
 use crate::secrets;
 
-/// A report's own diagnostics, then those of a pack's jobs.
+/// A report's own diagnostics, then those of a pack's jobs, and then those of each step.
 pub(crate) fn all(report: &Report) -> impl Iterator<Item = &Diagnostic> {
-    report.diagnostics.iter().chain(report.jobs.values().flat_map(|job| &job.diagnostics))
+    numbered(report).map(|(_, diagnostic)| diagnostic)
 }
 
-/// A pack that renders has the status of the first of its jobs that does not.
+/// Each diagnostic with the number of its step, which is 0 for the first render.
+pub(crate) fn numbered(report: &Report) -> impl Iterator<Item = (usize, &Diagnostic)> {
+    let reports = move || [report].into_iter().chain(report.jobs.values());
+    let first = reports().flat_map(|report| &report.diagnostics).map(|found| (0, found));
+    first.chain((0..report.steps.len()).flat_map(move |index| {
+        let steps = reports().filter_map(move |report| report.steps.get(index));
+        steps.flat_map(|step| &step.diagnostics).map(move |found| (index + 1, found))
+    }))
+}
+
+/// The diagnostics of a report's first render and of each of its steps, without those of its jobs.
+pub(crate) fn lists(report: &mut Report) -> impl Iterator<Item = &mut Vec<Diagnostic>> {
+    [&mut report.diagnostics].into_iter().chain(report.steps.iter_mut().map(|step| &mut step.diagnostics))
+}
+
+/// A report that renders has the status of the first of its pack's jobs, or else of its steps, that does not.
 pub(crate) fn status(report: &Report) -> Status {
-    let mut statuses = [report].into_iter().chain(report.jobs.values()).map(|report| report.status);
+    let first = [report].into_iter().chain(report.jobs.values()).map(|report| report.status);
+    let mut statuses = first.chain(report.steps.iter().map(|step| step.status));
     statuses.find(|status| *status != Status::Rendered).unwrap_or_default()
 }
 
@@ -46,7 +62,7 @@ pub(crate) fn use_own_names(input: &Input, report: &mut Report) {
         };
         let (label, file_name) = (input.label_of(name), file_name.to_string_lossy());
         report.message.iter_mut().for_each(|message| *message = message.replace(name, &file_name));
-        for Diagnostic { title, help, message, related, fixes, .. } in &mut report.diagnostics {
+        for Diagnostic { title, help, message, related, fixes, .. } in lists(report).flatten() {
             message.iter_mut().for_each(|message| *message = message.replace(name, &file_name));
             let others =
                 related.iter_mut().map(|related| &mut related.title).chain(fixes.iter_mut().map(|fix| &mut fix.title));
@@ -59,23 +75,25 @@ pub(crate) fn use_own_names(input: &Input, report: &mut Report) {
 pub(crate) struct Problem<'r> {
     pub(crate) diagnostic: &'r Diagnostic,
     repeats: Vec<&'r Diagnostic>,
+    /// The number of the step in which it first arose, or 0.
+    step: usize,
 }
 
 pub(crate) fn problems(report: &Report) -> Vec<Problem<'_>> {
     let (mut problems, mut positions) = (Vec::<Problem<'_>>::new(), BTreeMap::new());
-    for diagnostic in all(report) {
+    for (step, diagnostic) in numbered(report) {
         let place = diagnostic.place.as_ref().map(|place| (&place.file, place.start, place.end));
         let position = *positions.entry((&diagnostic.code, place, &diagnostic.title)).or_insert(problems.len());
         match problems.get_mut(position) {
             Some(problem) => problem.repeats.push(diagnostic),
-            None => problems.push(Problem { diagnostic, repeats: Vec::new() }),
+            None => problems.push(Problem { diagnostic, repeats: Vec::new(), step }),
         }
     }
     problems
 }
 
 impl Problem<'_> {
-    /// The groups, tasks and templates that it belongs to.
+    /// The step, groups, tasks and templates that it belongs to.
     pub(crate) fn context(&self) -> Option<String> {
         let of_kind = |kind: &str, name: fn(&Diagnostic) -> &Option<String>| {
             let mut names = Vec::new();
@@ -87,7 +105,8 @@ impl Problem<'_> {
         };
         let parts =
             [of_kind("group", |it| &it.group), of_kind("task", |it| &it.task), of_kind("template", |it| &it.template)];
-        let parts: Vec<_> = parts.into_iter().flatten().collect();
+        let step = (self.step > 0).then(|| format!("step {}", self.step));
+        let parts: Vec<_> = step.into_iter().chain(parts.into_iter().flatten()).collect();
         (!parts.is_empty()).then(|| format!("in {}", parts.join(", ")))
     }
 }

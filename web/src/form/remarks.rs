@@ -3,7 +3,7 @@
 use wadi_scenario::{Report, Severity};
 use yew::prelude::*;
 
-use crate::analysis::diagnostics;
+use crate::analysis::first_diagnostics;
 use crate::pointers::is_within;
 use crate::problems::severity_look;
 use crate::ui;
@@ -21,7 +21,7 @@ pub(crate) struct Remarks(Vec<Remark>);
 impl Remarks {
     pub(crate) fn new(report: &Report) -> Self {
         let mut remarks = Vec::new();
-        for problem in diagnostics(report) {
+        for problem in first_diagnostics(report) {
             // One with a place in a file is mended there, unless the row's own text is at fault.
             let is_own = |pointer: &&String| {
                 problem.place.is_none() || is_within(pointer, "/placement") || is_within(pointer, "/vars")

@@ -3,7 +3,7 @@
 use wadi_scenario::assist::{Read, ReadState};
 use wadi_scenario::{Place, Report, Severity};
 
-use crate::analysis::diagnostics;
+use crate::analysis::first_diagnostics;
 
 /// The codes of the errors for a read that is answered with 403.
 const CODES: [&str; 2] = ["no-vault-block", "variable-of-another-job"];
@@ -15,7 +15,7 @@ pub(crate) struct Denials(Vec<Place>);
 impl Denials {
     pub(crate) fn new(report: &Report) -> Self {
         let errors =
-            diagnostics(report).filter(|it| it.severity == Severity::Error && CODES.contains(&it.code.as_str()));
+            first_diagnostics(report).filter(|it| it.severity == Severity::Error && CODES.contains(&it.code.as_str()));
         Self(errors.filter_map(|error| error.place.clone()).collect())
     }
 

@@ -4,20 +4,21 @@ mod document;
 mod history;
 mod session;
 mod stage;
+mod target;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use wadi_scenario::{Edit, Fix, JOB_FILE, Mode, PatchOperation, Place, Scenario, Step};
-use wadi_stores::pointer::steps;
+use wadi_scenario::{Fix, JOB_FILE, Mode, Scenario, Step};
 use yew::prelude::*;
 
 pub(crate) use self::document::{Document, MODES, PACK_METADATA, main_file, mode_name, required_file};
 use self::history::{History, Keystroke};
 pub(crate) use self::session::{Session, use_session};
 pub(crate) use self::stage::Stage;
+pub(crate) use self::target::Target;
 use crate::shared::Shared;
 
 #[derive(Clone)]
@@ -36,44 +37,6 @@ pub(crate) struct State {
     pub(crate) held_back: Shared<BTreeMap<String, String>>,
     /// Gets every document, including one that is replaced before it is drawn. It must not send an action.
     pub(crate) onchange: Callback<Document>,
-}
-
-pub(crate) enum Target {
-    Place(Place),
-    /// An entry or a setting, whose value gets the focus.
-    Pointer(String),
-    /// The pointer of something just added, whose name gets the focus.
-    Added(String),
-}
-
-impl Target {
-    pub(crate) fn pointer(&self) -> Option<&str> {
-        match self {
-            Self::Place(_) => None,
-            Self::Pointer(pointer) | Self::Added(pointer) => Some(pointer),
-        }
-    }
-
-    /// The cursor at an offset of a file.
-    pub(crate) fn cursor(file: &str, offset: usize) -> Self {
-        Self::Place(Place { file: file.to_owned(), start: offset, end: offset, ..Place::default() })
-    }
-
-    /// What a fix has changed: the file that it created, or else its first edit, or else what it patched.
-    fn changed_by(fix: &Fix, before: &Scenario, after: &Scenario) -> Option<Self> {
-        if let Some((file, text)) = after.files.iter().find(|(file, _)| !before.files.contains_key(*file)) {
-            return Some(Self::cursor(file, text.len()));
-        }
-        if let Some(Edit { file, start, text, .. }) = fix.edits.iter().min_by_key(|edit| edit.start) {
-            return Some(Self::cursor(file, start + text.len()));
-        }
-        let (PatchOperation::Add { path, .. } | PatchOperation::Replace { path, .. } | PatchOperation::Remove { path }) =
-            fix.patch.first()?;
-        match &steps(path)?[..] {
-            [field, file] if field == "files" => after.files.contains_key(file).then(|| Self::cursor(file, 0)),
-            _ => Some(Self::Pointer(path.clone())),
-        }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

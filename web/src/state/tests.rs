@@ -1,4 +1,4 @@
-use wadi_scenario::TEMPLATE_FILE;
+use wadi_scenario::{Edit, PatchOperation, TEMPLATE_FILE};
 
 use super::*;
 

@@ -51,7 +51,7 @@ fn verdict(step: Option<&StepReport>) -> Html {
         Some((_, Consequence::Frozen)) => ("warning", Icon::WARNING, "Files would freeze"),
         Some((_, Consequence::Stale)) => ("warning", Icon::WARNING, "Task would keep old data"),
         Some((_, Consequence::Restarted)) => ("accent", Icon::REDO, "Task would restart"),
-        Some((_, Consequence::Signalled)) => ("accent", Icon::FIX, "Task would be told"),
+        Some((_, Consequence::Signalled)) => ("accent", Icon::FIX, "Task would be signalled"),
         Some((_, Consequence::Nothing)) => ("good", Icon::DONE, "Tasks keep running"),
         Some(_) => ("warning", Icon::WARNING, "Wadi cannot tell"),
     };
@@ -102,7 +102,7 @@ fn changes(top: &Report, index: usize, items: &Paging, lines: &Paging) -> Html {
             <>{for changed.iter().take(items.size).map(difference)}</>
             {items.footer(changed.len())}
             if !same.is_empty() {
-                <details class="unchanged">
+                <details class="unchanged" open={changed.is_empty()}>
                     <summary>{ui::count(same.len(), "unchanged file")}</summary>
                     <>{for same.iter().take(items.size).map(whole)}</>
                     {items.footer(same.len())}

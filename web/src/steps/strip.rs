@@ -74,7 +74,8 @@ fn chosen_step(form: &Form, stage: &Stage, marks: &Marks) -> Html {
         });
         Ok(text)
     });
-    let counts = [(marks.words.len(), "changed or added"), (marks.deleted.len(), "deleted")];
+    let marked = |word| (marks.words.values().filter(|mark| **mark == word).count(), word);
+    let counts = [marked("added"), marked("changed"), (marks.deleted.len(), "deleted")];
     let tally: Vec<_> =
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}")).collect();
     let summary = if step.patch.is_empty() { "Edit the stores below.".to_owned() } else { tally.join(", ") };
@@ -94,7 +95,8 @@ pub(crate) fn use_focus_on_step(stage: &Stage) -> NodeRef {
     let (node, last) = (use_node_ref(), use_mut_ref(|| stage.steps.len()));
     use_effect_with((stage.steps.len(), node.clone()), move |(count, node)| {
         let is_lost = gloo::utils::document().active_element().is_none_or(|element| element.tag_name() == "BODY");
-        let find = || node.cast::<Element>()?.query_selector(".strip [aria-pressed=true], .step-makers button").ok()?;
+        let find =
+            || node.cast::<Element>()?.query_selector(".strip [aria-pressed=true], .foot-actions button").ok()?;
         if last.replace(*count) != *count
             && is_lost
             && let Some(control) = find()

@@ -105,8 +105,10 @@ pub(crate) fn StoresPane(props: &StoresProps) -> Html {
                 {ui::segments("View of the entries", &View::ALL, *view, &ui::setter(&view))}
                 if count >= FILTER_FROM || !query.is_empty() { {ui::search_box("Filter entries", &query)} }
             }
-            if stage.steps.is_empty() { <div class="actions step-makers">{step_makers.clone()}</div> }
-            {data::buttons(&ui::setter(&exchange))}
+            <div class="actions foot-actions">
+                if stage.steps.is_empty() { {step_makers.clone()} }
+                {data::buttons(&ui::setter(&exchange))}
+            </div>
         </div>
     };
     let lead = marks.map_or_else(|| missing::unanswered(props, tab), |marks| lead_in_step(marks, tab));

@@ -33,6 +33,8 @@ pub(crate) enum Command {
     },
     /// Compare rendered files and environments with the snapshots in the repository
     Test(Test),
+    /// Say what would happen to running tasks if the data that they read changed
+    WhatIf(WhatIf),
     /// Write placeholders for the data that templates read and the stores lack
     Mock(Mock),
     /// Turn files into a permalink, or a permalink back into files
@@ -123,6 +125,21 @@ pub(crate) struct Test {
     pub(crate) update: bool,
     #[command(flatten)]
     pub(crate) log: Log,
+    #[command(flatten)]
+    pub(crate) settings: Settings,
+}
+
+#[derive(Args)]
+pub(crate) struct WhatIf {
+    /// Templates, jobspecs, packs, scenarios, and folders to search for them
+    #[arg(default_value = ".", value_name = "PATH")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// The whole stores after a planned change. Without it, the obvious accidents are tried
+    #[arg(long, value_name = "FILE")]
+    pub(crate) to: Option<PathBuf>,
+    /// Print the results as JSON
+    #[arg(long)]
+    pub(crate) json: bool,
     #[command(flatten)]
     pub(crate) settings: Settings,
 }

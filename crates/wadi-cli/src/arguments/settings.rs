@@ -84,6 +84,12 @@ pub(crate) struct TemplateSettings {
     /// Read the output as environment variables, as env = true does
     #[arg(long)]
     as_env: bool,
+    /// What happens to the task when the output changes
+    #[arg(long, value_name = "MODE", value_parser = ["restart", "signal", "script", "noop"])]
+    change_mode: Option<String>,
+    /// The signal for --change-mode signal, such as SIGHUP
+    #[arg(long, value_name = "SIGNAL")]
+    change_signal: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -100,6 +106,8 @@ impl TemplateSettings {
         self.right_delimiter.iter().for_each(|text| text.clone_into(&mut options.right_delimiter));
         options.error_on_missing_key |= self.error_on_missing_key;
         options.env |= self.as_env;
+        self.change_mode.iter().for_each(|mode| options.set_change_mode(mode.clone()));
+        self.change_signal.iter().for_each(|signal| options.set_change_signal(signal.clone()));
     }
 }
 

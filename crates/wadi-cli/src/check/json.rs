@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Checked, Unused};
 use crate::discover::Skipped;
 use crate::input::Input;
-use crate::{disk, shown};
+use crate::{disk, shown, steps};
 
 pub(super) fn whole(passed: bool, results: &[Value], skipped: &[Skipped], unused: &[Unused]) -> Value {
     let skipped: Value =
@@ -19,13 +19,18 @@ pub(super) fn whole(passed: bool, results: &[Value], skipped: &[Skipped], unused
 pub(super) fn result(checked: &Checked) -> Value {
     let Checked { input, report, fixed, cause } = checked;
     let mut diagnostics = json!(shown::all(report).collect::<Vec<_>>());
+    for (shown, (step, _)) in diagnostics.as_array_mut().into_iter().flatten().zip(shown::numbered(report)) {
+        if step > 0 {
+            shown["step"] = step.into();
+        }
+    }
     let mut never_ran = json!(checked.never_ran().collect::<Vec<_>>());
     [&mut diagnostics, &mut never_ran].into_iter().for_each(|value| make_public(input, value));
     let jobs: Value = report.jobs.iter().map(|(name, job)| (name.clone(), json!(job.status))).collect();
     json!({
         "path": input.label, "passed": cause.is_none(), "cause": cause.map(|cause| cause.name()), "status": report.status,
         "message": report.message, "missing": report.missing, "jobs": jobs, "diagnostics": diagnostics, "fixed": fixed,
-        "assumed": report.assumed.len(), "never_ran": never_ran,
+        "assumed": report.assumed.len(), "never_ran": never_ran, "steps": steps::as_json(report),
     })
 }
 

@@ -19,7 +19,7 @@ use crate::disk::{self, Buffers};
 use crate::input::Input;
 use crate::loader::Loader;
 use crate::terminal::{print, say};
-use crate::{Verdict, diagnostics, secrets, shown};
+use crate::{Verdict, diagnostics, secrets, shown, steps};
 
 /// One input and what came of it.
 struct Checked {
@@ -129,6 +129,9 @@ impl Checked {
         if is_verbose {
             diagnostics::note_assumed(&self.report);
             self.never_ran().for_each(|place| say(&format!("note: never ran: {}", self.input.position(place))));
+        }
+        if is_verbose || self.cause.is_some() {
+            steps::note(&self.report);
         }
         say(&format!("{} {}", if self.cause.is_none() { "ok     " } else { "FAILED " }, self.input.label));
     }

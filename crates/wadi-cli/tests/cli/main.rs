@@ -13,6 +13,7 @@ mod saving;
 mod search;
 mod secrets;
 mod snapshots;
+mod steps;
 
 use std::fs;
 use std::io::Write;
