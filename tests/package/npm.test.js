@@ -54,6 +54,7 @@ test("its types describe real scenarios and answers, field for field", () => {
     typed("Status", "fine"),
     typed("Scenario", keyed),
     typed("Inspection", wadi.inspect(keyed)),
+    typed("Accident", wadi.whatIf(keyed)[0]),
     typed("Hover", wadi.hover(keyed, "main.tpl", 4)),
     typed("Completions", wadi.complete(keyed, "main.tpl", 9)),
     typed("Fix", wadi.createMissingData({ ...keyed, stores: {} })),

@@ -132,3 +132,22 @@ fn what_if_tries_each_entry_and_gives_the_worst_first() {
         assert_eq!(render(&stepped).steps[0].effects, accident.effects);
     }
 }
+
+#[test]
+fn a_service_loses_only_its_own_instances_and_the_failing_task_comes_first() {
+    let task = |name: &str, data: &str| {
+        format!(
+            "task {name:?} {{\ndriver = \"docker\"\nconfig {{ image = \"a\" }}\ntemplate {{\ndestination = \"local/a\"\ndata = {data:?}\n}}\n}}\n"
+        )
+    };
+    let tasks = task("idle", "a") + &task("front", r#"{{ with service "web" }}{{ (index . 1).Port }}{{ end }}"#);
+    let job = format!("job \"a\" {{\ngroup \"g\" {{\n{tasks}}}\n}}\n");
+    let mut scenario = scenario("job", json!({ "job.nomad.hcl": job }), &[], json!({}));
+    let neighbour = serde_json::from_value(json!({ "name": "db", "port": 3 })).unwrap();
+    std::sync::Arc::make_mut(&mut scenario.stores).consul.services.push(neighbour);
+    let accidents = what_if(&scenario);
+    let instance = |position| remove(&format!("consul/services/{position}"));
+    let patches: Vec<_> = accidents.iter().map(|accident| json!(accident.step.patch)).collect();
+    assert_eq!(patches, [json!([instance(1)]), json!([instance(1), instance(0)])]);
+    assert_eq!(accidents[0].effects.iter().map(|effect| &*effect.task).collect::<Vec<_>>(), ["g/front", "g/idle"]);
+}

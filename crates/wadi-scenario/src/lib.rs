@@ -15,6 +15,7 @@ mod report;
 mod scenario;
 mod stages;
 mod steps;
+mod unread;
 
 pub use bug_report::bug_report;
 pub use diagnostic::{Diagnostic, Edit, Fix, PatchOperation, Place, Related, Severity, TypeMismatch};

@@ -1,7 +1,7 @@
 //! Tries the obvious accidents on the data that the running tasks read.
 
 use serde_json::Value as Json;
-use wadi_reads::Dependency;
+use wadi_reads::{Dependency, Read, Reads};
 use wadi_scenario::{Accident, Consequence, PatchOperation, Scenario, Step};
 use wadi_stores::{Entry, Stores};
 use wadi_template::Budget;
@@ -29,7 +29,7 @@ pub fn what_if(scenario: &Scenario) -> Vec<Accident> {
     {
         for read in &run.last.reads {
             let found = if steps.len() < MAX_ACCIDENTS {
-                accidents(&scenario.stores, &document, &read.dependency, &run.reads.entries(read))
+                accidents(&scenario.stores, &document, &read.dependency, &entries_behind(&run.reads, read))
             } else {
                 Vec::new()
             };
@@ -48,6 +48,14 @@ pub fn what_if(scenario: &Scenario) -> Vec<Accident> {
         all.insert(all.partition_point(|other| other.consequence <= accident.consequence), accident);
     }
     all
+}
+
+/// The entries of a service's answer include those that only describe its nodes, and are no instances of it.
+fn entries_behind(reads: &Reads, read: &Read) -> Vec<Entry> {
+    match (&*read.dependency, read.value.as_list()) {
+        (Dependency::Health(_), Some(list)) => (0..list.len()).filter_map(|at| reads.element_entry(read, at)).collect(),
+        _ => reads.entries(read),
+    }
 }
 
 /// `document` is the scenario's JSON, and `entries` are those that answered the read.

@@ -15,9 +15,10 @@ const VAULT_LAGS: &str = " Nomad reads a Vault secret again only as its lease ru
 /// The worst first. `job` is the position of the one job whose tasks are wanted.
 pub(crate) fn of_step(step: &StepRun, job: Option<usize>) -> Vec<Effect> {
     let mut effects: Vec<Effect> = Vec::new();
-    for (task, change) in
-        step.tasks.iter().filter(|(task, _)| job.is_none() || job == task.id.position.map(|(job, _)| job))
-    {
+    let own = || step.tasks.iter().filter(|(task, _)| job.is_none() || job == task.id.position.map(|(job, _)| job));
+    // The task that fails is told of before those that it takes with it.
+    let is_bystander = |(_, change): &&(LiveTask, TaskChange)| change.fate == Fate::EndsWithGroup;
+    for (task, change) in own().filter(|task| !is_bystander(task)).chain(own().filter(is_bystander)) {
         let lag = if !change.changed.is_empty() && change.changed.iter().all(is_of_vault) { VAULT_LAGS } else { "" };
         for (consequence, words) in of_task(task, change) {
             let mut effect = Effect::default();

@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use fnv::FnvHashMap;
 use wadi_functions::json;
+use wadi_stores::{Entry, NomadVariable, Stores};
 use wadi_template::{Budget, Limit, Value};
 
 use super::{Reads, STEPS_PER_DEPENDENCY, STEPS_PER_ENTRY, Slot, SlotKey};
-use crate::answer::Answer;
+use crate::answer::{Answer, Data};
 use crate::vault::server::VaultServer;
 use crate::{Access, Dependency, Files, Problem, Servers};
 
@@ -43,6 +44,7 @@ impl Watched {
 
     /// Asks changed servers for everything again.
     pub fn follow(&mut self, servers: &Servers, budget: &mut Budget) -> Result<Changes, Limit> {
+        let earlier = self.servers.stores.clone();
         self.servers = servers.placed_like(&self.servers);
         let mut asker = Reads::new(self.servers.clone(), Files::default(), self.access.clone(), "");
         let mut changes = Changes::default();
@@ -54,6 +56,10 @@ impl Watched {
                     changes.kept.push(dependency.clone());
                     continue;
                 }
+                // A list holds no items, but each variable's time of change.
+                (Ok(old), Ok(new)) if matches!(**dependency, Dependency::VariableList(_)) => {
+                    variables(old, &earlier).eq(variables(new, &self.servers.stores))
+                }
                 (Ok(old), Ok(new)) => is_alike(&old.value, &new.value, budget),
                 (old, new) => old.as_ref().err() == new.as_ref().err(),
             };
@@ -62,6 +68,11 @@ impl Watched {
         }
         Ok(changes)
     }
+}
+
+fn variables<'s>(list: &Data, stores: &'s Stores) -> impl Iterator<Item = &'s NomadVariable> {
+    let variable = |entry| if let Entry::NomadVariable(at) = entry { stores.nomad.variables.get(at) } else { None };
+    (list.entries)().into_iter().filter_map(variable)
 }
 
 fn is_alike(old: &Value, new: &Value, budget: &mut Budget) -> bool {
