@@ -21,7 +21,7 @@ pub(crate) fn run(stage: Option<&str>, build: Build, files: &[OsString]) -> Resu
         Some("oracle") => oracle(),
         Some("install") => site::build(build).and_then(|()| shell::run(&mut node_tests("tests/install", files)?)),
         Some("package") => site::build(build).and_then(|()| package(files)),
-        Some("browser") => site::build(build).and_then(|()| browser(files)),
+        Some("browser") => site::build_site(build).and_then(|()| browser(files)),
         Some(other) => {
             bail!("there is no stage `{other}`; the stages are lint, rust, package, browser, oracle and install")
         }
@@ -39,7 +39,11 @@ fn all(build: Build) -> Result<()> {
     WasmTools::install()?;
     let xtask = std::env::current_exe()?;
     shell::side_by_side(
-        || site::build(build).and_then(|()| package(&[])).and_then(|()| browser(&[])),
+        || {
+            site::build_site(build)?;
+            shell::side_by_side(|| browser(&[]), || site::build_package(build))?;
+            package(&[])
+        },
         || {
             ["lint", "rust"]
                 .into_iter()

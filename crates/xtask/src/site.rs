@@ -9,7 +9,7 @@ use pico_args::Arguments;
 use crate::release::{self, bundle};
 use crate::shell::{command, copy_into, empty_folder, files_under, run};
 use crate::tools;
-use crate::wasm::{ENGINE, PAGE, Profile, RARE, TRANSFER};
+use crate::wasm::{self, ENGINE, PACKAGE_ENGINE, PAGE, Profile, RARE, TRANSFER};
 
 const ASSETS: &str = "dist/assets";
 
@@ -32,7 +32,12 @@ impl Build {
     }
 }
 
+/// Builds the site, and for a release the package too.
 pub(crate) fn build(build: Build) -> Result<()> {
+    build_site(build).and_then(|()| build_package(build))
+}
+
+pub(crate) fn build_site(build: Build) -> Result<()> {
     let profile = match build {
         Build::Release => Profile::Site,
         Build::Quick { .. } => Profile::Quick,
@@ -43,9 +48,6 @@ pub(crate) fn build(build: Build) -> Result<()> {
     };
     tools::install_npm_packages()?;
     profile.build(build == Build::Quick { fresh_engine: false })?;
-    if profile == Profile::Site {
-        write_package()?;
-    }
     write_site(profile)
 }
 
@@ -62,16 +64,21 @@ fn write_site(profile: Profile) -> Result<()> {
     release::finish()
 }
 
-fn write_package() -> Result<()> {
+/// It takes the module of rare functions from the site's build, which comes first.
+pub(crate) fn build_package(build: Build) -> Result<()> {
+    if build != Build::Release {
+        return Ok(());
+    }
+    wasm::build_package_engine()?;
     let package = Path::new("pkg");
     empty_folder(package)?;
     copy_into(package, files_under(Path::new("crates/wadi-wasm/package"))?)?;
     copy_into(package, ["LICENSE-APACHE", "LICENSE-MIT", "crates/wadi-scenario/scenario.schema.json"].map(Into::into))?;
     run(&mut command("node crates/wadi-wasm/types.mjs pkg/types.d.ts"))?;
-    fs::copy(ENGINE.script(Profile::Site), package.join("bindings.js"))?;
+    fs::copy(PACKAGE_ENGINE.script(Profile::Site), package.join("bindings.js"))?;
     fs::copy(RARE.script(Profile::Site), package.join("rare.js"))?;
     // A program hands `init` one file, so that file carries the other module.
-    let [mut engine, rare] = [fs::read(ENGINE.binary(Profile::Site))?, fs::read(RARE.binary(Profile::Site))?];
+    let [mut engine, rare] = [fs::read(PACKAGE_ENGINE.binary(Profile::Site))?, fs::read(RARE.binary(Profile::Site))?];
     engine.extend(custom_section("rare", &rare)?);
     Ok(fs::write(package.join("wadi_bg.wasm"), engine)?)
 }

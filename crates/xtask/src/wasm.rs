@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::Result;
 
@@ -33,12 +34,15 @@ const PACKAGES: &str = "--package wadi-web --package wadi-wasm --package wadi-ra
 pub(crate) struct Module {
     compiled: &'static str,
     name: &'static str,
+    passes: &'static str,
 }
 
-pub(crate) const ENGINE: Module = Module { compiled: "wadi_wasm.wasm", name: "wadi" };
-pub(crate) const RARE: Module = Module { compiled: "wadi_rare.wasm", name: "rare" };
-pub(crate) const PAGE: Module = Module { compiled: "page.wasm", name: "page" };
-pub(crate) const TRANSFER: Module = Module { compiled: "transfer.wasm", name: "transfer" };
+pub(crate) const ENGINE: Module = Module { compiled: "wadi_wasm.wasm", name: "wadi", passes: SHRINKING };
+/// The same source as [`ENGINE`], compiled for speed. wasm-opt only takes the functions' names out.
+pub(crate) const PACKAGE_ENGINE: Module = Module { name: "package", passes: "--strip-debug", ..ENGINE };
+pub(crate) const RARE: Module = Module { compiled: "wadi_rare.wasm", name: "rare", ..ENGINE };
+pub(crate) const PAGE: Module = Module { compiled: "page.wasm", name: "page", ..ENGINE };
+pub(crate) const TRANSFER: Module = Module { compiled: "transfer.wasm", name: "transfer", ..ENGINE };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Profile {
@@ -59,20 +63,26 @@ impl Profile {
         Path::new("target/modules").join(self.name())
     }
 
-    /// Builds every module, or keeps the engine of the last build if there is one.
+    fn cargo(self, tools: &WasmTools, targets: &str) -> Command {
+        let name = self.name();
+        let mut cargo =
+            tools.command(&format!("cargo build {PACKAGES} {targets} --target {WASM_TARGET} --profile {name}"));
+        if self == Self::Site {
+            cargo.args(SMALLER_STD.split(' ')).env("RUSTC_BOOTSTRAP", "1");
+            cargo.arg("--config").arg(format!("target.{WASM_TARGET}.rustflags={SMALLER_CODE:?}"));
+        }
+        cargo
+    }
+
+    /// Builds the site's modules. It can keep the engine of the last build, if there is one.
     pub(crate) fn build(self, keeps_engine: bool) -> Result<()> {
         let tools = WasmTools::install()?;
-        let engine = if keeps_engine && RARE.binary(self).exists() { "" } else { "--lib" };
-        let compile =
-            format!("cargo build {PACKAGES} --bins {engine} --target {WASM_TARGET} --profile {}", self.name());
-        let mut compile = tools.command(&compile);
         if self == Self::Site {
             tools.install_std_source()?;
-            compile.args(SMALLER_STD.split(' ')).env("RUSTC_BOOTSTRAP", "1");
-            compile.arg("--config").arg(format!("target.{WASM_TARGET}.rustflags={SMALLER_CODE:?}"));
         }
+        let targets = if keeps_engine && RARE.binary(self).exists() { "--bins" } else { "--bins --lib" };
         side_by_side(
-            || run(&mut compile),
+            || run(&mut self.cargo(&tools, targets)),
             || {
                 run(&mut command("cargo build --quiet --package wadi-bindgen"))?;
                 if self == Self::Site { tools.install_binaryen() } else { Ok(()) }
@@ -83,6 +93,12 @@ impl Profile {
             || [PAGE, TRANSFER, RARE].iter().try_for_each(|module| module.finish(self, &tools)),
         )
     }
+}
+
+pub(crate) fn build_package_engine() -> Result<()> {
+    let tools = WasmTools::install()?;
+    run(&mut Profile::Site.cargo(&tools, "--lib --config .cargo/for-speed.toml"))?;
+    PACKAGE_ENGINE.finish(Profile::Site, &tools)
 }
 
 impl Module {
@@ -108,7 +124,7 @@ impl Module {
         match profile {
             Profile::Quick => Ok(fs::rename(in_bound(&binary), binary)?),
             Profile::Site => {
-                let mut shrink = tools.command(&format!("wasm-opt {SHRINKING} {WASM_FEATURES}"));
+                let mut shrink = tools.command(&format!("wasm-opt {} {WASM_FEATURES}", self.passes));
                 run(shrink.arg(in_bound(&binary)).arg("-o").arg(binary))
             }
         }
