@@ -154,6 +154,7 @@ impl<'s> Loader<'s> {
             input.scenario.files.entry(name.clone()).or_insert_with(|| text.clone());
         }
         input.scenario.env.extend(settings.env.iter().cloned());
+        settings.target.into_iter().for_each(|target| input.scenario.set_target(target.name().into()));
         settings.assumes_data().into_iter().for_each(|assumes| input.scenario.set_assume_data(assumes));
 
         if input.scenario.mode == Mode::Template {

@@ -16,7 +16,7 @@ use crate::terminal::say;
 use crate::{discover, disk, saving};
 
 /// The fields of a scenario that describe the cluster, as against the work that runs on it.
-const OF_THE_CLUSTER: [&str; 11] = [
+const OF_THE_CLUSTER: [&str; 12] = [
     "placement",
     "acl",
     "sockaddr",
@@ -25,6 +25,7 @@ const OF_THE_CLUSTER: [&str; 11] = [
     "seed",
     "stock_client",
     "enterprise",
+    "target",
     "dispatch_meta",
     "dispatch_payload",
     "masked_kinds",

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use wadi_scenario::{Content, Mode, Report, Status};
+use wadi_scenario::{Content, Mode, Report, Status, Target};
 
 use crate::arguments::Render;
 use crate::loader::Loader;
-use crate::terminal::{print, printable_line};
+use crate::terminal::{print, printable_line, say};
 use crate::{Verdict, diagnostics, saving, shown, steps};
 
 pub(crate) fn run(arguments: &Render) -> Result<Verdict> {
@@ -28,6 +28,14 @@ pub(crate) fn run(arguments: &Render) -> Result<Verdict> {
         diagnostics::print(&input, &report, 1);
         diagnostics::note_assumed(&report);
         steps::note(&report);
+        if let Some(target) = Target::of(&input.scenario).filter(|target| *target != Target::default()) {
+            let retries = target.is_vault_agent() && report.status == Status::Failed;
+            say(&format!(
+                "note: run as {}{}",
+                shown::label(target),
+                if retries { ", which would retry for ever" } else { "" }
+            ));
+        }
     }
     if let Some(folder) = &arguments.out {
         saving::write_within(folder, &files(&report)?)?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use wadi_scenario::{Diagnostic, JOB_FILE, Report, Status, TEMPLATE_FILE};
+use wadi_scenario::{Diagnostic, JOB_FILE, Report, Status, TEMPLATE_FILE, Target};
 
 use crate::input::Input;
 use crate::secrets;
@@ -122,4 +122,9 @@ pub(crate) fn first_few(names: &[String]) -> String {
 /// Such as `1 entry` or `2 entries`.
 pub(crate) fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
+}
+
+/// A target's name, with how far Wadi can be trusted on it.
+pub(crate) fn label(target: Target) -> String {
+    if target.is_recorded() { target.to_string() } else { format!("{target} (read from its source)") }
 }

@@ -6,11 +6,13 @@ use std::fmt::Write;
 use wadi_scenario::{Diagnostic, JOB_FILE, Report, Scenario, Severity, TEMPLATE_FILE};
 
 use crate::explain::problem::{Documented, limits, stored_paths};
+use crate::explain::target;
 use crate::explain::template::absent_data::{
     access, empty_results, environment, files, first_pass, stored_names, unanswered, vault,
 };
 use crate::explain::template::branches;
 use crate::explain::template::output::{empty_blocks, env_file, env_references, format, printing};
+use crate::explain::template::releases;
 use crate::explain::template::syntax::{self, blocks, foreign, habits, literals, names, operators, wrong_language};
 use crate::explain::template::values::{arguments, calls, fields, iteration, key_lists, scope, wrapped};
 use crate::explain::{allowances, job, pack, placement, scenario, steps, stores};
@@ -55,6 +57,7 @@ const SECTIONS: &[(&str, &[Module])] = &[
     ("A pack's templates", &[pack::of_actions]),
     ("The mock data and the settings", &[stores::documented, stored_paths::documented, placement::documented]),
     ("Comments that allow a code", &[allowances::documented]),
+    ("The target", &[releases::documented, target::documented]),
     ("The scenario and Wadi's limits", &[scenario::documented, limits::documented, crate::assume::documented]),
 ];
 

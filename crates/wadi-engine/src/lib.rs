@@ -18,7 +18,10 @@ mod report;
 mod run;
 mod source;
 
-pub use assist::{complete, example_scenario, functions, hover, inspect, view_entry, what_if};
+pub use assist::{
+    compare_targets, complete, example_scenario, example_scenario_on, functions, functions_on, hover, inspect,
+    view_entry, what_if,
+};
 pub use assume::create_missing_data;
 use wadi_scenario::{Report, Scenario};
 use wadi_template::Budget;

@@ -19,8 +19,20 @@ pub struct Host {
     pub address: Option<String>,
     /// What sprig's `env` and `expandenv` read.
     pub env: BTreeMap<String, String>,
+    pub habits: OldHabits,
     pub(crate) chance: Chance,
     pub(crate) slow_answers: SlowAnswers,
+}
+
+/// What older releases of the libraries do differently. The default is the newest.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct OldHabits {
+    pub camel_case_keeps_capitals: bool,
+    /// A map does not take the place of a value of another type.
+    pub merge_spares_other_types: bool,
+    /// The same, in sprig's functions.
+    pub sprig_merge_spares_other_types: bool,
 }
 
 impl Default for Host {
@@ -29,6 +41,7 @@ impl Default for Host {
             now: Time::from_unix(DEFAULT_CLOCK, 0),
             address: None,
             env: BTreeMap::new(),
+            habits: OldHabits::default(),
             chance: Chance::default(),
             slow_answers: SlowAnswers::default(),
         }

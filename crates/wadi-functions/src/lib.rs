@@ -16,7 +16,7 @@ pub mod sprig;
 
 pub use formats::{SyntaxError, json, spew, toml, yaml};
 pub use go::{encoding, grown, path, regexp, strings, time, url};
-pub use host::Host;
+pub use host::{Host, OldHabits};
 use wadi_template::{CallError, Function};
 
 /// Functions that belong together in a reference.

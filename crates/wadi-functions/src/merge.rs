@@ -6,8 +6,24 @@ use crate::cost;
 
 const STEPS_PER_ENTRY: u64 = 15;
 
-/// Changes `target` and gives it back. Without `overwrite`, only its missing and empty entries are filled.
-pub(crate) fn merge(target: &Map, sources: &[Value], overwrite: bool, budget: &mut Budget) -> CallResult {
+/// Which entries of the target give way to those of a source.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Overwrite {
+    /// Only those that are missing or empty.
+    Vacant,
+    /// Those too that the source has no map for.
+    ExceptByMaps,
+    All,
+}
+
+impl Overwrite {
+    pub(crate) fn all(spares_other_types: bool) -> Self {
+        if spares_other_types { Self::ExceptByMaps } else { Self::All }
+    }
+}
+
+/// Changes `target` and gives it back.
+pub(crate) fn merge(target: &Map, sources: &[Value], overwrite: Overwrite, budget: &mut Budget) -> CallResult {
     let mut target = target.clone();
     for source in sources.iter().filter_map(Value::as_map).filter(|source| !source.is_nil()) {
         if target.is_nil() {
@@ -18,7 +34,13 @@ pub(crate) fn merge(target: &Map, sources: &[Value], overwrite: bool, budget: &m
     Ok(target.into())
 }
 
-fn merge_into(target: &Map, source: &Map, overwrite: bool, budget: &mut Budget, depth: usize) -> Result<(), CallError> {
+fn merge_into(
+    target: &Map,
+    source: &Map,
+    overwrite: Overwrite,
+    budget: &mut Budget,
+    depth: usize,
+) -> Result<(), CallError> {
     let depth = limits::deeper(depth)?;
     let (Kind::Map(our_keys, our_values), Kind::Map(their_keys, their_values)) = (target.ty().kind, source.ty().kind)
     else {
@@ -34,9 +56,10 @@ fn merge_into(target: &Map, source: &Map, overwrite: bool, budget: &mut Budget, 
             merge_into(old, new, overwrite, budget, depth)?;
         }
         let is_vacant = !old.indirect().is_true();
-        let replaces = match new {
-            Value::Nil => overwrite,
-            _ => is_vacant || (overwrite && both_maps.is_none()),
+        let replaces = match (&new, overwrite) {
+            (Value::Nil, _) => overwrite != Overwrite::Vacant,
+            (_, Overwrite::Vacant) | (Value::Map(_), Overwrite::ExceptByMaps) => is_vacant,
+            _ => is_vacant || both_maps.is_none(),
         };
         if replaces {
             check_fit("SetMapIndex", their_values, our_values)?;

@@ -37,7 +37,7 @@ pub use functions::{Library, decode_json, encode_json, function_names};
 pub use number::Number;
 pub use scope::Scope;
 pub use source::{Source, Span};
-pub use syntax::{Expr, Reference, is_identifier, parse_expression, parse_file, parse_json_file};
+pub use syntax::{Expr, Reference, early_syntax_error, is_identifier, parse_expression, parse_file, parse_json_file};
 pub use text::{Origin, Piece, Quoting, Text};
 pub use type_expr::TypeSyntax;
 pub use types::{Field, Type};

@@ -7,6 +7,7 @@ use wadi_hcl::{Span, Text};
 use wadi_scenario::{EnvOrigin, Placement};
 use wadi_template::{Budget, Limit};
 
+use crate::environment::keep_known;
 use crate::path::Isolation;
 use crate::ports::{self, Entries, GroupNetwork, Host};
 use crate::{Environment, Group, Job, Section, Setting, Task, TaskFolders, node};
@@ -52,7 +53,9 @@ impl Job {
 
     /// One allocation of each group. `placement` comes from [`Self::place`].
     pub fn allocations<'a>(&'a self, placement: &'a Placement) -> impl Iterator<Item = Allocation<'a>> {
-        let node = Rc::new(node::properties(placement));
+        let mut node = node::properties(placement);
+        keep_known(&mut node, self.target);
+        let node = Rc::new(node);
         let address = placement.node_attributes.get(node::ADDRESS_ATTRIBUTE).map_or("", String::as_str);
         let host = Host { address, dynamic_ports: &placement.dynamic_ports };
         let job_meta: Rc<[_]> = self.meta().into();
@@ -116,6 +119,7 @@ impl Allocation<'_> {
         for (name, value, span) in task_ports.chain(&self.group_ports) {
             env.set(name, value, EnvOrigin::Port, Some(span));
         }
+        keep_known(&mut env.variables, self.job.target);
 
         env.set_expanded(self.meta(task), &BTreeMap::new(), budget)?;
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use wadi_functions::time::parse_duration;
 use wadi_hcl::{Attribute, Block, Error, ErrorKind, Expr, Result, Scope, Type, Value};
+use wadi_scenario::Target;
 use wadi_template::strconv::quote;
 
 use crate::schema::{ArgumentRule, Layout};
@@ -21,9 +22,14 @@ pub(crate) struct Decoder {
     pub(crate) overlooked: Vec<Error>,
     /// The length of the names around the block at hand. Its paths, variables and messages repeat them.
     names_above: usize,
+    target: Target,
 }
 
 impl Decoder {
+    pub(crate) fn of(target: Target) -> Self {
+        Self { target, ..Self::default() }
+    }
+
     pub(crate) fn job(&mut self, block: &Block, scope: &Scope) -> Section {
         self.section(block.clone(), "job", scope)
     }
@@ -54,7 +60,8 @@ impl Decoder {
     }
 
     fn fill(&mut self, section: &mut Section, layout: &Layout, scope: &Scope) {
-        let content = section.block.body.content(&layout.schema(), &mut self.errors);
+        let names = layout.names_on(self.target);
+        let content = section.block.body.content(&names.schema(), &mut self.errors);
 
         for attribute in content.attributes {
             let Some(rule) = layout.rule(&attribute.name) else { continue };
@@ -64,8 +71,8 @@ impl Decoder {
             };
             self.keep(section, attribute, value);
         }
-        let names = [Some(section.label()), section.string("id"), section.string("namespace")];
-        let own_names: usize = names.into_iter().flatten().map(str::len).sum();
+        let own = [Some(section.label()), section.string("id"), section.string("namespace")];
+        let own_names: usize = own.into_iter().flatten().map(str::len).sum();
         self.names_above += own_names;
         self.add_children(section, content.blocks, layout, scope);
         self.names_above -= own_names;
@@ -75,7 +82,9 @@ impl Decoder {
         let mut firsts: BTreeMap<String, Block> = BTreeMap::new();
         for written in written {
             let blocks = match *written.name == *Block::DYNAMIC.0 {
-                true => self.note(written.expand(layout.block_types(), scope)).unwrap_or_default(),
+                true => {
+                    self.note(written.expand(layout.names_on(self.target).block_types(), scope)).unwrap_or_default()
+                }
                 false => vec![(written, scope.clone())],
             };
             for (block, scope) in blocks {

@@ -5,10 +5,32 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use wadi_hcl::Span;
-use wadi_scenario::EnvOrigin;
+use wadi_scenario::{Change, EnvOrigin, Target};
 use wadi_template::{Budget, Limit};
 
 use crate::node;
+
+/// How the names begin that only newer clients set.
+const DATED_NAMES: [(&str, Change); 6] = [
+    ("NOMAD_ALLOC_INTERFACE_", Change::AllocationAddresses),
+    ("NOMAD_ALLOC_IP_", Change::AllocationAddresses),
+    ("NOMAD_ALLOC_ADDR_", Change::AllocationAddresses),
+    ("NOMAD_IPv", Change::AddressFamilies),
+    ("node.pool", Change::NodePool),
+    ("NOMAD_UNIX_ADDR", Change::UnixAddress),
+];
+
+/// The change that a client needs to set a variable or a property of this name.
+pub fn change_that_sets(name: &str) -> Option<Change> {
+    DATED_NAMES.iter().find(|(start, _)| name.starts_with(start)).map(|(_, change)| *change)
+}
+
+/// Drops the names that the target does not set.
+pub(crate) fn keep_known<T>(names: &mut BTreeMap<String, T>, target: Target) {
+    if !DATED_NAMES.iter().all(|(_, change)| target.has(*change)) {
+        names.retain(|name, _| change_that_sets(name).is_none_or(|change| target.has(change)));
+    }
+}
 
 /// A variable's value and what set it.
 #[derive(Clone, Debug)]

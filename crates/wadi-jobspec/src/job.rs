@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use wadi_hcl::{Block, Result, Scope};
+use wadi_scenario::Target;
 
 use crate::launch::Child;
 use crate::path::Isolation;
@@ -17,6 +18,7 @@ pub struct Job {
     pub name: String,
     pub namespace: String,
     pub groups: Vec<Group>,
+    pub(crate) target: Target,
     pub(crate) region: String,
     /// What runs in the place of a periodic or parameterized job.
     pub(crate) child: Option<Child>,
@@ -56,7 +58,7 @@ impl Inherited {
 }
 
 impl Job {
-    pub(crate) fn new(section: Section, scope: &Scope) -> Result<Self> {
+    pub(crate) fn new(section: Section, target: Target, scope: &Scope) -> Result<Self> {
         let (from_job, mut groups) = (Inherited::of(&section), Vec::new());
         for task in section.children("task") {
             let tasks = vec![Task::new(task, &Inherited::default(), &from_job, scope)?];
@@ -75,7 +77,7 @@ impl Job {
         let named = |argument: &str| section.string(argument).unwrap_or(section.label()).to_owned();
         let namespace = section.text_or("namespace", "default").to_owned();
         let region = section.text_or("region", node::REGION).to_owned();
-        Ok(Self { id: named("id"), name: named("name"), namespace, groups, region, child: None, section })
+        Ok(Self { id: named("id"), name: named("name"), namespace, groups, target, region, child: None, section })
     }
 
     /// The job in which a template without a jobspec runs: `example`, with group `app` and docker task `main`.
@@ -89,10 +91,16 @@ impl Job {
             name: "example".to_owned(),
             namespace: "default".to_owned(),
             groups,
+            target: Target::default(),
             region: node::REGION.to_owned(),
             child: None,
             section: empty(),
         }
+    }
+
+    /// The same job, on a client of another release.
+    pub fn on(self, target: Target) -> Self {
+        Self { target, ..self }
     }
 }
 

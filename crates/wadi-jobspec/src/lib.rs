@@ -16,6 +16,7 @@ mod allocation;
 mod condition;
 mod decode;
 mod driver;
+mod early_wording;
 mod environment;
 mod field;
 mod job;
@@ -38,17 +39,17 @@ use std::collections::BTreeMap;
 
 pub use allocation::Allocation;
 pub use driver::{Start, StartInput};
-pub use environment::{Environment, Setting, references};
+pub use environment::{Environment, Setting, change_that_sets, references};
 pub use job::{Group, Job, Task};
 pub use objection::{Objection, Remedy, Topic};
 pub use path::{Mounts, TaskFile, TaskFolders};
 pub use problem::{Problem, ProblemKind, Rejection, Rule, VariableFlaw};
-pub use schema::{Term, homes_of, terms_in};
+pub use schema::{Dating, Term, dating_of, homes_of, terms_in};
 pub use secret::{SecretSource, secret_source};
 pub use section::{Argument, Section};
 pub use variables::{SetBy, Variable};
 use wadi_hcl::{Body, Error, ErrorKind, Schema, Scope, Source, Value};
-use wadi_scenario::Scenario;
+use wadi_scenario::{Scenario, Target};
 use wadi_template::Budget;
 
 /// A jobspec with what `nomad job run` is given beside it.
@@ -74,6 +75,7 @@ pub struct Parsed {
 /// What a scenario says of the cluster, and of the launch of a periodic or parameterized job.
 #[derive(Clone, Debug, Default)]
 pub struct Circumstances {
+    target: Target,
     enterprise: bool,
     stock_client: bool,
     clock: Option<String>,
@@ -82,8 +84,9 @@ pub struct Circumstances {
 }
 
 impl Circumstances {
-    pub fn of(scenario: &Scenario) -> Self {
+    pub fn of(scenario: &Scenario, target: Target) -> Self {
         Self {
+            target,
             enterprise: scenario.enterprise(),
             stock_client: scenario.stock_client(),
             clock: scenario.clock.clone(),
@@ -102,11 +105,13 @@ pub fn parse(submission: &Submission, budget: &mut Budget) -> Parsed {
 pub fn submit(submission: &Submission, circumstances: &Circumstances, budget: &mut Budget) -> (Parsed, Vec<Objection>) {
     let constants = Scope::on_budget(budget.clone());
     let (mut variables, mut overlooked, mut objections) = (Vec::new(), Vec::new(), Vec::new());
-    let job = read(submission, &constants, &mut variables, &mut overlooked).and_then(|mut job| {
-        validate::check(&job, circumstances, &constants, &mut objections)?;
-        job.launch(circumstances, &mut objections)?;
-        Ok(job)
-    });
+    let written = read(submission, circumstances.target, &constants, &mut variables, &mut overlooked);
+    let job =
+        written.map_err(|rejection| early_wording::reword(rejection, circumstances.target)).and_then(|mut job| {
+            validate::check(&job, circumstances, &constants, &mut objections)?;
+            job.launch(circumstances, &mut objections)?;
+            Ok(job)
+        });
     *budget = constants.use_budget(|left| left.clone());
     (Parsed { variables, overlooked, job }, objections)
 }
@@ -124,6 +129,7 @@ pub fn is_json(text: &str) -> bool {
 
 fn read(
     submission: &Submission,
+    target: Target,
     constants: &Scope,
     variables: &mut Vec<Variable>,
     overlooked: &mut Vec<Error>,
@@ -135,8 +141,11 @@ fn read(
     };
     let mut errors = Vec::new();
     let top = parse_syntax(submission.name, submission.text)?.content(&TOP, &mut errors);
+    if let Some(error) = early_wording::refused_syntax(submission.name, submission.text, target) {
+        return Err(error.into());
+    }
     Rejection::unless_empty(errors)?;
-    variables::collect(&top, submission, constants, variables)?;
+    variables::collect(&top, submission, target, constants, variables)?;
 
     let var =
         Value::object(variables.iter().filter_map(|variable| Some((variable.name.clone(), variable.value()?.clone()))));
@@ -148,10 +157,10 @@ fn read(
         let error = Error::unplaced(ErrorKind::Structure, "Missing job block", "A job block is required");
         Problem::about(ProblemKind::MissingJob, &error, None)
     })?;
-    let mut decoder = decode::Decoder::default();
+    let mut decoder = decode::Decoder::of(target);
     let section = decoder.job(first, &scope);
     decoder.errors.extend(blocks.next().map(|second| decode::repeated(first, second)));
     *overlooked = decoder.overlooked;
     Rejection::unless_empty(decoder.errors)?;
-    Ok(Job::new(section, &scope)?)
+    Ok(Job::new(section, target, &scope)?)
 }

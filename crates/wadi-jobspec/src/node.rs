@@ -16,7 +16,7 @@ pub(crate) const MEGAHERTZ_PER_CORE: i64 = 2500;
 pub(crate) const DEFAULT_CPU: i64 = 100;
 pub(crate) const DEFAULT_MEMORY: i64 = 300;
 
-const ATTRIBUTES: [(&str, &str); 17] = [
+const ATTRIBUTES: [(&str, &str); 16] = [
     ("cpu.arch", "amd64"),
     ("cpu.frequency", "2500"),
     ("cpu.numcores", "4"),
@@ -29,7 +29,6 @@ const ATTRIBUTES: [(&str, &str); 17] = [
     ("kernel.version", "6.8.0"),
     ("memory.totalbytes", "17179869184"),
     ("nomad.service_discovery", "true"),
-    ("nomad.version", "1.11.3"),
     ("os.name", "ubuntu"),
     ("os.version", "24.04"),
     ("unique.advertise.address", "127.0.0.1:4646"),
@@ -85,9 +84,13 @@ pub(crate) fn complete(placement: &mut Placement, job: &Job) {
     let (datacenter, name) = (or(placement.datacenter(), &|| datacenter(job)), or(placement.node_name(), &name));
     placement.set_region(or(placement.region(), &|| job.region.clone()));
     placement.set_node_pool(or(placement.node_pool(), &pool));
-    for (attribute, value) in
-        [("consul.datacenter", &datacenter), ("unique.consul.name", &name), ("unique.hostname", &name)]
-    {
+    let version = job.target.release().to_string();
+    for (attribute, value) in [
+        ("consul.datacenter", &datacenter),
+        ("nomad.version", &version),
+        ("unique.consul.name", &name),
+        ("unique.hostname", &name),
+    ] {
         placement.node_attributes.entry(attribute.to_owned()).or_insert_with(|| value.clone());
     }
     placement.set_datacenter(datacenter);

@@ -108,7 +108,7 @@ impl Rejection {
     /// Printing a problem's place takes time, and no one reads a longer list.
     pub(crate) const MOST_PROBLEMS: usize = 50;
 
-    fn new(problems: Vec<Problem>) -> Self {
+    pub(crate) fn new(problems: Vec<Problem>) -> Self {
         Self {
             message: problems.iter().map(|problem| problem.message.as_str()).collect::<Vec<_>>().join("\n"),
             problems,

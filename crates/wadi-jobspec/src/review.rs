@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Arguments;
 
 use wadi_hcl::{Error, Scope, Span};
+use wadi_scenario::Target;
 
 use crate::objection::Site;
 use crate::{Objection, Rejection, Topic};
@@ -37,6 +38,7 @@ pub(crate) struct Review {
     /// The errors of the innermost list, each with the number of objections that there were once it was complete.
     lines: Vec<(String, usize)>,
     pub(crate) scope: Scope<'static>,
+    pub(crate) target: Target,
     /// Why Wadi gave up, if it did.
     pub(crate) limit: Option<Error>,
     pub(crate) group: Option<String>,

@@ -52,6 +52,9 @@ functions! {
             return Ok("".into());
         }
         let (path, reads) = (path.lossy().into_owned(), call.state::<Reads>());
+        if reads.servers.conduct.reads_any_file {
+            return ask(call, Dependency::File { path: path.trim().to_owned() }, "".into());
+        }
         check_reach(&reads.files, reads.sandbox.as_ref(), path.trim())?;
         ask(call, Dependency::File { path }, "".into())
     }
@@ -94,11 +97,11 @@ fn is_folder(files: &Files, name: &str) -> bool {
 }
 
 #[inline(never)]
-pub(crate) fn fetch(files: &Files, path: &str) -> Answer {
+pub(crate) fn fetch(files: &Files, path: &str, is_sandboxed: bool) -> Answer {
     match files.get(&*served_path(path)) {
         Some(text) => Ok(Data::bare(text.into())),
-        // The sandbox check trims the path, and the read does not.
-        None if path != path.trim() => {
+        // The sandbox check trims the path and the read does not. Without a sandbox, nothing has been checked.
+        None if path != path.trim() || !is_sandboxed && !is_folder(files, served_path(path).trim_end_matches('/')) => {
             Err(Problem::failed(FailureKind::BadRequest, format_args!("stat {path}: no such file or directory")))
         }
         None => Err(Problem::failed(FailureKind::Folder, format_args!("read {path}: is a directory"))),

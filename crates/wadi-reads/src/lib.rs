@@ -33,7 +33,7 @@ pub use consul::scope::ConsulScope;
 pub use dependency::{Dependency, HealthQuery, VariableQuery};
 pub use files::{Files, Sandbox};
 pub use reads::{Changes, Read, ReadState, Reads, Watched};
-pub use servers::Servers;
+pub use servers::{Conduct, Servers};
 
 /// The Go types that explanations tell apart.
 pub mod types {

@@ -1,9 +1,10 @@
 //! The grammar that Consul's and Nomad's queries share, such as `tag.name?partition=p@dc~near|filter`.
 
+use wadi_template::Call;
 use wadi_template::strconv::quote;
 
-use crate::ConsulScope;
 use crate::consul::scope::Names;
+use crate::{ConsulScope, Reads};
 
 /// Reads a query from left to right. A malformed part shows only at [`finish`](Self::finish).
 pub(crate) struct Scanner<'a> {
@@ -94,32 +95,33 @@ pub(crate) fn invalid_format(label: &str, query: &str) -> String {
 impl RawScope<'_> {
     /// The scope of a query that accepts `peer` and `sameness-group` but makes no use of them.
     #[inline]
-    pub(crate) fn local(self) -> Result<ConsulScope, String> {
+    pub(crate) fn local(self, call: &mut Call<'_>) -> Result<ConsulScope, String> {
         if self.parameters.is_empty() && self.datacenter.is_empty() {
             return Ok(ConsulScope::default());
         }
-        Ok(Names { peer: String::new(), sameness_group: String::new(), ..self.names()? }.into())
+        Ok(Names { peer: String::new(), sameness_group: String::new(), ..self.names(call)? }.into())
     }
 
-    pub(crate) fn checked(self) -> Result<ConsulScope, String> {
-        self.names().map(ConsulScope::from)
+    pub(crate) fn checked(self, call: &mut Call<'_>) -> Result<ConsulScope, String> {
+        self.names(call).map(ConsulScope::from)
     }
 
-    pub(crate) fn names(self) -> Result<Names, String> {
+    pub(crate) fn names(self, call: &mut Call<'_>) -> Result<Names, String> {
         let mut scope = Names { datacenter: self.datacenter.to_owned(), ..Names::default() };
         // From the end, since the first of two values counts.
         for parameter in self.parameters.rsplit('&').filter(|parameter| !parameter.is_empty()) {
             let (name, value) = parameter.split_once('=').unwrap_or((parameter, ""));
+            let knows_groups = !call.state::<Reads>().servers.conduct.lacks_sameness_groups;
             *match name {
                 "ns" => &mut scope.namespace,
                 "peer" => &mut scope.peer,
                 "partition" => &mut scope.partition,
-                "sameness-group" => &mut scope.sameness_group,
+                "sameness-group" if knows_groups => &mut scope.sameness_group,
                 _ => {
                     let (label, name, all) = (self.label, quote(name), quote(self.parameters));
+                    let more = if knows_groups { ",sameness-group" } else { "" };
                     return Err(format!(
-                        "{label}: invalid query parameter key {name} in query {all}: \
-                         supported keys: ns,peer,partition,sameness-group"
+                        "{label}: invalid query parameter key {name} in query {all}: supported keys: ns,peer,partition{more}"
                     ));
                 }
             } = value.to_owned();

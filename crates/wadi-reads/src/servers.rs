@@ -15,7 +15,23 @@ pub struct Servers {
     pub(crate) stores: Arc<Stores>,
     /// The task's datacenter and region, where they are not the default.
     place: Option<Rc<(String, String)>>,
+    pub(crate) conduct: Conduct,
     indexes: Rc<Indexes>,
+}
+
+/// Where the tool that reads, or its servers, differ from Nomad 1.11.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Conduct {
+    pub lacks_sameness_groups: bool,
+    pub lacks_vault_subkeys: bool,
+    /// A variable that the ACLs deny looks absent.
+    pub hides_denied_variables: bool,
+    /// `nomadVar` gives the map itself, and no pointer to it.
+    pub gives_variables_as_maps: bool,
+    pub chooses_services_by_sha256: bool,
+    /// `file` has no sandbox, so a wrong path shows only when it is fetched.
+    pub reads_any_file: bool,
 }
 
 #[derive(Default)]
@@ -31,7 +47,11 @@ struct Indexes {
 
 impl Servers {
     pub fn new(stores: Arc<Stores>) -> Self {
-        Self { stores, place: None, indexes: Rc::default() }
+        Self { stores, ..Self::default() }
+    }
+
+    pub fn with_conduct(self, conduct: Conduct) -> Self {
+        Self { conduct, ..self }
     }
 
     /// The same servers, as a task in a datacenter and a region reaches them.

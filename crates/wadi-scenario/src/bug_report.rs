@@ -1,8 +1,8 @@
 //! A reproduction in Markdown. Whatever a person typed stands in code spans or fences that it cannot close.
 
-use crate::{Content, Diagnostic, Mode, Report, Scenario, Severity, Status};
+use crate::{Content, Diagnostic, Mode, Report, Scenario, Severity, Status, Target};
 
-/// The releases whose behaviour Wadi reproduces.
+/// The releases whose behaviour the default target reproduces.
 const MODELLED: &str = "Nomad 1.11.3 (consul-template 0.41.4, Go 1.26)";
 /// The nomad-pack whose behaviour pack mode reproduces.
 const MODELLED_PACK: &str = "nomad-pack at commit 027bb9c";
@@ -29,7 +29,13 @@ pub fn bug_report(scenario: &Scenario, report: &Report, link: &str) -> String {
         outcome(&format!("### Outcome of {}", span(name)), job, &mut blocks);
     }
     steps(scenario, report, &mut blocks);
-    blocks.push(format!("Rendered by Wadi {}, which models {MODELLED}{pack}.", env!("CARGO_PKG_VERSION")));
+    let modelled = match Target::of(scenario) {
+        Some(target) if target == Target::default() => MODELLED.to_owned(),
+        Some(target) if target.is_recorded() => target.to_string(),
+        Some(target) => format!("{target} from its source"),
+        None => format!("no target {}", span(&scenario.target())),
+    };
+    blocks.push(format!("Rendered by Wadi {}, which models {modelled}{pack}.", env!("CARGO_PKG_VERSION")));
     blocks.join("\n\n") + "\n"
 }
 

@@ -15,6 +15,7 @@ mod report;
 mod scenario;
 mod stages;
 mod steps;
+mod target;
 mod unread;
 
 pub use bug_report::bug_report;
@@ -30,6 +31,7 @@ pub use scenario::{
 };
 pub use stages::changed_entries;
 pub use steps::{Accident, Consequence, Effect, MAX_SCENARIO_STEPS, Step, StepError, StepReport};
+pub use target::{Change, Release, Target, TargetDifference};
 
 /// The scenario's JSON Schema.
 pub const JSON_SCHEMA: &str = include_str!("../scenario.schema.json");

@@ -14,6 +14,9 @@ use crate::{Diagnostic, JobReport, PackReport, PatchOperation, Place, StepReport
 #[non_exhaustive]
 pub struct Report {
     pub status: Status,
+    /// The name of the target that the scenario was run as. The reports of a pack's jobs have none.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub target: String,
     /// Rendered text by path.
     pub files: BTreeMap<String, Content>,
     /// By `GROUP/TASK`, the variables that `env = true` templates set.

@@ -51,6 +51,9 @@ record! {
             plugins: BTreeMap<String, String>,
         }
         added {
+            /// The tool to run as: `nomad-1.7`, `nomad-1.8`, `nomad-1.9`, `nomad-1.10`, `nomad-1.11`, `nomad-2.0` or
+            /// `vault-agent`. When absent, `nomad-1.11`.
+            target, set_target: String,
             /// Whether the client has Nomad's default settings. If so, a task fails when it needs another setting,
             /// such as host volumes. If not, that is only a hint.
             stock_client, set_stock_client: bool,

@@ -31,6 +31,6 @@ pub use limits::{Budget, Limit};
 pub use span::Span;
 pub use states::States;
 pub use syntax::{Delimiters, ParseError};
-pub use templates::Templates;
+pub use templates::{Language, Templates};
 pub use types::{Field, Kind, Ty, Type};
 pub use value::{Channel, CycleGuard, List, Map, Object, Str, Value};

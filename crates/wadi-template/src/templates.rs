@@ -12,6 +12,15 @@ pub struct Templates {
     /// By the number of their name. A name that is only called has none.
     defined: Vec<Option<Template>>,
     pub(crate) numbering: Numbering,
+    pub(crate) language: Language,
+}
+
+/// What an older Go lacks. The default is the newest, which lacks nothing.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Language {
+    pub lacks_else_with: bool,
+    pub lacks_range_over_integer: bool,
 }
 
 /// Names and nodes get numbers while they are parsed, so that execution looks nothing up by string.
@@ -38,6 +47,10 @@ impl Numbers {
 }
 
 impl Templates {
+    pub fn in_language(language: Language) -> Self {
+        Self { language, ..Self::default() }
+    }
+
     /// Adds the template `name` and those that its text defines. They replace earlier ones, unless they are empty.
     #[inline(never)]
     pub fn parse(
@@ -48,7 +61,7 @@ impl Templates {
         functions: FunctionLookup<'_>,
     ) -> Result<(), Box<ParseError>> {
         let source = Rc::new(Source { name: name.to_owned(), text: text.to_owned() });
-        let parsed = Parser::parse(&source, delimiters, functions, &mut self.numbering)?;
+        let parsed = Parser::parse(&source, delimiters, functions, self.language, &mut self.numbering)?;
         self.defined.resize_with(self.numbering.templates.len(), || None);
         for (number, template) in parsed {
             if self.defined[number].is_none() || !template.is_empty() {

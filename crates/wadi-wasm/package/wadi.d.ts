@@ -1,4 +1,4 @@
-import type { Accident, Completions, EntryView, Fix, FunctionInfo, Hover, Inspection, Mode, Report, Scenario } from "./types.js";
+import type { Accident, Completions, EntryView, Fix, FunctionInfo, Hover, Inspection, Mode, Report, Scenario, TargetDifference } from "./types.js";
 
 export * from "./types.js";
 
@@ -21,7 +21,9 @@ export function complete(scenario: Scenario | string, file: string, offset: numb
 export function createMissingData(scenario: Scenario | string): Fix | undefined;
 /** The store entry at a JSON Pointer, as a template sees it. */
 export function viewEntry(scenario: Scenario | string, pointer: string): EntryView | undefined;
-/** The functions that a mode's templates can call. */
-export function functions(mode: Mode): FunctionInfo[];
+/** The targets on which a scenario has another verdict or other rendered bytes than on its own, and why. */
+export function compareTargets(scenario: Scenario | string): TargetDifference[];
+/** The functions that a mode's templates can call on a target. */
+export function functions(mode: Mode, target?: string): FunctionInfo[];
 /** A scenario that renders a function's example. */
-export function exampleScenario(name: string, mode?: Mode): Scenario | undefined;
+export function exampleScenario(name: string, mode?: Mode, target?: string): Scenario | undefined;

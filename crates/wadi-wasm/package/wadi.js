@@ -1,7 +1,7 @@
 import loadEngine, { connectRare, initSync as startEngine } from "./bindings.js";
 import loadRare, { answer, initSync as startRare } from "./rare.js";
 
-export { complete, createMissingData, exampleScenario, functions, hover, inspect, render, viewEntry, whatIf } from "./bindings.js";
+export { compareTargets, complete, createMissingData, exampleScenario, functions, hover, inspect, render, viewEntry, whatIf } from "./bindings.js";
 
 const files = globalThis.process?.getBuiltinModule?.("node:fs");
 

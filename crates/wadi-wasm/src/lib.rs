@@ -1,7 +1,7 @@
 //! The JavaScript API. `package/wadi.d.ts` declares its functions, and `types.mjs` generates their types.
 
 use serde::Serialize;
-use wadi_scenario::Scenario;
+use wadi_scenario::{Scenario, Target};
 use wasm_bindgen::prelude::*;
 
 type Answer = Result<JsValue, JsValue>;
@@ -42,6 +42,11 @@ fn read(scenario: &JsValue) -> Result<Scenario, JsValue> {
     let text = if scenario.is_string() { scenario.clone() } else { js_sys::JSON::stringify(scenario)?.into() };
     let text = String::from_utf8(ENCODER.with(|encoder| encoder.encode(&text))).map_err(JsError::from)?;
     Scenario::from_json(&text).map_err(|error| JsError::from(error).into())
+}
+
+/// Anything but text means the default, so that `modes.map(functions)` works.
+fn target_named(name: &JsValue) -> Result<Target, JsError> {
+    Target::named(&name.as_string().unwrap_or_default()).ok_or_else(|| JsError::new("there is no such target"))
 }
 
 fn plain(answer: &impl Serialize) -> Answer {
@@ -87,13 +92,22 @@ pub fn view_entry(scenario: &JsValue, pointer: &str) -> Answer {
     optional(wadi_engine::view_entry(&read(scenario)?, pointer))
 }
 
+#[wasm_bindgen(js_name = compareTargets)]
+pub fn compare_targets(scenario: &JsValue) -> Answer {
+    plain(&wadi_engine::compare_targets(&read(scenario)?, Target::ALL))
+}
+
 #[wasm_bindgen]
-pub fn functions(mode: JsValue) -> Answer {
-    plain(&wadi_engine::functions(serde_wasm_bindgen::from_value(mode)?))
+pub fn functions(mode: JsValue, target: JsValue) -> Answer {
+    plain(&wadi_engine::functions_on(target_named(&target)?, serde_wasm_bindgen::from_value(mode)?))
 }
 
 #[wasm_bindgen(js_name = exampleScenario)]
-pub fn example_scenario(function: &str, mode: JsValue) -> Answer {
-    wadi_engine::example_scenario(function, serde_wasm_bindgen::from_value::<Option<_>>(mode)?.unwrap_or_default())
-        .map_or(Ok(JsValue::UNDEFINED), |scenario| js_sys::JSON::parse(&scenario.to_json()))
+pub fn example_scenario(function: &str, mode: JsValue, target: JsValue) -> Answer {
+    wadi_engine::example_scenario_on(
+        target_named(&target)?,
+        function,
+        serde_wasm_bindgen::from_value::<Option<_>>(mode)?.unwrap_or_default(),
+    )
+    .map_or(Ok(JsValue::UNDEFINED), |scenario| js_sys::JSON::parse(&scenario.to_json()))
 }

@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use wadi_scenario::Masking;
+use wadi_scenario::{Masking, Target};
 
 pub(crate) use self::settings::{Kind, ProjectChoice, Settings};
 
@@ -83,6 +83,10 @@ pub(crate) struct Check {
     /// Like --fix, but also apply the fixes that guess at the meaning
     #[arg(long)]
     pub(crate) unsafe_fixes: bool,
+    /// List only the inputs whose verdict or rendered files would change on this target, and say why
+    #[arg(long, value_name = "TARGET", value_parser = settings::target())]
+    #[arg(conflicts_with_all = ["fix", "unsafe_fixes", "deny_warnings"])]
+    pub(crate) upgrade_to: Option<Target>,
     /// The file that standard input stands in for
     #[arg(long, value_name = "PATH")]
     pub(crate) stdin_filename: Option<PathBuf>,

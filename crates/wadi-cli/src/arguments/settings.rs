@@ -2,13 +2,17 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use wadi_scenario::{Mode, Options};
+use wadi_scenario::{Mode, Options, Target};
 
 /// What is added to an input to make its scenario.
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Inputs")]
 pub(crate) struct Settings {
+    /// The version of Nomad to run as, or Vault Agent. Without it, that of the project file or the scenario, or nomad-1.11
+    #[arg(long, value_parser = target())]
+    pub(crate) target: Option<Target>,
     /// Mock data: a stores file, a scenario, or anything that import reads without a Vault path
     #[arg(long, value_name = "FILE")]
     pub(crate) stores: Vec<PathBuf>,
@@ -137,6 +141,11 @@ impl Settings {
             _ => None,
         }
     }
+}
+
+pub(super) fn target() -> impl TypedValueParser<Value = Target> {
+    let names = PossibleValuesParser::new(Target::ALL.iter().map(|target| target.name()));
+    names.try_map(|name| Target::named(&name).ok_or("no such target"))
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

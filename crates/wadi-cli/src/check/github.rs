@@ -18,6 +18,10 @@ pub(super) fn unused(Unused { file, line, title }: &Unused) -> String {
     format!("::notice file={},line={line},title={UNUSED}::{}\n", property(file), data(title))
 }
 
+pub(super) fn changed(label: &str, title: &str, reasons: &[String]) -> String {
+    format!("::error file={},title={}::{}\n", property(label), property(title), data(&reasons.join("\n")))
+}
+
 pub(super) fn unusable(path: &Path, error: &anyhow::Error) -> String {
     format!("::error file={}::{}\n", property(&disk::label(path)), data(&format!("{error:#}")))
 }

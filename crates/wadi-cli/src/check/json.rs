@@ -30,7 +30,7 @@ pub(super) fn result(checked: &Checked) -> Value {
     json!({
         "path": input.label, "passed": cause.is_none(), "cause": cause.map(|cause| cause.name()), "status": report.status,
         "message": report.message, "missing": report.missing, "jobs": jobs, "diagnostics": diagnostics, "fixed": fixed,
-        "assumed": report.assumed.len(), "never_ran": never_ran, "steps": steps::as_json(report),
+        "target": report.target, "assumed": report.assumed.len(), "never_ran": never_ran, "steps": steps::as_json(report),
     })
 }
 

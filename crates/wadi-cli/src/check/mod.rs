@@ -5,6 +5,7 @@ mod github;
 mod json;
 mod short;
 mod summary;
+mod upgrade;
 
 use std::path::{Path, PathBuf};
 
@@ -47,6 +48,9 @@ pub(crate) fn run(arguments: &Check) -> Result<Verdict> {
     let mut output = Output { arguments, summary: Summary::default(), results: Vec::new() };
     let survey = Survey::of(&paths, &mut loader)
         .unwrap_or_else(|error| Survey { unusable: vec![(paths[0].clone(), error)], ..Survey::default() });
+    if let Some(target) = arguments.upgrade_to {
+        return upgrade::run(arguments, target, &survey, &mut loader);
+    }
     for path in &survey.inputs {
         match loader.load(path).and_then(|input| check(input, arguments)) {
             Ok(checked) => output.checked(checked)?,

@@ -1,6 +1,8 @@
 //! The last lines of a check: how many inputs failed and why, and what was not checked.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use wadi_scenario::Target;
 
 use wadi_scenario::{Diagnostic, Report, Severity};
 
@@ -34,8 +36,9 @@ impl Cause {
         }
     }
 
-    fn words(self) -> &'static str {
+    fn words(self, has_vault_agent: bool) -> &'static str {
         match self {
+            Self::Fault if has_vault_agent => "would fail; where Nomad kills a task, Vault Agent retries for ever",
             Self::Fault => "would fail in Nomad",
             Self::AbsentData => "failed only for lack of mock data; --assume-data fills in placeholders",
             Self::Warnings => "failed only for warnings",
@@ -48,6 +51,9 @@ impl Cause {
 #[derive(Default)]
 pub(super) struct Summary {
     passed: usize,
+    /// Those that inputs were run as, by their labels.
+    targets: BTreeSet<String>,
+    has_vault_agent: bool,
     failed: BTreeMap<Cause, usize>,
     /// Inputs that were given placeholders.
     assumed: usize,
@@ -63,6 +69,10 @@ impl Summary {
         match checked.cause {
             Some(cause) => self.fail(cause),
             None => self.passed += 1,
+        }
+        if let Some(target) = Target::of(&checked.input.scenario) {
+            self.targets.insert(shown::label(target));
+            self.has_vault_agent |= target.is_vault_agent();
         }
         self.assumed += usize::from(!checked.report.assumed.is_empty());
         self.never_ran += checked.never_ran().count();
@@ -109,7 +119,10 @@ impl Summary {
         };
         let skipped_part = if skipped > 0 { format!(", {skipped} skipped") } else { String::new() };
         say(&format!("{} passed, {} failed{skipped_part}", self.passed, self.failed.values().sum::<usize>()));
-        self.failed.iter().for_each(|(cause, count)| line(*count, format!("{count} {}", cause.words())));
+        self.failed
+            .iter()
+            .for_each(|(cause, count)| line(*count, format!("{count} {}", cause.words(self.has_vault_agent))));
+        line(self.targets.len(), format!("checked as {}", Vec::from_iter(self.targets.iter().cloned()).join(" and ")));
         line(
             self.assumed,
             format!("{} placeholders for absent data", counted(self.assumed, "input got", "inputs got")),

@@ -9,7 +9,7 @@ use anyhow::{Error, Result, anyhow};
 use serde_json::Value;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
-use wadi_scenario::{ScenarioError, Status};
+use wadi_scenario::{ScenarioError, Status, Target};
 
 use super::{DataSet, Globs, Project, Setup, Usage};
 use crate::disk;
@@ -157,6 +157,10 @@ impl Reader<'_> {
             ScenarioError::Malformed { reason, .. } => self.error(offset, format!("in `{name}`: {reason}")),
             other => self.error(offset, other),
         })?;
+        if Target::of(&scenario).is_none() {
+            let names: Vec<_> = Target::ALL.iter().map(|target| target.name()).collect();
+            return Err(self.expected(item, &format!("one of the targets {}", names.join(", "))));
+        }
         let Some(unknown) = scenario.unknown_fields().into_iter().next() else { return Ok(fields) };
         Err(match item.get_ref().get(unknown.name.as_str()) {
             Some(inner) if unknown.name != name => {

@@ -14,6 +14,7 @@ mod search;
 mod secrets;
 mod snapshots;
 mod steps;
+mod targets;
 
 use std::fs;
 use std::io::Write;

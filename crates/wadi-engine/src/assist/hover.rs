@@ -1,11 +1,11 @@
 //! What stands under the cursor.
 
 use wadi_scenario::assist::Hover;
-use wadi_scenario::{Mode, Scenario};
+use wadi_scenario::{Mode, Scenario, Target};
 use wadi_template::syntax::is_name_char;
 use wadi_template::{Budget, Record, Span};
 
-use super::{functions, jobspec, pack, reference, sample, template_at, traced};
+use super::{functions_on, jobspec, pack, reference, sample, template_at, traced};
 use crate::dialect::Dialect;
 use crate::explain::template::view::Outline;
 use crate::run::TaskTemplate;
@@ -69,7 +69,9 @@ fn function_by_name(scenario: &Scenario, file: &str, offset: usize) -> Option<(L
         _ => return None,
     };
     let is_word = !text[..span.start].ends_with(['.', '$', '"', '/']);
-    let function = functions(mode).into_iter().find(|function| is_word && function.name == span.of(text))?;
+    let function = functions_on(Target::of(scenario)?, mode)
+        .into_iter()
+        .find(|function| is_word && function.name == span.of(text))?;
     let hover = Hover { place: Default::default(), function: Some(function), stages: Vec::new() };
     Some((Location { file: file.into(), span }, hover))
 }

@@ -2,7 +2,7 @@
 
 use wadi_jobspec::{Term, terms_in};
 use wadi_scenario::assist::{Completion, CompletionKind, Completions, FunctionInfo, Hover};
-use wadi_scenario::{JOB_FILE, Mode, Scenario};
+use wadi_scenario::{JOB_FILE, Mode, Scenario, Target};
 use wadi_template::Span;
 
 use super::complete::choice;
@@ -29,7 +29,12 @@ impl<'t> Cursor<'t> {
         let end = text.len() - after.trim_start_matches(is_word_char).len();
         let word = Span::new(before.trim_end_matches(is_word_char).len(), end);
         let position = position_at(text, word.start, scenario.mode == Mode::Pack)?;
-        Some(Self { text, word, terms: terms_in(&position.blocks, position.driver), position })
+        Some(Self {
+            text,
+            word,
+            terms: terms_in(&position.blocks, position.driver, Target::of(scenario).unwrap_or_default()),
+            position,
+        })
     }
 
     /// `meta` and `env` are both an argument and a block.

@@ -9,13 +9,15 @@ mod pack;
 mod paths;
 mod reference;
 mod skim;
+mod targets;
 mod what_if;
 
 pub use complete::complete;
 pub use entry_view::view_entry;
 pub use hover::hover;
 pub use inspect::inspect;
-pub use reference::{example_scenario, functions};
+pub use reference::{example_scenario, example_scenario_on, functions, functions_on};
+pub use targets::compare_targets;
 use wadi_scenario::Scenario;
 use wadi_scenario::assist::Sample;
 use wadi_template::format::preview;

@@ -2,21 +2,20 @@
 
 use wadi_pack::functions::{EXAMPLE_FILE, EXAMPLE_SCENARIO};
 use wadi_scenario::assist::FunctionInfo;
-use wadi_scenario::{Mode, Scenario, TEMPLATE_FILE};
+use wadi_scenario::{Content, Mode, Scenario, TEMPLATE_FILE, Target};
 use wadi_template::Delimiters;
 
-use crate::dialect::{Dialect, Listed, reads_store};
+use crate::dialect::{Dialect, Listed, SPRIG_PREFIX, reads_store};
 use crate::source::loose;
 
-pub(super) fn describe(dialect: &Dialect, Listed { name, family, function }: &Listed) -> FunctionInfo {
-    let (example, output) = function.example.unwrap_or_default();
+pub(super) fn describe(dialect: &Dialect, listed @ Listed { name, family, function }: &Listed) -> FunctionInfo {
     FunctionInfo {
         name: name.clone(),
         family: family.clone(),
         signature: function.signature(name),
         help: dialect.help_of(function),
-        example: adapted(dialect, example),
-        output: output.into(),
+        example: example_of(dialect, listed),
+        output: function.example.unwrap_or_default().1.into(),
     }
 }
 
@@ -40,17 +39,51 @@ fn adapted(dialect: &Dialect, example: &str) -> String {
     adapted + &example[copied..]
 }
 
-/// The functions that a mode's templates can call, family by family.
+/// Sprig's functions that no Nomad of today has are declared with examples for a pack, where no name has a prefix.
+fn example_of(dialect: &Dialect, Listed { name, function, .. }: &Listed) -> String {
+    let example = function.example.unwrap_or_default().0;
+    if name == function.name || example.contains(name.as_str()) {
+        return adapted(dialect, example);
+    }
+    let mut prefixed = example.to_owned();
+    let heads = loose::names(example).into_iter().rev().filter_map(|name| name.split('.').next());
+    for bare in heads.filter(|bare| dialect.find(&[SPRIG_PREFIX, bare].concat()).is_some()) {
+        prefixed.insert_str(loose::span_of(bare, example).start, SPRIG_PREFIX);
+    }
+    prefixed
+}
+
+/// The functions that a mode's templates can call on the default target, family by family.
 pub fn functions(mode: Mode) -> Vec<FunctionInfo> {
-    let dialect = Dialect::of_mode(mode);
-    dialect.functions().iter().map(|listed| describe(&dialect, listed)).collect()
+    functions_on(Target::default(), mode)
+}
+
+/// The functions that a mode's templates can call on a target.
+pub fn functions_on(target: Target, mode: Mode) -> Vec<FunctionInfo> {
+    let dialect = Dialect::of_mode(mode, target);
+    dialect.functions().map(|listed| describe(&dialect, listed)).collect()
 }
 
 /// A scenario that renders the example of one of a mode's functions, with the data that it reads.
 pub fn example_scenario(function: &str, mode: Mode) -> Option<Scenario> {
-    let dialect = Dialect::of_mode(mode);
-    let example = adapted(&dialect, dialect.listed(function)?.function.example?.0);
-    if mode == Mode::Pack { in_pack(function, example) } else { in_task(&dialect, function, example) }
+    example_scenario_on(Target::default(), function, mode)
+}
+
+/// The same for a function of a target. It runs on that target if it renders there as it is described.
+pub fn example_scenario_on(target: Target, function: &str, mode: Mode) -> Option<Scenario> {
+    let dialect = Dialect::of_mode(mode, target);
+    let listed = dialect.listed(function)?;
+    let (example, output) = (example_of(&dialect, listed), listed.function.example?.1);
+    if mode == Mode::Pack {
+        return in_pack(function, example);
+    }
+    let mut scenario = in_task(&dialect, function, example)?;
+    if target == Target::default() {
+        return Some(scenario);
+    }
+    scenario.set_target(target.name().into());
+    let is_faithful = crate::render(&scenario).files.get("out") == Some(&Content::Text(output.into()));
+    if is_faithful { Some(scenario) } else { example_scenario(function, mode) }
 }
 
 fn in_pack(function: &str, example: String) -> Option<Scenario> {

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use wadi_scenario::{Change, Target};
+
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Denylist(Rc<[String]>);
 
@@ -10,8 +12,19 @@ impl Denylist {
         Self(patterns.into())
     }
 
-    pub(super) fn nomad_default() -> Self {
-        Self(["executeTemplate", "plugin", "writeToFile"].map(String::from).into())
+    /// The list that is in force on a target, if these patterns are set or none are.
+    pub(super) fn on(target: Target, set: Option<&[String]>) -> Self {
+        const DEFAULT: [&str; 3] = ["executeTemplate", "plugin", "writeToFile"];
+        let counts = |pattern: &&String| target.has(Change::DenylistPatterns) || !pattern.contains('*');
+        let default = match target.has(Change::ExecuteTemplateDenied) {
+            _ if target.is_vault_agent() => &[],
+            true => &DEFAULT[..],
+            false => &DEFAULT[1..],
+        };
+        Self::new(match set {
+            Some(patterns) => patterns.iter().filter(counts).cloned().collect(),
+            None => default.iter().map(ToString::to_string).collect(),
+        })
     }
 
     pub(crate) fn denies(&self, name: &str) -> bool {

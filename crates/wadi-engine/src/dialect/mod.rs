@@ -4,12 +4,14 @@ pub(crate) mod client;
 mod denylist;
 mod nomad;
 mod pack;
+mod releases;
+pub(crate) mod vault_agent;
 mod wording;
 
 use std::collections::BTreeMap;
 
 pub(crate) use denylist::Denylist;
-use wadi_scenario::{Mode, Scenario};
+use wadi_scenario::{Change, Mode, Scenario, Target};
 use wadi_template::syntax::is_name_char;
 use wadi_template::{Delimiters, Function};
 pub(crate) use wording::{ErrorWording, HelpWords};
@@ -26,6 +28,8 @@ pub(crate) const SPRIG_PREFIX: &str = "sprig_";
 #[derive(Clone)]
 pub(crate) struct Dialect {
     library: &'static Library,
+    /// A pack's own templates are the same on all.
+    pub(crate) target: Target,
     /// Those that a template has unless it sets others.
     pub(crate) delimiters: Delimiters<'static>,
     pub(crate) denylist: Denylist,
@@ -39,9 +43,19 @@ struct Library {
     find: fn(&str) -> Option<&'static Function>,
     /// Every function, Go's builtins too, in the order of the reference.
     all: fn() -> &'static [Listed],
+    /// Which releases have a function. `find` and `all` know those of every release.
+    lifetime: fn(&str) -> Lifetime,
     sprig_prefix: &'static str,
     /// What the tool has in the place of one of a Nomad template's own functions.
     counterparts: &'static [(&'static str, &'static str)],
+}
+
+/// The releases that have a function.
+#[derive(Clone, Copy)]
+pub(crate) enum Lifetime {
+    Always,
+    Since(Change),
+    Until(Change),
 }
 
 /// A function under the name that a template calls it by.
@@ -54,14 +68,17 @@ pub(crate) struct Listed {
 impl Dialect {
     /// That of a task's templates, on a client with the default settings.
     pub(crate) fn nomad() -> Self {
-        let (errors, words) = (&wording::NOMAD_ERRORS, &wording::NOMAD_HELP);
-        Self {
-            library: &nomad::LIBRARY,
-            delimiters: Delimiters { left: "{{", right: "}}" },
-            denylist: Denylist::nomad_default(),
-            errors,
-            words,
-        }
+        Self::on(Target::default(), None)
+    }
+
+    /// That of a target's templates, with the `function_denylist` that is set.
+    pub(crate) fn on(target: Target, denylist: Option<&[String]>) -> Self {
+        let (errors, words) = match target.is_vault_agent() {
+            true => (&vault_agent::ERRORS, &vault_agent::HELP),
+            false => (&wording::NOMAD_ERRORS, &wording::NOMAD_HELP),
+        };
+        let (delimiters, denylist) = (Delimiters { left: "{{", right: "}}" }, Denylist::on(target, denylist));
+        Self { library: &nomad::LIBRARY, target, delimiters, denylist, errors, words }
     }
 
     /// That of a pack's own templates.
@@ -69,6 +86,7 @@ impl Dialect {
         let (errors, words) = (&wording::PACK_ERRORS, &wording::PACK_HELP);
         Self {
             library: &pack::LIBRARY,
+            target: Target::default(),
             delimiters: wadi_pack::DELIMITERS,
             denylist: Denylist::new(Vec::new()),
             errors,
@@ -78,26 +96,43 @@ impl Dialect {
 
     /// That of the templates of a scenario's tasks, in any mode.
     pub(crate) fn of_tasks(scenario: &Scenario) -> Self {
-        let denylist = scenario.options.function_denylist.clone().map_or_else(Denylist::nomad_default, Denylist::new);
-        Self { denylist, ..Self::nomad() }
+        Self::on(Target::of(scenario).unwrap_or_default(), scenario.options.function_denylist.as_deref())
     }
 
     /// That of the files that a mode renders itself.
-    pub(crate) fn of_mode(mode: Mode) -> Self {
-        if mode == Mode::Pack { Self::pack() } else { Self::nomad() }
+    pub(crate) fn of_mode(mode: Mode, target: Target) -> Self {
+        if mode == Mode::Pack { Self::pack() } else { Self::on(target, None) }
     }
 
-    pub(crate) fn functions(&self) -> &'static [Listed] {
-        (self.library.all)()
+    /// Whether a template belongs to a task, which has variables, a sandbox and a reaction to changes.
+    pub(crate) fn has_tasks(&self) -> bool {
+        !self.target.is_vault_agent()
+    }
+
+    fn offers(&self, name: &str) -> bool {
+        match (self.library.lifetime)(name) {
+            Lifetime::Always => true,
+            Lifetime::Since(change) => self.target.has(change),
+            Lifetime::Until(change) => self.lacks(change),
+        }
+    }
+
+    /// None for a name that no release has.
+    pub(crate) fn lifetime(&self, name: &str) -> Option<Lifetime> {
+        (self.library.find)(name).map(|_| (self.library.lifetime)(name))
+    }
+
+    pub(crate) fn functions(&self) -> impl Iterator<Item = &'static Listed> {
+        (self.library.all)().iter().filter(|listed| self.offers(&listed.name))
     }
 
     pub(crate) fn listed(&self, name: &str) -> Option<&'static Listed> {
-        self.functions().iter().find(|listed| listed.name == name)
+        (self.library.all)().iter().find(|listed| listed.name == name && self.offers(name))
     }
 
     /// A function other than Go's builtins, whether or not it is denied.
     pub(crate) fn find(&self, name: &str) -> Option<&'static Function> {
-        (self.library.find)(name)
+        (self.library.find)(name).filter(|_| self.offers(name))
     }
 
     /// What a call of this name runs.
@@ -137,7 +172,7 @@ impl Dialect {
 
     /// Whether sprig has a function of this name that the tool does not offer.
     pub(crate) fn leaves_out(&self, name: &str) -> bool {
-        !wadi_functions::sprig::in_nomad(name) && self.find(name).is_none()
+        !wadi_functions::sprig::in_nomad(name) && self.find(name).is_none() && !self.lacks(Change::RepeatableSprig)
     }
 }
 

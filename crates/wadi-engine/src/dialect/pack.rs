@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use wadi_pack::functions::{GROUPS, find};
 use wadi_template::BUILTINS;
 
-use super::{Library, Listed, family, sprig_families};
+use super::{Library, Lifetime, Listed, family, sprig_families};
 
-pub(super) static LIBRARY: Library = Library { find, all, sprig_prefix: "", counterparts: &COUNTERPARTS };
+pub(super) static LIBRARY: Library =
+    Library { find, all, lifetime: |_| Lifetime::Always, sprig_prefix: "", counterparts: &COUNTERPARTS };
 
 const COUNTERPARTS: [(&str, &str); 13] = [
     ("base64Decode", "b64dec"),

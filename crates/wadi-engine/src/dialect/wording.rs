@@ -45,6 +45,17 @@ pub(crate) struct HelpWords {
     pub(crate) printing_a_list: &'static str,
     pub(crate) definitions_in_reach: &'static str,
     pub(crate) reading_variables: &'static str,
+    /// Checks speak of Nomad and its tasks. These are the phrases that the tool has others for, the longest first.
+    pub(crate) phrases: &'static [(&'static str, &'static str)],
+}
+
+impl HelpWords {
+    /// Puts the tool's phrases into a text. What stands between backticks may be the person's own, and stays.
+    pub(crate) fn rephrase(&self, text: &mut String) {
+        let own = |part: &str| self.phrases.iter().fold(part.to_owned(), |part, (usual, own)| part.replace(usual, own));
+        let parts = text.split('`').enumerate().map(|(at, part)| if at % 2 == 0 { own(part) } else { part.to_owned() });
+        *text = parts.collect::<Vec<_>>().join("`");
+    }
 }
 
 pub(super) static NOMAD_HELP: HelpWords = HelpWords {
@@ -58,6 +69,7 @@ pub(super) static NOMAD_HELP: HelpWords = HelpWords {
     definitions_in_reach: "A template can call only what a `define` in its own text names. It cannot call a file or another \
                            `template` block.",
     reading_variables: "The task's environment is read with `env`, not with `$`.",
+    phrases: &[],
 };
 
 pub(super) static PACK_HELP: HelpWords = HelpWords {
@@ -69,4 +81,5 @@ pub(super) static PACK_HELP: HelpWords = HelpWords {
     printing_a_list: "That notation has no quotes or commas. `toJson` gives a list that HCL reads.",
     definitions_in_reach: "A template can call what a `define` names in any file of the pack or its dependencies.",
     reading_variables: "A pack's own variables are read with `var \"name\" .`.",
+    phrases: &[],
 };

@@ -8,6 +8,7 @@ pub(crate) mod problem;
 pub(crate) mod scenario;
 pub(crate) mod steps;
 pub(crate) mod stores;
+pub(crate) mod target;
 pub(crate) mod template;
 
 use std::collections::BTreeMap;
@@ -69,6 +70,11 @@ pub(crate) fn explain(scenario: &Scenario, evaluation: &Evaluation, effort: &Eff
         explanation.own.extend(settings.into_iter().map(|finding| finding.locate(explainer.locator)));
     }
     explanation.own.extend(scenario::unknown_fields(scenario));
+    if let ModeRun::Template(run) = &evaluation.run
+        && !run.dialect.has_tasks()
+    {
+        target::without_tasks(scenario, &run.dialect, &mut explanation.own);
+    }
     for index in 0..evaluation.steps.len() {
         let step = of_step(explainer, evaluation, index, &explanation);
         explanation.steps.push(step);
@@ -86,7 +92,9 @@ pub(crate) fn explain(scenario: &Scenario, evaluation: &Evaluation, effort: &Eff
 
 fn of_lone_template(explainer: Explainer<'_>, run: &TemplateRun) -> Vec<Diagnostic> {
     let mut found = template::explain(explainer, run, BlockOrigin::Options);
-    let reaction = Reaction::of_options(&explainer.scenario.options).ok().filter(|_| !run.last.reads.is_empty());
+    let reaction = Reaction::of_options(&explainer.scenario.options)
+        .ok()
+        .filter(|_| run.dialect.has_tasks() && !run.last.reads.is_empty());
     if let Some(unsteady) = reaction.and_then(|reaction| job::pitfalls::new_each_time(run, &reaction.mode)) {
         // A bare template does not show its block, unless the scenario speaks of changes.
         let is_sure = !explainer.scenario.options.change_mode().is_empty() || !explainer.scenario.steps().is_empty();

@@ -4,6 +4,7 @@ use wadi_scenario::{Diagnostic, Scenario, Severity};
 
 use super::problem::problems;
 use super::problem::words::{code, did_you_mean, listed};
+use super::target;
 use crate::run::Unrunnable;
 
 problems! {
@@ -56,6 +57,8 @@ pub(super) fn unrunnable(scenario: &Scenario, reason: &Unrunnable) -> Diagnostic
             ),
             "/options/change_mode".into(),
         ),
+        Unrunnable::UnknownTarget(name) => target::unknown(name),
+        Unrunnable::NoJobs(target) => target::no_jobs(*target),
         Unrunnable::BadClock(why) => {
             let help = format!("Write it as `2026-01-01T00:00:00Z`, or leave it empty. Go says: {why}.");
             pointing(BAD_CLOCK.diagnostic("The setting for the clock is not a time", help), "/clock".into())

@@ -10,7 +10,7 @@ mod pack_variables;
 mod steps;
 
 use steps::Scope;
-use wadi_scenario::{Report, Status};
+use wadi_scenario::{Report, Target};
 
 use crate::assume::Assumed;
 use crate::dialect::Dialect;
@@ -33,7 +33,7 @@ pub(crate) fn draw(assumed: &Assumed<'_>, mut evaluation: Evaluation, explanatio
         }
         ModeRun::Job(job) => report = job::draw(job, &|span| locator.place(&span.into())),
         ModeRun::Pack(pack) => report = pack::draw(scenario, pack, &locator),
-        ModeRun::Unrunnable(reason) => (report.status, report.message) = (Status::Invalid, Some(reason.to_string())),
+        ModeRun::Unrunnable(reason) => (report.status, report.message) = (reason.status(), Some(reason.to_string())),
     }
     for (job, place) in never_ran {
         match job {
@@ -41,6 +41,7 @@ pub(crate) fn draw(assumed: &Assumed<'_>, mut evaluation: Evaluation, explanatio
             None => report.never_ran.push(place),
         }
     }
+    report.target = Target::of(scenario).map_or_else(|| scenario.target(), |target| target.name().into());
     report.diagnostics = explanation.own;
     for (name, diagnostics) in explanation.jobs {
         report.jobs.entry(name).or_default().diagnostics = diagnostics;

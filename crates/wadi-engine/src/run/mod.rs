@@ -14,9 +14,10 @@ use pack::{PackJob, PackRun};
 use steps::{Reaction, StepRun};
 use template::{Runner, TaskResult, TemplateRun, Tracing};
 use wadi_jobspec::{Circumstances, Submission};
-use wadi_scenario::{JOB_FILE, Mode, Scenario, TEMPLATE_FILE};
+use wadi_scenario::{JOB_FILE, Mode, Scenario, Status, TEMPLATE_FILE, Target};
 use wadi_template::{Budget, CycleGuard};
 
+use crate::dialect::Dialect;
 use crate::source::MappedText;
 
 /// What each template of a scenario read, wrote and failed on.
@@ -43,6 +44,16 @@ pub(crate) enum Unrunnable {
     BadClock(String),
     /// A server refuses a `template` block that has template mode's options, in these words.
     BadChangeMode(&'static str),
+    /// No target has this name.
+    UnknownTarget(String),
+    /// Its target runs only lone templates.
+    NoJobs(Target),
+}
+
+impl Unrunnable {
+    pub(crate) fn status(&self) -> Status {
+        if let Self::UnknownTarget(_) = self { Status::Unknown } else { Status::Invalid }
+    }
 }
 
 impl fmt::Display for Unrunnable {
@@ -50,14 +61,31 @@ impl fmt::Display for Unrunnable {
         match self {
             Self::MissingFile(name) => write!(f, "The scenario has no {name}"),
             Self::BadChangeMode(message) => f.write_str(message),
+            Self::UnknownTarget(name) => {
+                let known: Vec<_> = Target::ALL.iter().map(|target| target.name()).collect();
+                write!(f, "Wadi cannot tell: it has no target {name:?}. The targets are {}", known.join(", "))
+            }
+            Self::NoJobs(target) => write!(f, "{target} runs no jobs or packs"),
             Self::BadClock(_) => f.write_str("The scenario's clock is not a time"),
         }
     }
 }
 
 pub(crate) fn evaluate(scenario: &Scenario, tracing: Tracing, budget: &mut Budget) -> Evaluation {
+    match Target::of(scenario) {
+        Some(target) => evaluate_on(target, scenario, tracing, budget),
+        None => {
+            let run = ModeRun::Unrunnable(Unrunnable::UnknownTarget(scenario.target()));
+            Evaluation { run, steps: Vec::new(), _cycles: CycleGuard::default() }
+        }
+    }
+}
+
+/// Whichever target the scenario names itself.
+pub(crate) fn evaluate_on(target: Target, scenario: &Scenario, tracing: Tracing, budget: &mut Budget) -> Evaluation {
     let cycles = CycleGuard::default();
-    let mut runner = Runner::new(scenario, tracing, budget);
+    let dialect = Dialect::on(target, scenario.options.function_denylist.as_deref());
+    let mut runner = Runner::in_dialect(dialect, scenario, tracing, budget);
     let first =
         runner.as_mut().map_err(|why| Unrunnable::BadClock(why.clone())).and_then(|runner| run(runner, scenario));
     let mut evaluation =
@@ -76,13 +104,16 @@ fn run(runner: &mut Runner<'_>, scenario: &Scenario) -> Result<ModeRun, Unrunnab
     let file = |name| scenario.files.get(name).ok_or(Unrunnable::MissingFile(name));
     Ok(match scenario.mode {
         Mode::Template => {
-            Reaction::of_options(&scenario.options).map_err(Unrunnable::BadChangeMode)?;
+            if runner.dialect.has_tasks() {
+                Reaction::of_options(&scenario.options).map_err(Unrunnable::BadChangeMode)?;
+            }
             ModeRun::Template(lone_template::run(runner, scenario, file(TEMPLATE_FILE)?).into())
         }
+        _ if !runner.dialect.has_tasks() => return Err(Unrunnable::NoJobs(runner.dialect.target)),
         Mode::Job => {
             let Scenario { files, vars, var_files, env, placement, acl, .. } = scenario;
             let submission = Submission { name: JOB_FILE, text: file(JOB_FILE)?, files, vars, var_files };
-            let circumstances = &Circumstances::of(scenario);
+            let circumstances = &Circumstances::of(scenario, runner.dialect.target);
             ModeRun::Job(job::run(runner, &JobInput { submission, env, placement, circumstances, acl: *acl }).into())
         }
         Mode::Pack => ModeRun::Pack(pack::run(runner, scenario).into()),
@@ -135,7 +166,7 @@ impl Evaluation {
     }
 
     fn has_started(&self) -> bool {
-        self.lone_template().is_some_and(|run| run.result() == TaskResult::Rendered)
+        self.lone_template().is_some_and(|run| run.dialect.has_tasks() && run.result() == TaskResult::Rendered)
             || self.jobs().iter().any(|job| job.has_started())
     }
 

@@ -5,8 +5,9 @@ use wadi_template::types::{DICT, INT64_CHAN};
 use wadi_template::{Budget, Call, CallError, Map, Value, format, functions, limits, strconv};
 
 use super::encoding::parse_int;
+use crate::Host;
 use crate::go::{NIL_MAP, TYPE_OF_NIL};
-use crate::merge::merge;
+use crate::merge::{Overwrite, merge};
 use crate::{cost, in_context};
 
 functions! {
@@ -71,13 +72,13 @@ functions! {
     /// Fills the first map's missing and empty entries from the second, in depth. It changes the first map.
     #[example(r#"{{ mergeMap (sprig_dict "a" 1) (sprig_dict "a" 2 "b" 2) }}"# => "map[a:1 b:2]")]
     "mergeMap"(call, target: dict, source: DICT) -> dict {
-        merge(target, std::slice::from_ref(source), false, call.budget())
+        merge(target, std::slice::from_ref(source), Overwrite::Vacant, call.budget())
     }
 
     /// Copies the second map's entries over the first's, in depth. It changes the first map.
     #[example(r#"{{ mergeMapWithOverride (sprig_dict "a" 1) (sprig_dict "a" 2) }}"# => "map[a:2]")]
     "mergeMapWithOverride"(call, target: dict, source: DICT) -> dict {
-        merge(target, std::slice::from_ref(source), true, call.budget())
+        merge(target, std::slice::from_ref(source), Overwrite::all(call.state::<Host>().habits.merge_spares_other_types), call.budget())
     }
 }
 

@@ -4,6 +4,7 @@ use wadi_template::{Call, CallResult, functions};
 
 use super::cast::to_size;
 use super::words;
+use crate::Host;
 use crate::go::strings::{self, join, map_after};
 use crate::go::unicode::{is_lower, is_title, is_upper, to_lower, to_title, to_upper};
 
@@ -26,7 +27,10 @@ functions! {
     /// Joins words, each with a capital first letter.
     #[example(r#"{{ "max_idle_conns" | sprig_camelcase }}"# => "MaxIdleConns")]
     "camelcase"(call, text: string) -> string {
-        recased_by_words(call, text, |text| words::pascal_case(text).into())
+        match call.state::<Host>().habits.camel_case_keeps_capitals {
+            true => recased_by_words(call, text, |text| words::pascal_case(text, false).into()),
+            false => recased_by_words(call, text, |text| words::pascal_case(text, true).into()),
+        }
     }
 
     /// The first letter of each word.

@@ -4,9 +4,10 @@ use wadi_template::types::{DICT, LIST, STRING, STRINGS};
 use wadi_template::{Map, Ty, Value, functions, limits};
 
 use super::cast::to_text;
+use crate::Host;
 use crate::cost;
 use crate::go::{NIL_MAP, grown};
-use crate::merge::merge;
+use crate::merge::{Overwrite, merge};
 
 const STEPS_TO_READ_ENTRY: u64 = 3;
 
@@ -66,25 +67,25 @@ functions! {
     /// Fills the first map's missing and empty entries from the others, in depth. It changes the first map.
     #[example(r#"{{ sprig_merge (sprig_dict "a" 1) (sprig_dict "a" 2 "b" 2) }}"# => "map[a:1 b:2]")]
     "merge"(call, target: dict; sources: ...dict) -> any {
-        merge(target, sources, false, call.budget())
+        merge(target, sources, Overwrite::Vacant, call.budget())
     }
 
     /// Copies the other maps' entries over the first's, in depth. It changes the first map.
     #[example(r#"{{ sprig_mergeOverwrite (sprig_dict "a" 1) (sprig_dict "a" 2) }}"# => "map[a:2]")]
     "mergeOverwrite"(call, target: dict; sources: ...dict) -> any {
-        merge(target, sources, true, call.budget())
+        merge(target, sources, Overwrite::all(call.state::<Host>().habits.sprig_merge_spares_other_types), call.budget())
     }
 
     /// The same as `merge`.
     #[example(r#"{{ sprig_mustMerge (sprig_dict "a" 1) (sprig_dict "a" 2 "b" 2) }}"# => "map[a:1 b:2]")]
     "mustMerge"(call, target: dict; sources: ...dict) -> any {
-        merge(target, sources, false, call.budget())
+        merge(target, sources, Overwrite::Vacant, call.budget())
     }
 
     /// The same as `mergeOverwrite`.
     #[example(r#"{{ sprig_mustMergeOverwrite (sprig_dict "a" 1) (sprig_dict "a" 2) }}"# => "map[a:2]")]
     "mustMergeOverwrite"(call, target: dict; sources: ...dict) -> any {
-        merge(target, sources, true, call.budget())
+        merge(target, sources, Overwrite::all(call.state::<Host>().habits.sprig_merge_spares_other_types), call.budget())
     }
 
     /// A new map without the given keys.

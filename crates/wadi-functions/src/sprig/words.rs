@@ -82,8 +82,8 @@ pub(super) fn connect(text: &[u8], connector: char) -> Vec<u8> {
     out
 }
 
-/// Drops the last connector before each word and capitalizes the word. Capitals right after a capital are lowered.
-pub(super) fn pascal_case(text: &[u8]) -> String {
+/// Drops the last connector before each word and capitalizes the word. It can lower the capitals right after that.
+pub(super) fn pascal_case(text: &[u8], lowers: bool) -> String {
     let mut chars = runes(text).peekable();
     let mut out: String = std::iter::from_fn(|| chars.next_if(|c| is_connector(*c))).collect();
     if chars.peek().is_none() {
@@ -93,7 +93,7 @@ pub(super) fn pascal_case(text: &[u8]) -> String {
     let (mut starts_word, mut in_capitals) = (true, false);
     while let Some(c) = chars.next() {
         if !is_connector(c) {
-            in_capitals = (starts_word || in_capitals) && is_upper(c);
+            in_capitals = lowers && (starts_word || in_capitals) && is_upper(c);
             out.push(match (starts_word, in_capitals) {
                 (true, _) => to_upper(c),
                 (false, true) => to_lower(c),

@@ -24,7 +24,7 @@ impl Parser {
             match self.peek().kind {
                 Kind::Mark(b',') => drop(self.take()),
                 Kind::Mark(b']') => {}
-                Kind::End => {
+                Kind::End if !self.is_early => {
                     let closer = "corresponding closing bracket";
                     return Err(unterminated(open, "tuple constructor expression", closer, "bracket"));
                 }
@@ -48,14 +48,14 @@ impl Parser {
             let key = self.expression()?;
             match self.peek().kind {
                 Kind::Mark(b'=' | b':') => drop(self.take()),
-                Kind::End => return Err(unterminated()),
+                Kind::End if !self.is_early => return Err(unterminated()),
                 found => return Err(self.missing_value(found)),
             }
             pairs.push((key, self.expression()?));
             match self.peek().kind {
                 Kind::Mark(b',') | Kind::Newline => drop(self.take()),
                 Kind::Mark(b'}') => {}
-                Kind::End => return Err(unterminated()),
+                Kind::End if !self.is_early => return Err(unterminated()),
                 _ => {
                     let detail = "Expected a newline or comma to mark the beginning of the next attribute.";
                     return Err(self.unexpected("Missing attribute separator", detail));

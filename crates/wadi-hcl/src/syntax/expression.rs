@@ -81,7 +81,7 @@ impl Parser {
             Kind::Mark(b'{') => self.heeding_newlines(|parser| parser.object(&span)),
             kind => {
                 let (summary, found) = match kind {
-                    Kind::End => ("Missing expression", "the end of the file"),
+                    Kind::End if !self.is_early => ("Missing expression", "the end of the file"),
                     _ => ("Invalid expression", "an invalid expression token"),
                 };
                 Err(Error::syntax(&span, summary, &format!("Expected the start of an expression, but found {found}.")))
@@ -147,7 +147,7 @@ impl Parser {
                 Kind::Mark(b',') => continue,
                 Kind::Mark(b')') => return Ok((false, next)),
                 Kind::Ellipsis if self.peek().kind == Kind::Mark(b')') => return Ok((true, self.take())),
-                Kind::End => {
+                Kind::End if !self.is_early => {
                     let closer = "closing parenthesis for this function call";
                     return Err(unterminated(opening, "function call", closer, "parenthesis"));
                 }

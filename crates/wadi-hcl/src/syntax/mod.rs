@@ -28,6 +28,11 @@ pub fn parse_file(source: &Source) -> Result<Body> {
     Parser::new(&Text::of_source(source), source.span(0..0), Start::Code)?.file()
 }
 
+/// The syntax error that HCL 2.9 finds in a file. It has no `::` in names, and fewer kinds of error.
+pub fn early_syntax_error(source: &Source) -> Option<Error> {
+    Parser::new(&Text::of_source(source), source.span(0..0), Start::Code).and_then(|parser| parser.early().file()).err()
+}
+
 /// Parses a file in the JSON syntax.
 pub fn parse_json_file(source: &Source) -> Result<Body> {
     let root = parse_json(source)?;

@@ -15,14 +15,30 @@ pub(super) struct Parser {
     next: usize,
     newlines_matter: bool,
     depth: usize,
+    /// Whether it parses as HCL 2.9 did, which blames the end of the file for anything unclosed.
+    pub(super) is_early: bool,
 }
 
 impl Parser {
     pub(super) fn new(source: &Text, fallback: Span, start: Start) -> Result<Self> {
-        let mut parser =
-            Self { source: source.clone(), fallback, tokens: Vec::new(), next: 0, newlines_matter: true, depth: 0 };
+        let mut parser = Self {
+            source: source.clone(),
+            fallback,
+            tokens: Vec::new(),
+            next: 0,
+            newlines_matter: true,
+            depth: 0,
+            is_early: false,
+        };
         parser.tokens = tokenize(source, start, &|range| parser.locate(range))?;
         Ok(parser)
+    }
+
+    pub(super) fn early(mut self) -> Self {
+        for token in self.tokens.iter_mut().filter(|token| token.kind == Kind::DoubleColon) {
+            (token.kind, token.end) = (Kind::Mark(b':'), token.start + 1);
+        }
+        Self { is_early: true, ..self }
     }
 
     pub(super) fn depth(&self) -> usize {

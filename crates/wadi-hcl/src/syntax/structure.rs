@@ -29,7 +29,7 @@ impl Parser {
                 (Kind::Newline, _) => drop(self.take()),
                 (Kind::Identifier, _) => self.item(&mut content)?,
                 (Kind::End, None) | (Kind::Mark(b'}'), Some(_)) => break,
-                (Kind::End, Some(open)) => return Err(unclosed_block(open)),
+                (Kind::End, Some(open)) if !self.is_early => return Err(unclosed_block(open)),
                 (Kind::OpenQuote, _) => {
                     let error = self.unexpected("Invalid argument name", "Argument names must not be quoted.");
                     return Err(error.of_kind(ErrorKind::QuotedName));
@@ -162,7 +162,7 @@ impl Parser {
         let attribute = self.attribute(name)?;
         let detail = match self.peek().kind {
             Kind::Mark(b'}') => return Ok(Content { attributes: vec![attribute], blocks: Vec::new() }),
-            Kind::End => return Err(unclosed_block(open)),
+            Kind::End if !self.is_early => return Err(unclosed_block(open)),
             Kind::Mark(b',') => {
                 "Single-line block syntax can include only one argument definition. To define multiple arguments, use the \
                  multi-line block syntax with one argument definition per line."

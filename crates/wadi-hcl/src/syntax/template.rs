@@ -65,10 +65,13 @@ impl Parser {
     /// `first` is the template's first token, which HCL blames for a missing brace.
     fn interpolation(&mut self, first: Token, end: Kind) -> Result<(Item, Token)> {
         const EXTRA: &str = "Extra characters after interpolation expression";
+        const NO_BRACE: &str =
+            "Expected a closing brace to end the interpolation expression, but found extra characters.";
         const CURE: &str = "escape it by starting with \"$${\" instead of just \"${\".";
         let expr = self.expression()?;
         let whole = match self.peek().kind {
             Kind::CloseSequence => return Ok((Item::Interpolation(expr), self.take())),
+            _ if self.is_early => return Err(self.unexpected(EXTRA, NO_BRACE)),
             Kind::End => "file",
             Kind::OpenQuote if end == Kind::CloseQuote => "quoted template",
             Kind::Mark(b':') => {
@@ -80,7 +83,7 @@ impl Parser {
             }
             _ => {
                 let detail = format!(
-                    "Expected a closing brace to end the interpolation expression, but found extra characters.\n\nThis can \
+                    "{NO_BRACE}\n\nThis can \
                      happen when you include interpolation syntax for another language, such as shell scripting, but \
                      forget to escape the interpolation start token. If this is an embedded sequence for another language, \
                      {CURE}"

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use wadi_hcl::{Attribute, Block, Body, Error, ErrorKind, Expr, Result, Schema, Scope, Span, Text, Type, Value};
+use wadi_scenario::Target;
 
 use super::variables::{self, UNKNOWN};
 use super::{StartInput, wording};
@@ -72,8 +73,9 @@ impl Decoder<'_> {
 
     fn fill(&mut self, section: &mut Section, layout: &Layout) {
         let mut errors = Vec::new();
+        let names = layout.names_on(self.review.target);
         let content =
-            section.block.body.content(&Schema { blocks: layout.block_types(), ..layout.schema() }, &mut errors);
+            section.block.body.content(&Schema { blocks: names.block_types(), ..names.schema() }, &mut errors);
         errors.into_iter().for_each(|error| self.refuse(error, section, None));
         for attribute in content.attributes {
             let Some(rule) = layout.rule(&attribute.name) else { continue };
@@ -136,7 +138,8 @@ impl Section {
     /// Whether a decoded block has all its arguments, so that one that it lacks was really left out.
     pub(super) fn is_complete(&self) -> bool {
         let Some(layout) = self.layout else { return true };
-        self.block.body.content(&layout.schema(), &mut Vec::new()).attributes.len() == self.arguments.len()
+        let names = layout.names_on(Target::default());
+        self.block.body.content(&names.schema(), &mut Vec::new()).attributes.len() == self.arguments.len()
     }
 }
 

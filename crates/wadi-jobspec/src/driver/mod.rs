@@ -17,7 +17,7 @@ use wadi_template::{Budget, Limit};
 
 use crate::review::{Review, listing, rules};
 use crate::schema::DRIVERS;
-use crate::{Allocation, Circumstances, Environment, Objection, Section, Task, Topic};
+use crate::{Allocation, Circumstances, Environment, Objection, Section, Task, Topic, early_wording};
 
 /// What a task has by the time that its driver is asked to start it.
 pub struct StartInput<'a> {
@@ -45,8 +45,12 @@ impl Allocation<'_> {
         budget: &mut Budget,
     ) -> Result<Start, Limit> {
         let mut review = Review::on(&Scope::on_budget(budget.clone()));
+        review.target = circumstances.target;
         let is_stock = circumstances.stock_client;
-        let failure = self.check_start(&mut review, task, input, is_stock);
+        let mut failure = self.check_start(&mut review, task, input, is_stock);
+        for message in failure.iter_mut().chain(review.objections.iter_mut().map(|objection| &mut objection.message)) {
+            early_wording::reword_types(message, circumstances.target);
+        }
         *budget = review.scope.use_budget(|left| left.clone());
         review.limit.map_or(Ok(Start { failure, objections: review.objections }), |_| Err(Limit::Steps))
     }

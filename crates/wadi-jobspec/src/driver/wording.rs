@@ -77,6 +77,7 @@ fn unknown_name(review: &mut Review, message: &str, span: &Span, known: &[&str],
         _ if name == "dynamic" => {
             "Nomad makes no `dynamic` blocks in a `config`. Give the setting a list of maps.".to_owned()
         }
+        _ if let Some(dating) = section.layout.and_then(|layout| layout.dating(name)) => format!("It {dating}."),
         _ if has_it(&"task") => "It belongs in the task itself, beside `config`.".to_owned(),
         Some(other) => format!("It is a setting of the driver `{other}`, and this task has `{driver}`."),
         None if known.len() > 12 => {

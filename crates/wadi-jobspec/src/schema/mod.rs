@@ -1,13 +1,15 @@
 //! The tables of blocks and arguments, read once.
 
+mod dating;
 mod table;
 mod terms;
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+pub use dating::{Dating, dating_of};
 pub use terms::{Term, terms_in};
-use wadi_hcl::{BlockType, Schema, Type};
+use wadi_hcl::{BlockType, Type};
 
 static LAYOUTS: LazyLock<BTreeMap<&str, Layout>> =
     LazyLock::new(|| table::read([include_str!("jobspec.txt"), include_str!("drivers.txt")]));
@@ -15,7 +17,7 @@ static LAYOUTS: LazyLock<BTreeMap<&str, Layout>> =
 /// The drivers whose `config` has a layout, which bears the driver's name.
 pub(crate) const DRIVERS: [&str; 4] = ["docker", "exec", "java", "raw_exec"];
 
-/// What one kind of block may hold.
+/// What one kind of block may hold, in any release.
 #[derive(Debug, Default)]
 pub(crate) struct Layout {
     help: &'static str,
@@ -25,6 +27,7 @@ pub(crate) struct Layout {
     blocks: Vec<BlockType>,
     rules: Vec<ArgumentRule>,
     children: Vec<Child>,
+    datings: Vec<(&'static str, Dating)>,
 }
 
 #[derive(Debug, Default)]
@@ -50,12 +53,7 @@ impl Layout {
         LAYOUTS.get(name)
     }
 
-    pub(crate) fn schema(&self) -> Schema<'_> {
-        Schema { arguments: &self.arguments, required: &self.required, blocks: &self.blocks }
-    }
-
-    /// The blocks that a `dynamic` block may make.
-    pub(crate) fn block_types(&self) -> &[BlockType] {
+    fn block_types(&self) -> &[BlockType] {
         &self.blocks[..self.children.len()]
     }
 
@@ -113,6 +111,8 @@ impl ArgumentRule {
 
 #[cfg(test)]
 mod tests {
+    use wadi_scenario::Target;
+
     use super::*;
 
     #[test]
@@ -131,7 +131,9 @@ mod tests {
 
     #[test]
     fn every_block_and_argument_has_one_sentence_of_help() {
-        for term in LAYOUTS.values().flat_map(terms::of_layout) {
+        for term in
+            LAYOUTS.values().flat_map(|layout| Target::ALL.iter().flat_map(|target| terms::of_layout(layout, *target)))
+        {
             let is_sentence = term.help.starts_with(char::is_uppercase) && term.help.ends_with('.');
             assert!(is_sentence && !term.help.contains(". "), "{}: {}", term.name, term.help);
         }

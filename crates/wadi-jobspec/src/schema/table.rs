@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use wadi_hcl::Block;
 
-use super::{ArgumentRule, Child, Layout};
+use super::{ArgumentRule, Child, Dating, Layout};
 
 type Labels = &'static [&'static str];
 
@@ -38,6 +38,8 @@ pub(super) fn read(tables: [&'static str; 2]) -> BTreeMap<&'static str, Layout> 
 fn add_line(layout: &mut Layout, words: &'static str, help: &'static str) {
     let mut words = words.split(' ');
     while let Some(word) = words.next() {
+        let (word, dating) = word.split_once('@').map_or((word, None), |(word, date)| (word, Dating::parse(date)));
+        layout.datings.extend(word.split(['?', '!', ':', '{', '[']).next().zip(dating));
         if let Some((name, inner)) = word.trim_end_matches(['}', ']']).split_once(['{', '[']) {
             let child =
                 Child { layout: if inner.is_empty() { name } else { inner }, repeats: word.ends_with(']'), help };

@@ -1,5 +1,7 @@
 //! The tables as an editor shows them.
 
+use wadi_scenario::Target;
+
 use super::{DRIVERS, Layout};
 
 /// A block or an argument that may stand in some place.
@@ -22,7 +24,7 @@ pub struct Term {
 /// What may stand in the innermost of some blocks, which are given by type and label from the outside in.
 ///
 /// `driver` is that of the task among them.
-pub fn terms_in(blocks: &[(&str, &str)], driver: &str) -> Vec<Term> {
+pub fn terms_in(blocks: &[(&str, &str)], driver: &str, target: Target) -> Vec<Term> {
     // The layout that a `dynamic` block's `content` has.
     let (mut at, mut made) = ("file", "");
     let mut is_in_config = false;
@@ -46,10 +48,11 @@ pub fn terms_in(blocks: &[(&str, &str)], driver: &str) -> Vec<Term> {
     let dynamic = Layout::named("dynamic").filter(|_| takes_dynamic);
     let dynamic =
         dynamic.map(|it| Term { name: "dynamic", has_label: true, repeats: true, help: it.help, ..Term::default() });
-    of_layout(layout).chain(dynamic).collect()
+    of_layout(layout, target).into_iter().chain(dynamic).collect()
 }
 
-pub(super) fn of_layout(layout: &'static Layout) -> impl Iterator<Item = Term> {
+pub(super) fn of_layout(layout: &'static Layout, target: Target) -> Vec<Term> {
+    let names = layout.names_on(target);
     let arguments = layout.arguments.iter().zip(&layout.rules).map(|(name, rule)| Term {
         name,
         ty: Some(match rule.kind {
@@ -58,7 +61,7 @@ pub(super) fn of_layout(layout: &'static Layout) -> impl Iterator<Item = Term> {
             "number_maps" => "map(number)".to_owned(),
             _ => rule.ty().to_string(),
         }),
-        is_required: layout.required.contains(name),
+        is_required: names.required.contains(name),
         default: rule.default,
         choices: &rule.choices,
         help: rule.help,
@@ -71,5 +74,8 @@ pub(super) fn of_layout(layout: &'static Layout) -> impl Iterator<Item = Term> {
         help: Layout::named(child.layout).filter(|_| child.help.is_empty()).map_or(child.help, |inner| inner.help),
         ..Term::default()
     });
-    arguments.chain(blocks)
+    let is_taken = |term: &Term| {
+        names.arguments.contains(&term.name) || names.block_types().iter().any(|(name, _)| *name == term.name)
+    };
+    arguments.chain(blocks).filter(is_taken).collect()
 }

@@ -19,6 +19,15 @@ pub(super) fn check(review: &mut Review, group: &AdmittedGroup) {
         group.tasks.is_empty() => [section], "Missing tasks for task group", "A group needs a `task` block.";
     }
     retry::check_disconnect(review, group);
+    let deadline = section.field("max_run_duration");
+    rules! { review, Job:
+        deadline.is_written() && deadline.number() <= 0 => [deadline], "MaxRunDuration must be greater than zero",
+            "Leave it out to let the group run for any time.", remove(&deadline);
+    }
+    rules! { review, JobType:
+        deadline.is_written() && !job_type.text().ends_with("batch") => [deadline, job_type],
+            "Job type {job_type:?} does not allow max_run_duration", "Only batch work has a deadline.", remove(&deadline);
+    }
     placement::check_constraints(review, section);
     placement::check_affinities(review, section, job_type);
     retry::check_restart(review, group);

@@ -37,6 +37,7 @@ pub(crate) fn check(
     objections: &mut Vec<Objection>,
 ) -> Result<(), Rejection> {
     let (mut review, job) = (Review::on(scope), AdmittedJob::new(job, circumstances.enterprise, scope)?);
+    review.target = circumstances.target;
     let message = refusal(&mut review, &job);
     if let Some(limit) = review.limit {
         return Err(limit.into());

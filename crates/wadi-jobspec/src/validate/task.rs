@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use wadi_scenario::Change;
+
 use super::admission::{AdmittedGroup, AdmittedTask};
 use super::deployment::twice;
 use super::{artifact, connect, identity, placement, resources, secret, service, template, volume};
@@ -31,10 +33,11 @@ impl<'g> Surroundings<'g> {
 
 pub(super) fn check(review: &mut Review, task: &AdmittedTask, Surroundings { group, ports, proxied }: &Surroundings) {
     let (AdmittedTask { name, section, .. }, driver) = (task, task.section.field("driver"));
+    let reserved = Change::AllocIsReserved;
     rules! { review, Job:
         name.is_empty() => [section], "Missing task name", "Write the task's name as the block's label.";
-        name == "alloc" => [section], "Task cannot be named \"alloc\"",
-            "A task's folder bears its name, and `alloc` is the folder that the group shares.";
+        name == "alloc" && review.target.has(reserved) => [section], "Task cannot be named \"alloc\"",
+            "A task's folder bears its name, and `alloc` is the folder that the group shares. {reserved}";
         name.contains(['/', '\\']) => [section], "Task name cannot include slashes", "A task's folder bears its name.";
         name.contains('\0') && !name.contains(['/', '\\']) => [section], "Task name cannot include null characters",
             "Take the null character out of the name.";

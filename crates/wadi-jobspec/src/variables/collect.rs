@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use wadi_hcl::{Attribute, Content, Error, ErrorKind, Expr, Scope, Source, Span, Type};
+use wadi_scenario::Target;
 use wadi_template::strconv::quote;
 
 use super::{Checked, SetBy, Variable, flawed, refuse};
@@ -12,13 +13,14 @@ use crate::{Problem, ProblemKind, Rejection, Submission, VariableFlaw};
 pub(crate) fn collect(
     top: &Content,
     submission: &Submission,
+    target: Target,
     scope: &Scope,
     variables: &mut Vec<Variable>,
 ) -> Result<(), Rejection> {
     let mut collector = Collector { variables, positions: BTreeMap::new(), problems: Vec::new(), scope };
     for block in &top.blocks {
         match block.name.as_str() {
-            "variable" => collector.attempt(|collector| collector.declare(Variable::from_block(block, scope)?)),
+            "variable" => collector.attempt(|collector| collector.declare(Variable::from_block(block, target, scope)?)),
             "variables" => collector.attempt(|collector| {
                 let attributes = block.body.attributes()?;
                 attributes

@@ -6,6 +6,7 @@ mod validation;
 pub(crate) use collect::collect;
 use validation::Validation;
 use wadi_hcl::{Attribute, Block, Error, ErrorKind, Expr, Schema, Scope, Span, Type, TypeSyntax, Value, is_identifier};
+use wadi_scenario::Target;
 use wadi_template::strconv::quote;
 
 use crate::{Problem, ProblemKind, Rejection, VariableFlaw};
@@ -79,7 +80,7 @@ impl Variable {
         variable.set_default(&attribute.expr, scope).map(|()| variable)
     }
 
-    fn from_block(block: &Block, scope: &Scope) -> Checked<Self> {
+    fn from_block(block: &Block, target: Target, scope: &Scope) -> Checked<Self> {
         const SCHEMA: Schema =
             Schema { arguments: &["description", "default", "type"], required: &[], blocks: &[("validation", &[])] };
         let content = block.body.checked_content(&SCHEMA)?;
@@ -95,8 +96,11 @@ impl Variable {
         if let Some(default) = content.attribute("default") {
             variable.set_default(&default.expr, scope)?;
         }
-        variable.rules =
-            content.blocks.iter().map(|rule| Validation::new(rule, block.label(), scope)).collect::<Result<_, _>>()?;
+        variable.rules = content
+            .blocks
+            .iter()
+            .map(|rule| Validation::new(rule, block.label(), target, scope))
+            .collect::<Result<_, _>>()?;
         Ok(variable)
     }
 

@@ -1,6 +1,7 @@
 //! A variable's `validation` blocks.
 
 use wadi_hcl::{Block, Error, ErrorKind, Expr, Result, Schema, Scope, Span, Type, Value};
+use wadi_scenario::{Change, Target};
 use wadi_template::strconv::quote;
 
 #[derive(Clone, Debug)]
@@ -12,7 +13,7 @@ pub(super) struct Validation {
 }
 
 impl Validation {
-    pub(super) fn new(block: &Block, variable: &str, scope: &Scope) -> Result<Self> {
+    pub(super) fn new(block: &Block, variable: &str, target: Target, scope: &Scope) -> Result<Self> {
         const ARGUMENTS: &[&str] = &["condition", "error_message"];
         let content = block.body.checked_content(&Schema { arguments: ARGUMENTS, required: ARGUMENTS, blocks: &[] })?;
         let invalid =
@@ -33,11 +34,14 @@ impl Validation {
             return invalid(condition.expr.span(), "Invalid variable validation condition", &detail);
         }
         let advice = super::string(&message.expr, scope)?;
-        let detail = if advice.is_empty() {
+        let is_free = target.has(Change::FreeValidationMessage);
+        let is_sentence =
+            !advice.starts_with(|c: char| c.is_alphabetic() && !c.is_uppercase()) && advice.ends_with(['.', '?', '!']);
+        let detail = if is_free && advice.trim().is_empty() {
+            "An empty or blank string is not a valid nor useful error message."
+        } else if advice.is_empty() {
             "An empty string is not a valid nor useful error message."
-        } else if advice.starts_with(|c: char| c.is_alphabetic() && !c.is_uppercase())
-            || !advice.ends_with(['.', '?', '!'])
-        {
+        } else if !is_free && !is_sentence {
             "Validation error message must be at least one full sentence starting with an uppercase letter ( if the alphabet \
              permits it ) and ending with a period or question mark."
         } else {

@@ -36,7 +36,8 @@ functions! {
         let mut scanner = Scanner::new("catalog.services", &query);
         let scope = scanner.scope();
         scanner.finish()?;
-        ask(call, Dependency::Services(scope.local()?), empty(&CATALOG_SNIPPETS))
+        let scope = scope.local(call)?;
+        ask(call, Dependency::Services(scope), empty(&CATALOG_SNIPPETS))
     }
 
     /// A node of Consul's catalog, as `.Node` and `.Services`. Without a name it is the task's own.
@@ -47,7 +48,8 @@ functions! {
         let name = if query.is_empty() { "" } else { scanner.word(".-") }.to_owned();
         let scope = scanner.scope();
         scanner.finish()?;
-        ask(call, Dependency::Node { name, scope: scope.local()? }, Value::Nil)
+        let scope = scope.local(call)?;
+        ask(call, Dependency::Node { name, scope }, Value::Nil)
     }
 
     /// Every node in Consul's catalog.
@@ -57,7 +59,8 @@ functions! {
         let mut scanner = Scanner::new("catalog.nodes", &query);
         let (scope, near) = (scanner.scope(), scanner.marked("~", ".-").to_owned());
         scanner.finish()?;
-        ask(call, Dependency::Nodes { near, scope: scope.local()? }, empty(&NODES))
+        let scope = scope.local(call)?;
+        ask(call, Dependency::Nodes { near, scope }, empty(&NODES))
     }
 
     /// The names of Consul's datacenters. With `true`, only of those that answer.
@@ -74,10 +77,11 @@ fn instances(call: &mut Call<'_>, arguments: &[Value], connect: bool) -> CallRes
     if !arguments.first().is_some_and(Value::is_true) {
         return Ok(empty(&HEALTH_SERVICES));
     }
-    ask(call, Dependency::Health(health_query(&joined(arguments, "|"), connect)?), empty(&HEALTH_SERVICES))
+    let query = health_query(call, &joined(arguments, "|"), connect)?;
+    ask(call, Dependency::Health(query), empty(&HEALTH_SERVICES))
 }
 
-fn health_query(query: &str, connect: bool) -> Result<HealthQuery, String> {
+fn health_query(call: &mut Call<'_>, query: &str, connect: bool) -> Result<HealthQuery, String> {
     let mut scanner = Scanner::new("health.service", query);
     let ((tag, name), scope) = (scanner.tagged_name(), scanner.scope());
     let (near, filters) = (scanner.marked("~", ".-").to_owned(), scanner.marked("|", ","));
@@ -89,7 +93,7 @@ fn health_query(query: &str, connect: bool) -> Result<HealthQuery, String> {
         return Err(format!("health.service: invalid filter: {} in {}", quote(unknown), quote(query)));
     }
     filters.sort_unstable();
-    let scope = scope.checked()?;
+    let scope = scope.checked(call)?;
     if scope.names().is_some_and(|names| !names.peer.is_empty() && !names.sameness_group.is_empty()) {
         return Err("health.service: cannot specify both peer and sameness-group".into());
     }

@@ -21,7 +21,11 @@ functions! {
     /// The value of a Consul key. The task waits until the key exists.
     #[example(r#"{{ key "app/name" }}"# => "shop")]
     "key"(call, path: string) -> string {
-        if path.is_empty() { Ok("".into()) } else { ask(call, key_query(path, true)?, "".into()) }
+        if path.is_empty() {
+            return Ok("".into());
+        }
+        let query = key_query(call, path, true)?;
+        ask(call, query, "".into())
     }
 
     /// Whether a Consul key exists. It is false in the first pass.
@@ -30,7 +34,8 @@ functions! {
         if path.is_empty() {
             return Ok(false.into());
         }
-        ask_with(call, key_query(path, false)?, false.into(), &|value| Some((!value.is_nil()).into()))
+        let query = key_query(call, path, false)?;
+        ask_with(call, query, false.into(), &|value| Some((!value.is_nil()).into()))
     }
 
     /// The value of a Consul key, or the default if it is absent or empty, and in the first pass.
@@ -40,7 +45,8 @@ functions! {
             return Ok(default.into());
         }
         let or_default = |value: &Value| Some(if value.is_true() { value.clone() } else { default.into() });
-        ask_with(call, key_query(path, false)?, default.into(), &or_default)
+        let query = key_query(call, path, false)?;
+        ask_with(call, query, default.into(), &or_default)
     }
 
     /// The Consul keys right under a prefix, each with `.Key`, `.Value` and its whole `.Path`.
@@ -68,17 +74,17 @@ functions! {
     }
 }
 
-fn parse(label: &'static str, query: &Str) -> Result<(String, ConsulScope), String> {
+fn parse(call: &mut Call<'_>, label: &'static str, query: &Str) -> Result<(String, ConsulScope), String> {
     let query = query.lossy();
     let mut scanner = Scanner::new(label, &query);
     let (path, scope) = (scanner.path(b"@?"), scanner.scope());
     scanner.require(!path.is_empty());
     scanner.finish()?;
-    Ok((path.to_owned(), scope.local()?))
+    Ok((path.to_owned(), scope.local(call)?))
 }
 
-fn key_query(query: &Str, blocks: bool) -> Result<Dependency, String> {
-    parse("kv.get", query).map(|(key, scope)| Dependency::Key { key, scope, blocks })
+fn key_query(call: &mut Call<'_>, query: &Str, blocks: bool) -> Result<Dependency, String> {
+    parse(call, "kv.get", query).map(|(key, scope)| Dependency::Key { key, scope, blocks })
 }
 
 fn is_child(key: &[u8]) -> bool {
@@ -93,7 +99,7 @@ fn list(call: &mut Call<'_>, query: &Str, keeps: fn(&[u8]) -> bool, needs_one: b
     if query.is_empty() {
         return Ok(empty(&KEY_PAIRS));
     }
-    let (prefix, scope) = parse("kv.list", query)?;
+    let (prefix, scope) = parse(call, "kv.list", query)?;
     ask_with(call, Dependency::KeyList { prefix, scope }, empty(&KEY_PAIRS), &|pairs| {
         let kept = items(pairs).iter().filter(|pair| pair.as_object::<KeyPair>().is_some_and(|pair| keeps(pair.key())));
         Some(Value::list(&KEY_PAIRS, kept.cloned())).filter(|kept| kept.is_true() || !needs_one)

@@ -45,7 +45,8 @@ functions! {
         let mut scanner = Scanner::new("list.peering", &query);
         let scope = scanner.parameters();
         scanner.finish()?;
-        ask(call, Dependency::Peerings { partition: scope.names()?.partition }, empty(&PEERINGS))
+        let partition = scope.names(call)?.partition;
+        ask(call, Dependency::Peerings { partition }, empty(&PEERINGS))
     }
 
     /// The services that a partition offers to peers and other partitions.

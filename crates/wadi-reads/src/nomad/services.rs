@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use md5::{Digest, Md5};
+use sha2::Sha256;
 use wadi_stores::wire::NOMAD_NODE_ID;
 use wadi_stores::{Entry, NomadService};
 use wadi_template::types::{INT, STRING};
@@ -74,7 +75,13 @@ pub(crate) fn fetch_service(
             let message = format!(r#"Get "http://127.0.0.1:4646/v1/service/{name}?{query}": EOF"#);
             return Err(Problem::failed(FailureKind::BadRequest, message));
         }
-        positions.sort_by_cached_key(|position| rendezvous_hash(&services[*position], *position, key));
+        positions.sort_by_cached_key(|position| {
+            let identity = identity(&services[*position], *position, key);
+            match servers.conduct.chooses_services_by_sha256 {
+                true => Sha256::digest(identity).to_vec(),
+                false => Md5::digest(identity).to_vec(),
+            }
+        });
         positions.truncate(usize::try_from(*count).unwrap_or(usize::MAX));
     }
     // The tag filters what the server chose, so fewer than the count may be left.
@@ -83,12 +90,12 @@ pub(crate) fn fetch_service(
     Ok(with_entries(go::pointers(&NOMAD_SERVICES, registrations), positions))
 }
 
-fn rendezvous_hash(service: &NomadService, position: usize, key: &str) -> [u8; 16] {
-    let mut hash = Md5::new_with_prefix(u64::from(service.port).to_be_bytes());
+/// What the server hashes to rank an instance for a key.
+fn identity(service: &NomadService, position: usize, key: &str) -> Vec<u8> {
     let id = service.id(position);
-    let identity = [service.alloc_id(), &id, service.namespace(), &service.address, &service.name];
-    identity.into_iter().chain(service.tags.iter().map(String::as_str)).chain([key]).for_each(|part| hash.update(part));
-    hash.finalize().into()
+    let names = [service.alloc_id(), &id, service.namespace(), &service.address, &service.name];
+    let texts = names.into_iter().chain(service.tags.iter().map(String::as_str)).chain([key]);
+    u64::from(service.port).to_be_bytes().into_iter().chain(texts.flat_map(str::bytes)).collect()
 }
 
 #[inline(never)]

@@ -5,11 +5,11 @@ use wadi_stores::Entry;
 use wadi_template::{Call, CallResult, Str, Value, functions};
 
 use super::check_region;
-use super::variable_types::{VAR_ITEMS_POINTER, VAR_METAS, Variable};
+use super::variable_types::{VAR_ITEMS, VAR_ITEMS_POINTER, VAR_METAS, Variable};
 use crate::answer::{Answer, Data};
 use crate::go::{empty, joined};
 use crate::query::Scanner;
-use crate::reads::{ask, ask_with};
+use crate::reads::ask_with;
 use crate::served_path::served_path;
 use crate::{Access, Dependency, FailureKind, Problem, Reads, Servers, VariableQuery};
 
@@ -22,12 +22,14 @@ functions! {
         => "grace [north south]"
     )]
     "nomadVar"(call, path: string) -> VAR_ITEMS_POINTER {
-        let nil = Value::zero(&VAR_ITEMS_POINTER);
+        let is_map = call.state::<Reads>().servers.conduct.gives_variables_as_maps;
+        let nil = Value::zero(if is_map { &VAR_ITEMS } else { &VAR_ITEMS_POINTER });
         if path.is_empty() {
             return Ok(nil);
         }
         let query = variable_query(call, path)?;
-        ask(call, Dependency::Variable { query, blocks: true }, nil)
+        let shaped = |items: &Value| Some(if is_map { items.indirect() } else { items }.clone());
+        ask_with(call, Dependency::Variable { query, blocks: true }, nil, &shaped)
     }
 
     /// Whether a Nomad variable exists. It is false in the first pass.
@@ -97,12 +99,13 @@ pub(crate) fn fetch_variable(servers: &Servers, access: &Access, query: &Variabl
     if path.is_empty() {
         return Err(Problem::status(FailureKind::BadRequest, 400, "missing variable path"));
     }
-    if !access.allows_variable(&query.namespace, &path) {
+    let is_allowed = access.allows_variable(&query.namespace, &path);
+    if !is_allowed && !servers.conduct.hides_denied_variables {
         return Err(Problem::status(FailureKind::VariableDenied, 403, "Permission denied"));
     }
     let first =
         servers.variables_under(&query.namespace, &path).first().map(|position| Variable::new(servers, *position));
-    match first.filter(|variable| variable.stored().path == path) {
+    match first.filter(|variable| is_allowed && variable.stored().path == path) {
         Some(variable) => Ok(Data::of(variable.items(), Entry::NomadVariable(variable.position))),
         None if blocks => Err(Problem::Blocked),
         None => Ok(Data::bare(Value::Nil)),

@@ -76,7 +76,7 @@ impl SlotKey {
 /// The reads of one template, over all its passes.
 #[derive(Default)]
 pub struct Reads {
-    servers: Servers,
+    pub(crate) servers: Servers,
     vault: VaultServer,
     pub(crate) files: Files,
     pub(crate) sandbox: Option<Sandbox>,
@@ -98,7 +98,7 @@ impl Reads {
     /// `destination` is the template's own, as the task sees it: `/local/out`.
     pub fn new(servers: Servers, files: Files, access: Access, destination: &str) -> Self {
         Self {
-            vault: VaultServer::new(servers.stores.clone(), access.vault),
+            vault: VaultServer::new(&servers, access.vault),
             servers,
             files,
             sandbox: None,
@@ -238,7 +238,7 @@ impl Reads {
             NomadServices { region } => {
                 nomad::check_region(servers, region).map(|()| nomad::services::list(servers, &access.namespace))
             }
-            File { path } => files::fetch(&self.files, path),
+            File { path } => files::fetch(&self.files, path, !servers.conduct.reads_any_file),
         };
         answer.map_err(|problem| problem.within(dependency))
     }

@@ -84,7 +84,7 @@ impl Reads {
     /// For a template that runs again: what the task watches is there from the first pass.
     pub fn knowing(mut self, watched: &Watched) -> Self {
         self.servers = watched.servers.clone();
-        self.vault = VaultServer::new(self.servers.stores.clone(), self.access.vault);
+        self.vault = VaultServer::new(&self.servers, self.access.vault);
         for (dependency, answer) in &watched.answers {
             self.slots_by_key.insert(SlotKey::of(dependency), self.slots.len());
             self.slots.push(Slot { dependency: dependency.clone(), answer: Some(answer.clone()), first_asked: None });

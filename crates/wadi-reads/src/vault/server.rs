@@ -10,6 +10,7 @@ use wadi_template::Value;
 
 use super::request::{Request, with_endpoint};
 use super::types::{SECRET_POINTER, certificate, secret};
+use crate::Servers;
 use crate::answer::{Answer, Data};
 use crate::go::strings_or_nil;
 use crate::{Dependency, FailureKind, Problem};
@@ -27,11 +28,13 @@ pub(crate) struct VaultServer {
     /// The task's own copy, once it has written.
     written: Option<Rc<Vault>>,
     is_granted: bool,
+    lacks_subkeys: bool,
 }
 
 impl VaultServer {
-    pub(crate) fn new(stores: Arc<Stores>, is_granted: bool) -> Self {
-        Self { stores, written: None, is_granted }
+    pub(crate) fn new(servers: &Servers, is_granted: bool) -> Self {
+        let lacks_subkeys = servers.conduct.lacks_vault_subkeys;
+        Self { stores: servers.stores.clone(), written: None, is_granted, lacks_subkeys }
     }
 
     fn vault(&self) -> &Vault {
@@ -47,7 +50,9 @@ impl VaultServer {
         if !self.is_granted {
             return path.to_owned();
         }
-        with_endpoint(self.vault(), path, "data", &["data/", "metadata/", "subkeys/"])
+        let given: &[_] =
+            if self.lacks_subkeys { &["data/", "metadata/"] } else { &["data/", "metadata/", "subkeys/"] };
+        with_endpoint(self.vault(), path, "data", given)
     }
 
     fn mocked(&self, request: &Request<'_>) -> Option<(&VaultReply, Entry)> {

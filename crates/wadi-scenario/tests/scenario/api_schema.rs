@@ -5,7 +5,7 @@ use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use serde_json::{Value, json};
 use wadi_scenario::assist::{Completions, EntryView, Hover, Inspection};
-use wadi_scenario::{Accident, Report, Scenario};
+use wadi_scenario::{Accident, Report, Scenario, TargetDifference};
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../wadi-wasm/api.schema.json");
 
@@ -15,7 +15,7 @@ fn the_committed_api_schema_is_current() {
     let settings = SchemaSettings::draft07().with_transform(RecursiveTransform(drop_default));
     let (mut given, mut answered) = (settings.clone().into_generator(), settings.for_serialize().into_generator());
     given.subschema_for::<Scenario>();
-    answered.subschema_for::<(Report, Inspection, Hover, Completions, EntryView, Accident)>();
+    answered.subschema_for::<(Report, Inspection, Hover, Completions, EntryView, Accident, TargetDifference)>();
     // A part of a scenario leaves out its empty fields in an answer too.
     let mut definitions = answered.take_definitions(true);
     definitions.extend(given.take_definitions(true));

@@ -211,6 +211,9 @@ impl<'t> Machine<'t, '_> {
         let slot = self.pipeline(pipeline, stack.dot())?;
         let value = slot.value.indirect();
         let mut items = match value {
+            Value::Int(..) | Value::Uint(..) if self.templates.language.lacks_range_over_integer => {
+                return Err(self.fail(Fault::CannotRange { value: value.clone() }, pipeline.value_span()));
+            }
             Value::Int(..) | Value::Uint(..) if pipeline.variables.len() > 1 => {
                 return Err(self.fail(Fault::CountWithIndex { value: value.clone() }, pipeline.value_span()));
             }

@@ -10,7 +10,7 @@ use super::{Token, TokenKind, tokens};
 use crate::limits::{MAX_SOURCE, deeper};
 use crate::strconv::unquote;
 use crate::templates::Numbering;
-use crate::{Function, Limit, Span, Str};
+use crate::{Function, Language, Limit, Span, Str};
 
 /// Finds a function by the name that a template calls. Go's builtins answer where it finds none.
 pub type FunctionLookup<'a> = &'a dyn Fn(&str) -> Option<&'static Function>;
@@ -20,6 +20,7 @@ pub(super) type Parsed<T> = Result<T, Box<ParseError>>;
 pub(crate) struct Parser<'a> {
     pub(super) source: &'a Rc<Source>,
     pub(super) functions: FunctionLookup<'a>,
+    language: Language,
     pub(super) numbering: &'a mut Numbering,
     pub(super) scope: Scope,
     tokens: Vec<Token>,
@@ -54,6 +55,7 @@ impl<'a> Parser<'a> {
         source: &'a Rc<Source>,
         delimiters: Delimiters<'_>,
         functions: FunctionLookup<'a>,
+        language: Language,
         numbering: &'a mut Numbering,
     ) -> Parsed<FnvHashMap<usize, Template>> {
         let fits = source.text.len() <= MAX_SOURCE;
@@ -63,6 +65,7 @@ impl<'a> Parser<'a> {
         let mut parser = Self {
             source,
             functions,
+            language,
             numbering,
             scope,
             tokens,
@@ -191,7 +194,9 @@ impl<'a> Parser<'a> {
         Ok(match keyword {
             Keyword::End => Item::Ending(Ending::End(self.close("end")?)),
             Keyword::Else => Item::Ending(match self.peek_past_space() {
-                Token { kind: TokenKind::Keyword(Keyword::If | Keyword::With), span } => {
+                Token { kind: TokenKind::Keyword(second @ (Keyword::If | Keyword::With)), span }
+                    if second == Keyword::If || !self.language.lacks_else_with =>
+                {
                     Ending::ElseChain(self.opening.to(span))
                 }
                 _ => Ending::Else(self.close("else")?),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use wadi_hcl::{Error, ErrorKind, Source, Span, Type, Value};
 use wadi_jobspec::Submission;
+use wadi_scenario::Change;
 
 use super::{MAX_COMPARED, foreign, hcl1, namesake, syntax};
 use crate::explain::problem::hcl_edits::{add_file, rename};
@@ -85,6 +86,9 @@ pub(super) fn explain_at(error: &Error, span: Option<&Span>, files: &Files) -> F
         ErrorKind::UnknownAttribute { name, of } => unknown_attribute(span, name, of),
         ErrorKind::WrongType { expected, actual } => wrong_type(error, span, expected, actual),
         ErrorKind::MissingFile { path } => missing_file(span, path, files),
+        _ if error.summary == "Invalid validation error message" => {
+            ERROR.in_hcl(span, &error.summary, format!("{} {}", error.detail, Change::FreeValidationMessage))
+        }
         _ => plain(),
     })
 }
@@ -105,6 +109,10 @@ pub(super) fn missing_job(submission: &Submission) -> Finding {
 
 fn unknown_argument(span: &Span, is_block: bool, known: &[&str]) -> Finding {
     let name = span.text().trim_matches('"');
+    if let Some(dating) = wadi_jobspec::dating_of(name, is_block, known) {
+        let help = "The target does not have it, and refuses the whole job. Take it out, or choose the version that your cluster runs.";
+        return UNKNOWN_ARGUMENT.in_hcl(span, format!("{} {dating}", code(name)), help);
+    }
     let known = || known.iter().copied().filter(|known| *known != "dynamic");
     let homes = wadi_jobspec::homes_of(name);
     let shortened = || {

@@ -78,7 +78,7 @@ fn meant_function(loaded: LoadedPack<'_>, dialect: &Dialect, name: &str) -> Opti
     let is_variable = loaded.resolved.variables().any(|(_, variable)| variable.name == name);
     let synonym = SYNONYMS.iter().find(|(other, _)| *other == name).map(|(_, ours)| *ours);
     let respelled = dialect.name_of(synonym.unwrap_or(name));
-    let known = || dialect.functions().iter().map(|it| it.name.as_str()).chain(Keyword::ALL.map(Keyword::word));
+    let known = || dialect.functions().map(|it| it.name.as_str()).chain(Keyword::ALL.map(Keyword::word));
     match name {
         _ if is_variable => Some(format!("(var {} $)", quote(name))),
         _ if respelled != name && known().any(|it| respelled.starts_with(it)) => Some(respelled),

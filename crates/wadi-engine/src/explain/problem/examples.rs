@@ -104,3 +104,8 @@ pub(crate) fn changing(blocks: &str, value: Option<&str>) -> Scenario {
     scenario.set_steps(vec![Step::new("", vec![operation])]);
     scenario
 }
+
+pub(crate) fn on(target: &str, mut scenario: Scenario) -> Scenario {
+    scenario.set_target(target.into());
+    scenario
+}

@@ -3,6 +3,7 @@
 pub(crate) mod absent_data;
 pub(crate) mod branches;
 pub(crate) mod output;
+pub(crate) mod releases;
 mod screen;
 pub(crate) mod syntax;
 pub(crate) mod values;
@@ -36,13 +37,15 @@ pub(crate) fn explain(explainer: Explainer<'_>, run: &TemplateRun, origin: Block
 fn examine(template: WrittenTemplate<'_>, run: &TemplateRun, suspects: Option<&Suspects>) -> Vec<Diagnostic> {
     let outline = Outline::new(&run.templates);
     let view = PassView { template, outline: &outline, templates: &run.templates, pass: &run.last };
-    let errors = match (&run.ending, &run.last.error) {
+    let mut errors = match (&run.ending, &run.last.error) {
+        _ if let Some(too_new) = releases::explain(view, run) => vec![too_new],
         (Ending::Unparsed(error), _) => vec![syntax::explain(template, error)],
         (_, Some(error)) => vec![explain_error(view, error)],
         (Ending::Unanswered, _) => unanswered::explain(view),
         (Ending::Unsettled, _) => vec![unanswered::unsettled(view)],
         _ => run.env_error.iter().map(|error| output::env_file::explain(view, error)).collect(),
     };
+    errors.iter_mut().for_each(|error| releases::add_remark(error, run));
     let mut findings: Vec<_> = errors.into_iter().map(|error| error.severity(Severity::Error)).collect();
     for warning in suspects.map(|suspects| warnings::find(view, run, suspects)).unwrap_or_default() {
         // One cause should not be told twice, as an error and as a warning.
@@ -76,6 +79,7 @@ fn quote_nomad(diagnostic: &mut Diagnostic, run: &TemplateRun) {
     diagnostic.message = result.message(&run.dialect).filter(|_| result.status() != Status::Unknown);
     if let (TaskResult::Failed(message), Some(error)) = (&result, &run.last.error) {
         diagnostic.unredacted =
-            Some((run.dialect.errors.execution)(&run.block.name, error)).filter(|plain| plain != message);
+            Some((run.dialect.errors.execution)(&run.block.name, &run.dialect.worded_execution(&error.to_string())))
+                .filter(|plain| plain != message);
     }
 }

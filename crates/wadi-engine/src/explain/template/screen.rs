@@ -1,7 +1,7 @@
 //! One quick walk that picks out what deserves a closer look. For most templates that is nothing, and no check runs.
 
 use wadi_reads::Dependency;
-use wadi_reads::types::{VAR_ITEM, VAR_ITEMS_POINTER};
+use wadi_reads::types::{VAR_ITEM, VAR_ITEMS, VAR_ITEMS_POINTER};
 use wadi_template::syntax::{Command, Node, NodeId, Operand, Pipeline, Term};
 use wadi_template::{Record, Value};
 
@@ -165,7 +165,8 @@ fn of_passed(operand: &Operand, value: &Value) -> Option<Suspicion> {
         }
         Value::Nil => last_field.map(|_| Suspicion::WrongWhole),
         Value::Map(_) if last_field?.name() == "Data" => Some(Suspicion::WrongWhole),
-        _ => (value.is(&VAR_ITEM) || value.is(&VAR_ITEMS_POINTER)).then_some(Suspicion::ItemMisread),
+        _ => (value.is(&VAR_ITEM) || value.is(&VAR_ITEMS) || value.is(&VAR_ITEMS_POINTER))
+            .then_some(Suspicion::ItemMisread),
     }
 }
 

@@ -56,7 +56,7 @@ fn run_jobs(runner: &mut Runner<'_>, scenario: &Scenario, rendered: &RenderedPac
     // The scenario's variables and environment are nomad-pack's own, and never reach a job.
     let none = &Variables::new();
     let jobspecs = rendered.runs.iter().enumerate().filter(|(_, run)| run.is_output() && run.file.is_jobspec());
-    let circumstances = &Circumstances::of(scenario);
+    let circumstances = &Circumstances::of(scenario, runner.dialect.target);
     let run_job = |(written_by, run): (usize, &FileRun)| {
         let jobspec = rendered.mapped(run);
         let submission = Submission { name: JOB_FILE, text: &jobspec.text, files, vars: none, var_files: &[] };

@@ -94,7 +94,7 @@ impl StepRun {
         runner.budget.spend(price).map_err(StepFault::OutOfBudget)?;
         next.stores = step.apply(&self.stores).map_err(StepFault::Patch)?;
         move_on(&mut runner.host, scenario, number);
-        let servers = Servers::new(next.stores.clone());
+        let servers = Servers::new(next.stores.clone()).with_conduct(runner.dialect.conduct());
         for mut task in self.tasks.iter().map(|(task, _)| task.clone()) {
             let change = task.follow(runner, &servers).map_err(StepFault::OutOfBudget)?;
             next.tasks.push((task, change));

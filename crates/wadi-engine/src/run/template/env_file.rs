@@ -83,8 +83,13 @@ fn trimmed(file: &[u8], span: Span) -> Span {
 }
 
 /// The assignments up to the first bad line, and that line's error.
-#[inline(never)]
 pub(crate) fn parse(file: &[u8]) -> (Vec<Assignment>, Option<EnvError>) {
+    parse_with(file, b"_./")
+}
+
+/// `key_marks` are what a name may hold beside letters and digits.
+#[inline(never)]
+pub(crate) fn parse_with(file: &[u8], key_marks: &[u8]) -> (Vec<Assignment>, Option<EnvError>) {
     let (mut assignments, mut start) = (Vec::new(), 0);
     for (index, raw) in file.split(|&byte| byte == b'\n').enumerate() {
         let line = trimmed(file, Span::new(start, start + raw.len()));
@@ -92,7 +97,7 @@ pub(crate) fn parse(file: &[u8]) -> (Vec<Assignment>, Option<EnvError>) {
         let (parsed, line_number) = match file[line.range()].first() {
             _ if raw.len() >= MAX_LINE => (Err((Flaw::LineTooLong, line.start)), index),
             None | Some(b'#') => continue,
-            Some(_) => (assignment(file, line), index + 1),
+            Some(_) => (assignment(file, line, key_marks), index + 1),
         };
         match parsed {
             Ok(assignment) => assignments.push(assignment),
@@ -102,7 +107,7 @@ pub(crate) fn parse(file: &[u8]) -> (Vec<Assignment>, Option<EnvError>) {
     (assignments, None)
 }
 
-fn assignment(file: &[u8], line: Span) -> Parsed<Assignment> {
+fn assignment(file: &[u8], line: Span, key_marks: &[u8]) -> Parsed<Assignment> {
     let sign = line.range().find(|&at| file[at] == b'=').ok_or((Flaw::NoEqualsSign, line.start))?;
     let mut key = trimmed(file, Span::new(line.start, sign));
     if file[key.range()].starts_with(b"export ") {
@@ -115,7 +120,7 @@ fn assignment(file: &[u8], line: Span) -> Parsed<Assignment> {
         }
         Some(_) => {}
     }
-    if let Some(at) = key.range().find(|&at| !file[at].is_ascii_alphanumeric() && !b"_./".contains(&file[at])) {
+    if let Some(at) = key.range().find(|&at| !file[at].is_ascii_alphanumeric() && !key_marks.contains(&file[at])) {
         return Err((Flaw::KeyCharacter(file[at]), at));
     }
     let written = trimmed(file, Span::new(sign + 1, line.end));

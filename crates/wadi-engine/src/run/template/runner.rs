@@ -60,10 +60,20 @@ pub(crate) struct TemplateRun {
 impl<'b> Runner<'b> {
     /// The error says why the scenario's clock is not a time.
     pub(crate) fn new(scenario: &Scenario, tracing: Tracing, budget: &'b mut Budget) -> Result<Self, String> {
+        Self::in_dialect(Dialect::of_tasks(scenario), scenario, tracing, budget)
+    }
+
+    pub(crate) fn in_dialect(
+        dialect: Dialect,
+        scenario: &Scenario,
+        tracing: Tracing,
+        budget: &'b mut Budget,
+    ) -> Result<Self, String> {
         let mut host = Host::new(scenario.clock.as_deref(), scenario.seed)?;
         host.address.clone_from(&scenario.sockaddr);
-        let (servers, plugins) = (Servers::new(scenario.stores.clone()), scenario.plugins.clone().into());
-        Ok(Self { budget, host, dialect: Dialect::of_tasks(scenario), servers, plugins, tracing })
+        host.habits = dialect.habits();
+        let servers = Servers::new(scenario.stores.clone()).with_conduct(dialect.conduct());
+        Ok(Self { budget, host, dialect, servers, plugins: scenario.plugins.clone().into(), tracing })
     }
 
     /// From now on, templates reach the servers from this datacenter and region.
@@ -82,7 +92,7 @@ impl<'b> Runner<'b> {
         block: TemplateBlock,
         watched: Option<&Watched>,
     ) -> TemplateRun {
-        let mut templates = Templates::default();
+        let mut templates = Templates::in_language(self.dialect.language());
         let parsed = templates.parse("", &block.source.text, block.delimiters(), &|name| self.dialect.callable(name));
         let mut states = States::default();
         let reads = Reads::new(self.servers.clone(), task.files.clone(), task.access.clone(), &block.destination);
@@ -104,7 +114,11 @@ impl<'b> Runner<'b> {
         let later = last.error.as_ref().filter(|error| !is_wadis_own(error)).and_then(|_| passes.go_on(self.budget));
         let (reads, earlier) = (passes.states.take(), passes.earlier.unwrap_or_default());
         let sets_env = block.env && matches!(ending, Ending::Rendered);
-        let (assignments, env_error) = if sets_env { env_file::parse(&last.output) } else { Default::default() };
+        let (assignments, env_error) = if sets_env {
+            env_file::parse_with(&last.output, self.dialect.env_key_marks())
+        } else {
+            Default::default()
+        };
         let (dialect, task) = (self.dialect.clone(), task.clone());
         TemplateRun {
             dialect,
@@ -152,7 +166,9 @@ impl TemplateRun {
             (Ending::Unparsed(error), ..) if matches!(error.mistake, Mistake::Limit(_)) => TaskResult::unknown(error),
             (Ending::Unparsed(error), ..) => TaskResult::Failed((errors.parse)(name, error)),
             (_, Some(error), _) if is_wadis_own(error) => TaskResult::unknown(&error.reason()),
-            (Ending::Failed { redacted }, ..) => TaskResult::Failed((errors.execution)(name, redacted)),
+            (Ending::Failed { redacted }, ..) => {
+                TaskResult::Failed((errors.execution)(name, &self.dialect.worded_execution(redacted)))
+            }
             (Ending::Unsettled, ..) => TaskResult::unknown(&"every pass asks for new data"),
             (Ending::Unanswered, ..) => {
                 TaskResult::of_all(self.unanswered(&self.last).map(|(read, problem)| match problem {
@@ -163,7 +179,9 @@ impl TemplateRun {
                     Problem::Blocked => TaskResult::Blocked(vec![read.dependency.to_string()]),
                 }))
             }
-            (Ending::Rendered, _, Some(error)) => TaskResult::EnvFailed((errors.env_file)(destination, error)),
+            (Ending::Rendered, _, Some(error)) => {
+                TaskResult::EnvFailed(self.dialect.worded(&(errors.env_file)(destination, error)))
+            }
             (Ending::Rendered, ..) => TaskResult::Rendered,
         }
     }

@@ -1,6 +1,7 @@
 //! Nomad's rule about whose variables a task may read.
 
-use wadi_reads::Dependency;
+use wadi_reads::{Access, Dependency, VariableQuery};
+use wadi_scenario::Change;
 use wadi_template::Span;
 
 use crate::explain::problem::words::{code, listed};
@@ -27,6 +28,17 @@ fn rule(own: &[String]) -> String {
 /// The error for a read that the ACLs refuse.
 pub(super) fn denied(call: Span, own: &[String]) -> Finding {
     FOREIGN_VARIABLE.at(call, "The task may not read this variable", rule(own)).pointer("/acl".to_owned())
+}
+
+/// The error for a read that waits because the ACLs refuse it, as it does on older releases.
+pub(super) fn hidden(call: Span, query: &VariableQuery, access: &Access) -> Option<Finding> {
+    let own = access
+        .variable_paths
+        .as_ref()
+        .filter(|own| query.namespace != access.namespace || !own.contains(&query.path))?;
+    let mut finding = denied(call, own);
+    finding.diagnostic.help += &format!(" {}", Change::DeniedVariableFails);
+    Some(finding)
 }
 
 /// A hint for each read outside `own`, the paths that the task is granted.

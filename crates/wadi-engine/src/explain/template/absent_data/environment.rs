@@ -1,5 +1,6 @@
 //! Environment variables that are not set.
 
+use wadi_jobspec::change_that_sets;
 use wadi_scenario::PatchOperation;
 use wadi_stores::pointer::Token;
 use wadi_template::strconv::quote;
@@ -78,11 +79,14 @@ impl<'a> Unset<'a> {
         format!("{} is not set", code(&self.name))
     }
 
-    /// Where a name that is set seems to be meant.
+    /// Where a name that is set seems to be meant, or a newer release would set this one.
     fn slip(&self) -> Option<Finding> {
         const META_HELP: &str =
             "`meta.x` reads the meta of the node. `NOMAD_META_x` reads the meta of the job, the group and the task.";
-        let (env, span) = (self.view.template.env(), self.argument.span());
+        let (env, span, dialect) = (self.view.template.env(), self.argument.span(), self.view.template.dialect);
+        if let Some(change) = change_that_sets(&self.name).filter(|change| dialect.lacks(*change)) {
+            return Some(UNSET_ENV.at(span, format!("{} on {}", self.title(), dialect.target), change.to_string()));
+        }
         let (kind, help, meant) = match other_meta(&self.name, env) {
             Some(meant) => (META_SOURCE, META_HELP, meant),
             None => (MISSPELT_ENV, UNSET_HELP, alike(&self.name, env)?),

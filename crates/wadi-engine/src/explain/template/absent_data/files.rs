@@ -45,7 +45,8 @@ pub(crate) fn unreachable<'a>(view: PassView<'a>, head: Site<'a>, argument: Site
 
 /// In template mode the other files are readable, as they would not be in most tasks.
 pub(crate) fn stand_ins(view: PassView<'_>) -> impl Iterator<Item = Finding> {
-    let reads = view.pass.reads.iter().filter(move |_| view.template.job_task().is_none());
+    let reads =
+        view.pass.reads.iter().filter(move |_| view.template.job_task().is_none() && view.template.dialect.has_tasks());
     reads.filter(|read| matches!(*read.dependency, Dependency::File { .. })).take(MAX_PER_CHECK).map(|read| {
         let help = format!("Wadi reads it from the other files here. {ON_HOST} Under `docker` and `exec` this call fails. {UNDER_RAW_EXEC}");
         FILE_ON_HOST.at(read.span, "A real task may not be able to read this file", help).sure(false)

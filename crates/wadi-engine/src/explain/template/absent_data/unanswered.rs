@@ -2,6 +2,7 @@
 
 use wadi_reads::{Dependency, FailureKind, Problem, Read, ReadState, VariableQuery};
 use wadi_scenario::PatchOperation;
+use wadi_stores::pointer::Token;
 use wadi_stores::{Entry, REGION};
 
 use super::access;
@@ -84,7 +85,11 @@ fn in_vain(asked: Asked<'_>, problem: &Problem) -> Finding {
 fn blocked(asked: Asked<'_>) -> Finding {
     match &*asked.read.dependency {
         Dependency::Key { key, .. } => missing_key(asked, key),
-        Dependency::Variable { query, .. } => missing_variable(asked, query),
+        Dependency::Variable { query, .. } => {
+            let run = asked.view.template.run();
+            run.and_then(|run| access::hidden(asked.read.span, query, &run.task.access))
+                .unwrap_or_else(|| missing_variable(asked, query))
+        }
         _ => {
             let help = "`safeLs`, `safeTree` and `nomadVarListSafe` wait until their list has an entry, so the task stays pending for ever.";
             let finding = || EMPTY_SAFE_LIST.at(asked.read.span, "This list is empty, and the task waits for it", help);
@@ -220,6 +225,17 @@ fn refused(asked: Asked<'_>, kind: &FailureKind) -> Finding {
             "This is a folder, not a file",
             "`file` reads a single file. Give it the path of a file in this folder.",
         ),
+        (_, Dependency::File { path }) if !asked.view.template.dialect.has_tasks() => {
+            let help = "`file` reads any path of the machine, and the scenario's other files stand in for those. Vault Agent \
+                        tries again for ever while this one is absent.";
+            let add = PatchOperation::Add {
+                path: format!("/files/{}", Token(path.trim_start_matches('/'))),
+                value: "".into(),
+            };
+            READ_FAILED
+                .at(span, format!("There is no file {}", code(path)), help)
+                .repair(Repair::new("Add the file").patch([add]))
+        }
         _ => READ_FAILED.at(
             span,
             "The server refuses this read",

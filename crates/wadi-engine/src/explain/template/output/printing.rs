@@ -180,7 +180,7 @@ pub(crate) fn exponent<'a>(view: PassView<'a>, site: Site<'a>) -> Option<Finding
 pub(crate) fn html_escapes<'a>(view: PassView<'a>, head: Site<'a>) -> Option<Finding> {
     let is_printed = head.is_printed() && view.callee(head) == Some("toJSON") && !view.template.sets_env();
     (is_printed && view.value(head)?.bytes().contains_str(r"\u0026")).then(|| {
-        let help = "Any JSON parser reads it back as `&`, and so does Nomad when it reads a file with `env = true`. `toUnescapedJSON` leaves it as it is.";
+        let help = "Any JSON parser reads it back as `&`, and so does the parser of env files. `toUnescapedJSON` leaves it as it is.";
         let finding = HTML_ESCAPED.at(head.operand.span, r"`toJSON` writes `&` as `\u0026`", help);
         finding.sure(false).repair(Repair::using(head.operand.span, "toUnescapedJSON"))
     })

@@ -1,11 +1,12 @@
 //! Functions and variables that do not exist.
 
+use wadi_scenario::Change;
 use wadi_template::Span;
 use wadi_template::strconv::quote;
 use wadi_template::syntax::{Keyword, Mistake, is_name_char};
 
 use super::{Broken, foreign};
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, Lifetime};
 use crate::explain::problem::words::{code, did_you_mean, nearest};
 use crate::explain::problem::{Finding, Repair, problems};
 use crate::explain::template::view::WrittenTemplate;
@@ -15,7 +16,7 @@ problems! {
     /// Nomad has sprig's functions only with `sprig_` before their names.
     MISSING_SPRIG_PREFIX = "missing-sprig-prefix", template(r#"{{ env "TIER" | quote }}"#);
 
-    /// Nomad leaves out the sprig functions whose result changes from call to call, such as `now`, `date` and `uuidv4`.
+    /// Since 1.10.2, Nomad leaves out the sprig functions whose result changes from call to call, such as `now`, `date` and `uuidv4`.
     SPRIG_FUNCTION_LEFT_OUT = "sprig-function-left-out", template("{{ sprig_now }}");
 
     /// No function has this name.
@@ -65,7 +66,6 @@ pub(super) fn meant_function(dialect: &Dialect, name: &str) -> Option<String> {
     let known = || {
         dialect
             .functions()
-            .iter()
             .map(|listed| listed.name.as_str())
             .chain(["true", "false"])
             .chain(Keyword::ALL.map(Keyword::word))
@@ -94,11 +94,22 @@ fn function(broken: &Broken<'_>) -> Finding {
         let title = format!("{} is called {} here", code(name), code(format!("sprig_{name}")));
         return MISSING_SPRIG_PREFIX.at(span, title, help).repair(meant.as_deref().map(replaced));
     }
-    if broken.template.dialect.leaves_out(bare) {
-        let help = "Nomad renders a template again and again, so it leaves out the sprig functions that read the clock, the \
-                    host or randomness. `timestamp` gives the time, and `env \"NOMAD_ALLOC_ID\"` a unique id.";
-        let finding = SPRIG_FUNCTION_LEFT_OUT.at(span, format!("Nomad does not offer sprig's {}", code(bare)), help);
-        return finding.repair((bare == "now").then(|| replaced("timestamp")));
+    let was_offered = matches!(broken.template.dialect.lifetime(name), Some(Lifetime::Until(_)));
+    if was_offered || broken.template.dialect.leaves_out(bare) {
+        let (dialect, removal) = (broken.template.dialect, Change::RepeatableSprig.release());
+        let tool = dialect.words.tool;
+        let title = match dialect.has_tasks() && name != bare {
+            true => format!("{} was removed in Nomad {removal}", code(name)),
+            false => format!("{tool} does not offer sprig's {}", code(bare)),
+        };
+        let id = if dialect.has_tasks() { ", and `env \"NOMAD_ALLOC_ID\"` a unique id" } else { "" };
+        let help = format!(
+            "{tool} renders a template again and again, so it leaves out the sprig functions that read the clock, the host \
+             or randomness. `timestamp` gives the time{id}."
+        );
+        let finding = SPRIG_FUNCTION_LEFT_OUT.at(span, title, help);
+        let instead = [("now", "timestamp"), ("env", "env")].into_iter().find(|(gone, _)| *gone == bare);
+        return finding.repair(instead.map(|(_, instead)| replaced(instead)));
     }
     let help = format!(
         "A bare word is the name of a function. Variables begin with `$`, fields with `.`, and text stands in quotes.{}",

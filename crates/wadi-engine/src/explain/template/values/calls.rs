@@ -129,7 +129,7 @@ impl<'a> Failure<'a, '_> {
     fn denied(&self) -> Finding {
         let instead = match self.name {
             "writeToFile" => " Give each file a `template` block of its own instead.",
-            "executeTemplate" => " The `template` action does the same job, and is always allowed.",
+            "executeTemplate" => " The `template` action does the same, and is always allowed.",
             _ => "",
         };
         let help = format!(

@@ -1,6 +1,6 @@
 //! Values that print like strings or numbers and are neither.
 
-use wadi_reads::types::{VAR_ITEM, VAR_ITEMS_POINTER};
+use wadi_reads::types::{VAR_ITEM, VAR_ITEMS, VAR_ITEMS_POINTER};
 use wadi_template::strconv::{parse_bool, parse_float};
 use wadi_template::syntax::Keyword;
 use wadi_template::types::{JSON_NUMBER, STRING};
@@ -100,7 +100,8 @@ pub(crate) fn explain(view: PassView<'_>, error: &ExecError) -> Option<Finding> 
 
 /// An item that a function or a condition takes without an error, and gets wrong.
 pub(crate) fn misread<'a>(view: PassView<'a>, site: Site<'a>) -> Option<Finding> {
-    let value = view.value(site).filter(|value| value.is(&VAR_ITEM) || value.is(&VAR_ITEMS_POINTER))?;
+    let value =
+        view.value(site).filter(|value| value.is(&VAR_ITEM) || value.is(&VAR_ITEMS) || value.is(&VAR_ITEMS_POINTER))?;
     let (function, named) = (view.outline.consuming_function(site).unwrap_or_default(), view.named(site));
     if ["toYAML", "toTOML"].contains(&function) {
         let field = if value.is(&VAR_ITEM) { ".Value" } else { ".ItemsMap" };

@@ -1,6 +1,6 @@
 //! Repairs that turn a value into another type.
 
-use wadi_reads::types::{VAR_ITEM, VAR_ITEMS_POINTER, VAR_META_POINTER};
+use wadi_reads::types::{VAR_ITEM, VAR_ITEMS, VAR_ITEMS_POINTER, VAR_META_POINTER};
 use wadi_template::strconv::{parse_int, quote};
 use wadi_template::syntax::Term;
 use wadi_template::types::{self, JSON_NUMBER};
@@ -50,7 +50,9 @@ pub(crate) fn conversions(
         (Some(Kind::Slice(_)), _) if expected == Some(&types::STRINGS) && value.as_list().is_some() => {
             piped(&["sprig_toStrings"])
         }
-        (Some(Kind::Map(..)), _) if value.is(&VAR_ITEMS_POINTER) => vec![view.then(site, ".ItemsMap", "")],
+        (Some(Kind::Map(..)), _) if value.is(&VAR_ITEMS_POINTER) || value.is(&VAR_ITEMS) => {
+            vec![view.then(site, ".ItemsMap", "")]
+        }
         (Some(Kind::Map(..)), _) if value.is(&types::STRING_MAP) => piped(&["toJSON | parseJSON"]),
         _ => Vec::new(),
     }

@@ -1,6 +1,6 @@
 //! Looking inside a template's values, and naming their types.
 
-use wadi_reads::types::{SECRET_POINTER, VAR_ITEM, VAR_ITEMS_POINTER};
+use wadi_reads::types::{SECRET_POINTER, VAR_ITEM, VAR_ITEMS, VAR_ITEMS_POINTER};
 use wadi_template::format::preview;
 use wadi_template::syntax::is_name_char;
 use wadi_template::{Kind, Str, Ty, Value, types};
@@ -86,7 +86,7 @@ pub(crate) fn plain_type(ty: impl Into<Option<Ty>>) -> &'static str {
     let Some(ty) = ty.into() else { return "nothing" };
     match ty.kind {
         _ if ty == &VAR_ITEM => "a variable item",
-        _ if ty == &VAR_ITEMS_POINTER => "a whole Nomad variable",
+        _ if ty == &VAR_ITEMS_POINTER || ty == &VAR_ITEMS => "a whole Nomad variable",
         _ if ty == &SECRET_POINTER => "a whole Vault secret",
         _ if ty == &types::JSON_NUMBER => "text of the type `json.Number`",
         _ if ty == &types::STRINGS => "a list of strings",
