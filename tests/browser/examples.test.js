@@ -11,6 +11,7 @@ const OUTCOMES = {
   "Consul services": /\.11:8080;\n.*\.12:8080; # canary\n\}/,
   "Vault secrets": /version 2: second\n.*version 1: first\nkv-v1: plain/,
   "Database credentials": /v-shop-x7:A1a-temporary@db[^]*3600s/,
+  "Vault Agent in Kubernetes": ["Rendered on Vault Agent", /No problems/],
   "Nomad variables and services": /colour = teal[^]*threads = 8\ncache = 192\.0\.2\.21:6379/,
   "An env file": /DB_PASSWORD="plum#\\"tree\\""/,
   "An item is not a string": ["Task would be killed", /got dependency\.NomadVarItem/],

@@ -4,7 +4,7 @@ import type { FromFrame, ToFrame } from "./messages";
 import { fragmentOf } from "./scenario";
 
 const SITE = new URL(".", (document.currentScript as HTMLScriptElement).src);
-const OPTIONS = ["theme", "readonly", "panes"];
+const OPTIONS = ["theme", "readonly", "panes", "target"];
 /** An embed starts loading this long before it scrolls into view. */
 const LOOKAHEAD = "200px";
 

@@ -11,12 +11,14 @@ use crate::notices::Notices;
 use crate::share::{EmbedDialog, ShareDialog, use_masking_of_new_work};
 use crate::shared::Shared;
 use crate::state::{Action, Document, MODES, Notice, Session, State, Target, main_file, mode_name};
+use crate::targets::{self, TargetsDialog};
 use crate::ui::{self, Icon};
 use crate::workbench::Workbench;
 use crate::{address, bridge};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Popup {
+    Targets,
     Examples,
     Drafts,
     Functions,
@@ -37,11 +39,12 @@ pub(crate) fn App() -> Html {
 
     let (scenario, onclose) = (state.scenario().clone(), ui::setter(&popup).reform(|()| None));
     let dialog = popup.map(|popup| match popup {
+        Popup::Targets => html! { <TargetsDialog {scenario} {onclose} /> },
         Popup::Examples => html! { <ExamplesDialog {onclose} /> },
         Popup::Drafts => {
             html! { <DraftsDialog drafts={(*drafts).clone()} document={state.document().clone()} {onclose} /> }
         }
-        Popup::Functions => html! { <FunctionsDialog mode={scenario.mode} {onclose} /> },
+        Popup::Functions => html! { <FunctionsDialog mode={scenario.mode} target={scenario.target()} {onclose} /> },
         Popup::Share => html! { <ShareDialog {scenario} {onclose} /> },
         Popup::Embed => html! { <EmbedDialog {scenario} {onclose} /> },
     });
@@ -63,6 +66,7 @@ fn bar(state: &State, session: &Session, open: &Callback<Option<Popup>>) -> Html
         <header class="bar">
             <h1>{"Wadi"}</h1>
             {ui::segments("Mode", &modes, state.scenario().mode, &session.on(Action::SwitchMode))}
+            {targets::opener(state.scenario(), open.reform(|_| Some(Popup::Targets)))}
             {ui::button("quiet", "New", start_blank(state, session))}
             {opener("Examples", Popup::Examples)}
             {opener("Drafts", Popup::Drafts)}

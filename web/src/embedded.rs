@@ -30,13 +30,25 @@ pub(crate) fn shown_panes(options: &Options, scenario: &Scenario) -> [bool; 4] {
 
 #[component]
 pub(crate) fn Embedded() -> Html {
-    let opened = use_memo((), |()| address::scenario().map(|found| found.map(|it| Document::new(it, address::LINK))));
+    let opened = use_memo((), |()| address::scenario().map(|found| found.map(as_asked)));
     use_effect_with((), |()| bridge::join_host());
     match &*opened {
         Ok(Some(document)) => html! { <Example document={document.clone()} /> },
         Ok(None) => refusal("Not opened: the frame's address has no `#v1=` part."),
         Err(sentence) => refusal(sentence),
     }
+}
+
+fn parameter(name: &str) -> Option<String> {
+    UrlSearchParams::new_with_str(&window().location().search().ok()?).ok()?.get(name)
+}
+
+/// The frame's `target` goes before the scenario's own.
+fn as_asked(mut scenario: Scenario) -> Document {
+    if let Some(target) = parameter("target").filter(|target| !target.trim().is_empty()) {
+        scenario.set_target(target.trim().to_ascii_lowercase());
+    }
+    Document::new(scenario, address::LINK)
 }
 
 fn refusal(sentence: &str) -> Html {
@@ -50,10 +62,7 @@ struct ExampleProps {
 
 #[component]
 fn Example(ExampleProps { document }: &ExampleProps) -> Html {
-    let options = use_memo((), |()| {
-        let query = UrlSearchParams::new_with_str(&window().location().search().unwrap_or_default()).ok();
-        Options::read(|name| query.as_ref()?.get(name))
-    });
+    let options = use_memo((), |()| Options::read(parameter));
     let state = use_reducer(|| State::new(document.clone()));
     let session = use_new_session(&state, options.read_only);
 

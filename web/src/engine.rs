@@ -3,7 +3,7 @@
 use js_sys::{Array, JsString};
 use serde::de::DeserializeOwned;
 use wadi_scenario::assist::{EntryView, FunctionInfo, Inspection};
-use wadi_scenario::{Accident, Fix, Mode, Report, Scenario};
+use wadi_scenario::{Accident, Fix, Mode, Report, Scenario, Target, TargetDifference};
 use wasm_bindgen::JsValue;
 
 use crate::bridge::{self, to_js};
@@ -40,18 +40,27 @@ impl Snapshot {
         call("what-if", "whatIf", &[&self.json]).await
     }
 
+    pub(crate) async fn compare_targets(&self) -> Answer<Vec<TargetDifference>> {
+        call("targets", "compareTargets", &[&self.json]).await
+    }
+
     pub(crate) async fn view_entry(&self, pointer: &str) -> Answer<EntryView> {
         call(pointer, "viewEntry", &[&self.json, &pointer.into()]).await
     }
 }
 
-pub(crate) async fn functions(mode: Mode) -> Answer<Vec<FunctionInfo>> {
-    call("functions", "functions", &[&to_js(&mode)]).await
+pub(crate) async fn functions((mode, target): (Mode, Target)) -> Answer<Vec<FunctionInfo>> {
+    call("functions", "functions", &[&to_js(&mode), &target.name().into()]).await
 }
 
-pub(crate) async fn example_scenario(function: &str, mode: Mode) -> Answer<Scenario> {
+pub(crate) async fn example_scenario(function: &str, (mode, target): (Mode, Target)) -> Answer<Scenario> {
     // A scenario can be read from JSON text alone.
-    let example = call::<serde_json::Value>("example", "exampleScenario", &[&function.into(), &to_js(&mode)]).await?;
+    let example = call::<serde_json::Value>(
+        "example",
+        "exampleScenario",
+        &[&function.into(), &to_js(&mode), &target.name().into()],
+    )
+    .await?;
     example.map(|json| Scenario::from_json(&json.to_string()).map_err(|error| error.to_string())).transpose()
 }
 

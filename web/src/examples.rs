@@ -34,6 +34,7 @@ pub(crate) const GROUPS: [(&str, &[Example]); 5] = [
             "consul-services", "Consul services", "An upstream of the healthy instances.";
             "vault-secrets", "Vault secrets", "KV version 1 and 2, and an older version.";
             "vault-credentials", "Database credentials", "A mocked reply from another Vault engine.";
+            "vault-agent", "Vault Agent in Kubernetes", "The template of an `agent-inject-template` annotation.";
             "nomad-variables", "Nomad variables and services", "Items, `.Tuples` and `nomadService`.";
             "env-file", "An env file", "`env = true`, with a value that needs quoting.";
         },

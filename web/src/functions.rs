@@ -1,7 +1,7 @@
 //! The searchable list of template functions.
 
-use wadi_scenario::Mode;
 use wadi_scenario::assist::FunctionInfo;
+use wadi_scenario::{Mode, Target};
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
@@ -13,6 +13,7 @@ use crate::ui::{self, Dialog, use_paging};
 #[derive(PartialEq, Properties)]
 pub(crate) struct FunctionsProps {
     pub(crate) mode: Mode,
+    pub(crate) target: String,
     pub(crate) onclose: Callback<()>,
 }
 
@@ -21,13 +22,13 @@ pub(crate) fn FunctionsDialog(props: &FunctionsProps) -> Html {
     let session = use_session();
     let query = use_state(String::new);
     let paging = use_paging(60);
-    let functions = use_latest(props.mode, engine::functions);
+    let dialect = (props.mode, Target::named(&props.target).unwrap_or_default());
+    let functions = use_latest(dialect, engine::functions);
 
     let onclose = props.onclose.clone();
-    let mode = props.mode;
     let open = Callback::from(move |name: String| {
         onclose.emit(());
-        spawn_local(open_example(session.clone(), name, mode));
+        spawn_local(open_example(session.clone(), name, dialect));
     });
     let list = functions.draw(|functions| {
         let found = search(functions, &query);
@@ -82,8 +83,8 @@ fn describe(function: &FunctionInfo, open: &Callback<String>) -> Html {
     }
 }
 
-async fn open_example(session: Session, function: String, mode: Mode) {
-    match engine::example_scenario(&function, mode).await {
+async fn open_example(session: Session, function: String, dialect: (Mode, Target)) {
+    match engine::example_scenario(&function, dialect).await {
         Ok(Some(scenario)) => session.open(scenario, &format!("the example of `{function}`")),
         Ok(None) => session.notify(Notice::Plain(format!("`{function}` has no example to open."))),
         Err(reason) => session.notify(Notice::Error(format!("The example did not open: {reason}."))),

@@ -30,6 +30,7 @@ mod source;
 mod state;
 mod steps;
 mod stores;
+mod targets;
 mod trace;
 mod transfer;
 mod ui;

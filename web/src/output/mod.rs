@@ -7,7 +7,7 @@ mod outputs;
 mod passes;
 mod variables;
 
-use wadi_scenario::{Content, Mode, Report, Status};
+use wadi_scenario::{Content, Mode, Report, Status, Target};
 use yew::prelude::*;
 
 pub(crate) use self::denials::Denials;
@@ -72,11 +72,15 @@ pub(crate) fn OutputPane(props: &OutputProps) -> Html {
 }
 
 fn verdict(mode: Mode, report: &Report) -> Html {
+    let target = Target::named(&report.target).filter(|target| *target != Target::default());
+    let is_agent = target.is_some_and(Target::is_vault_agent);
     // A pack's own status says nothing of its jobs.
     let (job, report) = with_jobs(report).find(|(_, it)| it.status != Status::Rendered).unwrap_or((None, report));
     let is_pack = mode == Mode::Pack && job.is_none();
     let words = match report.status {
         Status::Rendered => "Rendered",
+        Status::Failed if is_agent => "Would retry for ever",
+        Status::Blocked if is_agent => "Would wait for ever",
         Status::Failed if is_pack => "Pack would fail",
         Status::Failed => "Task would be killed",
         Status::Blocked => "Task would wait for ever",
@@ -85,6 +89,7 @@ fn verdict(mode: Mode, report: &Report) -> Html {
         Status::Invalid => "Job would be rejected",
         Status::Unknown => "Wadi cannot tell",
     };
+    let words = target.map_or_else(|| words.to_owned(), |target| format!("{words} on {target}"));
     let (tone, icon) = status_look(report.status);
     html! { <p class={classes!("verdict", tone)} role="status">{icon.html()}{words}</p> }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wadi_scenario::{JOB_FILE, Mode, Scenario, TEMPLATE_FILE};
+use wadi_scenario::{JOB_FILE, Mode, Scenario, TEMPLATE_FILE, Target};
 
 use crate::examples;
 use crate::shared::Shared;
@@ -66,7 +66,15 @@ impl Document {
 
     pub(super) fn in_mode(&self, mode: Mode) -> Self {
         let sources = self.parked_in(mode).cloned().unwrap_or_else(|| examples::starter(mode));
-        self.showing(sources.with_stores_of(&self.scenario))
+        self.showing(self.in_same_cluster(sources))
+    }
+
+    /// Another mode's sources with these stores, and with this version of Nomad unless they name a target.
+    fn in_same_cluster(&self, mut sources: Scenario) -> Scenario {
+        if sources.target().is_empty() && !Target::of(&self.scenario).is_some_and(Target::is_vault_agent) {
+            sources.set_target(self.scenario.target());
+        }
+        sources.with_stores_of(&self.scenario)
     }
 
     fn parked_in(&self, mode: Mode) -> Option<&Scenario> {
@@ -77,7 +85,7 @@ impl Document {
     pub(super) fn with_template_as_job(&self) -> Self {
         let jobspec = self.scenario.files.get(TEMPLATE_FILE).cloned().unwrap_or_default();
         let job = Scenario { mode: Mode::Job, files: [(JOB_FILE.to_owned(), jobspec)].into(), ..Scenario::default() };
-        let job = job.with_stores_of(&self.scenario);
+        let job = self.in_same_cluster(job);
         let emptied = self.changed(|template| template.files.extend(examples::starter(Mode::Template).files));
         match self.parked_in(Mode::Job).filter(|earlier| !examples::is_untouched(earlier)) {
             Some(_) => emptied.opening(job, "a pasted jobspec").kept(),
