@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { becomes, open, template } from "./harness.js";
 
-/** By title, what an example renders, or else its verdict and what Problems says. */
+/** By title, what an example renders, or else its verdict, what Problems says and perhaps what it renders. */
 const OUTCOMES = {
   "All three stores": /Corner Shop\nlog_level = debug\npassword {2}= correct-horse\n.*\["eu-west","us-east"\]\n\nserver 192\.0\.2\.11:5432/,
   "Three encodings": /a string, foo = bar\n.*a string, foo = bar\n.*a dependency\.NomadVarItem, foo = bar/,
@@ -19,7 +19,7 @@ const OUTCOMES = {
   "Waiting for data": ["Task would wait for ever", /kv\.block\(shop\/name\)/],
   "No vault block": ["Task would be killed", /permission denied/],
   "Two tasks": /Corner Shop\nlisten {4}= :\d+\nlog_level = info/,
-  "A file in the secrets folder": /^FOO=BAR\n$/,
+  "A file in the secrets folder": ["Rendered", /1 hint[^]*env-file-not-read/, /^FOO=BAR\n$/],
   "An env file in the secrets folder": /^FOO=BAR\n$/,
   "A reload and a restart": /\.11:8080;\n.*\.12:8080;/,
   "A config that stops following": ["Rendered", /deleted-entry-kept[^]*templates-frozen/],
@@ -37,8 +37,8 @@ test("every example has its outcome", async (t) => {
   for (const [title, outcome] of Object.entries(OUTCOMES)) {
     await t.test(title, async () => {
       await wadi.openExample(title);
-      const [verdict, problems] = Array.isArray(outcome) ? outcome : ["Rendered", /No problems/];
-      if (outcome instanceof RegExp) await becomes(wadi.outputText, outcome);
+      const [verdict, problems, output] = Array.isArray(outcome) ? outcome : ["Rendered", /No problems/, outcome];
+      if (output) await becomes(wadi.outputText, output);
       await becomes(wadi.problemsText, problems);
       await becomes(wadi.verdict, verdict);
     });
