@@ -120,6 +120,32 @@ fn example_of(change: Change) -> (Scenario, &'static str, &'static str) {
         Change::UnixAddress => {
             (job_template("", "identity {\nenv = true\n}", r#"{{ env "NOMAD_UNIX_ADDR" }}"#), "Rendered []", "api.sock")
         }
+        Change::HostVolumeAccessModes => (
+            job("", "volume \"a\" {\ntype = \"host\"\nsource = \"a\"\naccess_mode = \"single-node-writer\"\n}", ""),
+            "cannot have an access mode",
+            "Rendered",
+        ),
+        Change::EmptyHookRefused => (job("", "", "lifecycle {\nhook = \"\"\n}"), "Rendered", "no lifecycle hook"),
+        Change::ConnectOverCni => (
+            job(
+                "",
+                "network {\nmode = \"cni/a\"\n}\nservice {\nname = \"a\"\nport = \"80\"\nconnect {\nsidecar_service {}\n}\n}",
+                "",
+            ),
+            "requires bridge network",
+            "Rendered",
+        ),
+        Change::JobMaxCount => (job("", "count = 50001", ""), "Rendered", "job_max_count"),
+        Change::SysbatchRescheduleRefused => (
+            job("type = \"sysbatch\"\nreschedule {\nattempts = 0\nunlimited = false\n}", "", ""),
+            "Rendered",
+            "should not have",
+        ),
+        Change::ConstraintAttributesChecked => (
+            job("constraint {\nattribute = \"${cpu.arch}\"\nvalue = \"a\"\n}", "", ""),
+            "Rendered",
+            "unsupported attribute",
+        ),
         Change::AllocIsReserved => (edited(job("", "", ""), "main", "alloc"), "Rendered", "cannot be named"),
         Change::ComparedTypesInErrors => {
             (template(r#"{{ lt 1 "a" }}"#), "for comparison$", "comparison: int and string$")

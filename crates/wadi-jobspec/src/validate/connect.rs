@@ -1,5 +1,7 @@
 //! The rules of Consul Connect: sidecars, native services, upstreams and exposed checks.
 
+use wadi_scenario::Change;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::admission::{AdmittedGroup, AdmittedTask, Check, Role, Service};
@@ -45,16 +47,39 @@ fn network(review: &mut Review, group: &AdmittedGroup, cause: &Section, user: &s
     let (name, count, allows_host) = (group.name, group.networks.len(), user == "gateway");
     let mode =
         group.networks.first().map_or_else(|| group.section.layers("network").field("mode"), |it| it.field("mode"));
-    let is_allowed = mode.text() == "bridge" || mode.text().starts_with("cni/") || allows_host && mode.text() == "host";
+    let takes_cni = review.target.has(Change::ConnectOverCni);
+    let is_allowed =
+        mode.text() == "bridge" || takes_cni && mode.text().starts_with("cni/") || allows_host && mode.text() == "host";
+    if count == 1 && is_allowed {
+        return;
+    }
     let allowed = if allows_host { r#""bridge", "host", or "cni/*""# } else { r#""bridge" or "cni/*""# };
+    let message = match (takes_cni, count == 1, user) {
+        (true, false, _) => format!(
+            "connect {user}: must have exactly one network for Consul Connect: group {name:?} has {count} networks"
+        ),
+        (true, true, _) => format!(
+            "connect {user}: invalid network mode for Consul Connect: group {name:?} uses network mode {mode:?}; must be {allowed}"
+        ),
+        (false, false, "sidecar" | "gateway") => {
+            format!("Consul Connect {user}s require exactly 1 network, found {count} in group {name:?}")
+        }
+        (false, true, "sidecar") => {
+            format!("Consul Connect sidecar requires bridge network, found {mode:?} in group {name:?}")
+        }
+        (false, true, "gateway") => {
+            r#"Consul Connect Gateway service requires Task Group with network mode of type "bridge" or "host""#.into()
+        }
+        (false, false, _) => format!("group {name:?} must specify one bridge network for exposing service check(s)"),
+        (false, true, _) => format!("group {name:?} must use bridge network for exposing service check(s)"),
+    };
+    let remark = if mode.text().starts_with("cni/") { format!(" {}", Change::ConnectOverCni) } else { String::new() };
     rules! { review, Connect:
-        count != 1 => [cause],
-            "connect {user}: must have exactly one network for Consul Connect: group {name:?} has {count} networks",
+        count != 1 => [cause], "{message}",
             "Envoy shares a network with the group's tasks, so the group needs one `network` block that sets its `mode`.",
             set(&mode, if count == 0 { "bridge" } else { "" });
-        count == 1 && !is_allowed => [mode, cause],
-            "connect {user}: invalid network mode for Consul Connect: group {name:?} uses network mode {mode:?}; must be {allowed}",
-            "Envoy shares a network with the group's tasks, so the group's `network` block has to set its `mode`.",
+        count == 1 => [mode, cause], "{message}",
+            "Envoy shares a network with the group's tasks, so the group's `network` block has to set its `mode`.{remark}",
             set(&mode, "bridge");
     }
 }

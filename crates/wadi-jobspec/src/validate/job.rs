@@ -1,6 +1,7 @@
 //! The rules of a `job` block.
 
 use wadi_hcl::Span;
+use wadi_scenario::Change;
 
 use super::admission::{AdmittedGroup, AdmittedJob};
 use super::{enterprise, group, placement, schedule, service};
@@ -124,7 +125,7 @@ fn server_limits(review: &mut Review, admitted: &AdmittedJob) {
     let total = counts().fold(0_i64, |total, count| total.wrapping_add(count.number()));
     let Some(largest) = counts().max_by_key(|count| count.number()) else { return };
     rules! { review, Job:
-        total > MOST_ALLOCATIONS => [largest],
+        total > MOST_ALLOCATIONS && review.target.has(Change::JobMaxCount) => [largest],
             "total count was greater than configured job_max_count: {total} > {MOST_ALLOCATIONS}",
             "The counts of all groups are added up. A server allows more only if its `job_max_count` is raised.";
     }

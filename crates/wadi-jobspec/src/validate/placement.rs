@@ -1,6 +1,7 @@
 //! The rules of `constraint`, `affinity` and `spread` blocks.
 
 use wadi_functions::regexp::{self, Regex};
+use wadi_scenario::Change;
 use wadi_template::strconv::parse_uint;
 
 use super::formats::version_range_error;
@@ -68,6 +69,12 @@ fn constraint(review: &mut Review, block: &Section, condition: &Condition) {
 
 fn constrained_attribute(review: &mut Review, attribute: &Field) {
     let text = attribute.text();
+    if !review.target.has(Change::ConstraintAttributesChecked) {
+        return rules! { review, Constraint:
+            text.is_empty() => [attribute], "No LTarget provided but is required by constraint",
+                "The constraint needs an `attribute` to examine, such as `${{attr.kernel.name}}`.";
+        };
+    }
     let (is_opened, is_closed) = (text.starts_with("${"), text.ends_with('}'));
     let is_known = NODE_PROPERTIES.contains(&text) || OPEN_PREFIXES.iter().any(|prefix| text.starts_with(prefix));
     let name = text.trim_matches(['$', '{', '}']);

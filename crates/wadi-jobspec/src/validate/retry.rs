@@ -1,6 +1,7 @@
 //! The rules of `restart`, `reschedule` and `disconnect` blocks.
 
 use wadi_functions::time::format_duration;
+use wadi_scenario::Change;
 
 use super::admission::AdmittedGroup;
 use crate::Section;
@@ -41,9 +42,11 @@ pub(super) fn reschedule_of<'a>(group: &'a Section, job_type: &str) -> Layers<'a
 
 pub(super) fn check_reschedule(review: &mut Review, AdmittedGroup { reschedule, job_type, .. }: &AdmittedGroup) {
     let Some(block) = reschedule.block() else { return };
-    if matches!(job_type.text(), "system" | "sysbatch") {
+    let covers_sysbatch = review.target.has(Change::SysbatchRescheduleRefused);
+    if job_type.text() == "system" || job_type.text() == "sysbatch" && covers_sysbatch {
+        let types = if covers_sysbatch { "System or sysbatch" } else { "System" };
         return rules! { review, JobType:
-            true => [block, job_type], "System or sysbatch jobs should not have a reschedule policy",
+            true => [block, job_type], "{types} jobs should not have a reschedule policy",
                 "Such a job runs on every node already, so there is no other node to move to.", remove_block(block);
         };
     }

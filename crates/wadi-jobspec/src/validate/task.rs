@@ -136,7 +136,7 @@ fn start(review: &mut Review, task: &Section) {
             "`file` counts from the task's `local/` folder, and has to stay inside the allocation.";
     }
     rules! { review, Lifecycle:
-        hook.is_written() && hook.is_empty() => [hook], "Lifecycle validation failed: no lifecycle hook provided",
+        hook.is_written() && hook.is_empty() && review.target.has(Change::EmptyHookRefused) => [hook], "Lifecycle validation failed: no lifecycle hook provided",
             "A main task has no `lifecycle` block.", choose(&hook);
         hook.text() == "prestop" => [hook], "Lifecycle validation failed: invalid hook: {hook}",
             "Nomad has no hook before the main tasks stop. A `poststop` task runs after they have ended.", set(&hook, "poststop");

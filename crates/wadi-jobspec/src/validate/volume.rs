@@ -1,5 +1,7 @@
 //! The rules of `volume`, `volume_mount` and `csi_plugin` blocks.
 
+use wadi_scenario::Change;
+
 use super::admission::AdmittedGroup;
 use crate::Section;
 use crate::objection::listed;
@@ -13,6 +15,7 @@ pub(super) fn check(review: &mut Review, volume: &Section, group: &AdmittedGroup
     let options = volume.child("mount_options").map_or(volume, AsRef::as_ref);
     let has_options = volume.child("mount_options").is_some();
     let (is_host, is_shared) = (kind.text() == "host", count.number() > 1 && !per_alloc.flag());
+    let modes = Change::HostVolumeAccessModes;
     let is_for_one_node = access.is_choice() && access.text().starts_with("single-node-");
     let only_reads =
         access.text() == "single-node-reader-only" || !is_host && access.text() == "multi-node-reader-only";
@@ -31,7 +34,9 @@ pub(super) fn check(review: &mut Review, volume: &Section, group: &AdmittedGroup
             "With `per_alloc`, an allocation's index already decides which volume it gets.", remove(&sticky);
         is_host && has_options => [options], "host volumes cannot have mount options",
             "Mount options are for CSI volumes.", remove_block(options);
-        is_host && !access.is_empty() && !is_for_one_node => [access],
+        is_host && !access.is_empty() && !review.target.has(modes) => [access], "host volumes cannot have an access mode",
+            "{modes}", remove(&access);
+        is_host && !access.is_empty() && review.target.has(modes) && !is_for_one_node => [access],
             "host volumes cannot be mounted with {access} access mode",
             "A host volume lies on one node, so it takes only the modes that begin with `single-node-`.",
             among(access.text(), &access.choices()[..4]), remove(&access);
@@ -44,7 +49,8 @@ pub(super) fn check(review: &mut Review, volume: &Section, group: &AdmittedGroup
         !is_host && access.is_empty() => [access], "CSI volumes must have an access mode",
             "`access_mode` says how many nodes use the volume, and has to be one that it was created with.",
             set(&access, "single-node-writer");
-        only_reads && !read_only.flag() => [access, read_only], "{access} volumes must be read-only",
+        only_reads && !read_only.flag() && (!is_host || review.target.has(modes)) => [access, read_only],
+            "{access} volumes must be read-only",
             "This mode allows no writing, so the group has to say that it only reads.", set(&read_only, "true");
     }
     let allowed = match access.text() {
