@@ -108,6 +108,11 @@ fn problem(diagnostic: &Diagnostic, origin: Origin, scenario: &Shared<Scenario>,
         html! { <p class="where"><span>{ui::prose(title)}</span>{links}</p> }
     });
     let is_of_pack = scenario.mode == Mode::Pack && origin.job.is_none();
+    let speaker = match wadi_scenario::Target::of(scenario) {
+        _ if is_of_pack => "nomad-pack would say",
+        Some(target) if target.is_vault_agent() => "Vault Agent would say",
+        _ => "Nomad would say",
+    };
     let content = html! {
         <>
             {whereabouts(diagnostic, origin, scenario, session)}
@@ -120,7 +125,7 @@ fn problem(diagnostic: &Diagnostic, origin: Origin, scenario: &Shared<Scenario>,
             }
             {for related}
             {fixes(diagnostic, scenario, session)}
-            {quote(if is_of_pack { "nomad-pack would say" } else { "Nomad would say" }, diagnostic.message.as_deref())}
+            {quote(speaker, diagnostic.message.as_deref())}
             {quote("Before redaction", diagnostic.unredacted.as_deref())}
         </>
     };
