@@ -17,13 +17,23 @@ struct Rendering {
     pointers: Vec<String>,
 }
 
+wadi_template::functions! {
+    static CLIENT;
+
+    /// Stands in for the client's function, with which the example of `file` finds the task's folder.
+    "env"(_, name: string) -> string {
+        Ok(if &**name == b"NOMAD_TASK_DIR" { "/local" } else { "" }.into())
+    }
+}
+
 fn example_stores() -> Stores {
     serde_json::from_str(&EXAMPLE_SCENARIO.parse::<Json>().unwrap().get("stores").to_string()).unwrap()
 }
 
 fn run_with(template: &str, stores: Stores, access: Access) -> Rendering {
     let helpers = wadi_functions::helpers::GROUPS.iter().map(|group| group.functions);
-    let functions: Vec<_> = FAMILIES.iter().map(|(_, functions)| *functions).chain(helpers).flatten().collect();
+    let functions: Vec<_> =
+        FAMILIES.iter().map(|(_, functions)| *functions).chain(helpers).chain([CLIENT]).flatten().collect();
     let mut templates = Templates::default();
     let lookup = |name: &str| functions.iter().copied().find(|function| function.name == name);
     templates.parse("", template, Delimiters::default(), &lookup).unwrap();
