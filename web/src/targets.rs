@@ -15,7 +15,7 @@ pub(crate) fn opener(scenario: &Scenario, onclick: Callback<MouseEvent>) -> Html
     let (first, last) = name.split_once(' ').unwrap_or_default();
     html! {
         <button type="button" class="quiet target" aria-haspopup="dialog" aria-label={format!("Target: {name}")} {onclick}>
-            <span>{first}</span>{last}
+            <span>{first}{" "}</span>{last}
         </button>
     }
 }
