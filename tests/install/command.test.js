@@ -32,8 +32,8 @@ function checksJobs(program, ...before) {
   assert.match(bad.stdout, /^bad job\.nomad:5:\d+: error\[/);
 }
 
-// Unoptimised, since what is tested is that the committed files are enough.
-run("cargo", "install", "--quiet", "--debug", "--locked", "--git", checkout.href, "--root", "wadi", "--target-dir", inCheckout("target"), "wadi-cli");
+// Unoptimised, since what is tested is that the committed files are enough. Sharing the checkout's target folder would mix up builds.
+run("cargo", "install", "--quiet", "--debug", "--locked", "--git", checkout.href, "--root", "wadi", "wadi-cli");
 const program = join(outside, "wadi/bin/wadi");
 
 test("`cargo install --git` gives a command that checks a job", () => checksJobs(program));
