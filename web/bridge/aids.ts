@@ -5,7 +5,7 @@ import { search, searchKeymap } from "@codemirror/search";
 import type { Extension } from "@codemirror/state";
 import { type EditorView, type KeyBinding, activateHover, closeHoverTooltips, keymap } from "@codemirror/view";
 
-import { type Subject, assists } from "./assists";
+import { type EditedFile, assists } from "./assists";
 
 // Tab moves the focus, as everywhere else on the page, unless it accepts a completion.
 const KEYS: KeyBinding[] = [
@@ -29,6 +29,6 @@ function closeHover(view: EditorView): boolean {
   return false;
 }
 
-export function aids(subject: () => Subject | undefined): Extension {
-  return [search({ top: true }), assists(subject), keymap.of(KEYS)];
+export function aids(edited: () => EditedFile | undefined): Extension {
+  return [search({ top: true }), assists(edited), keymap.of(KEYS)];
 }

@@ -15,7 +15,7 @@ import { callEngine } from "./engine";
 import type { EditorText } from "./offsets";
 
 /** The file in the editor, and the JSON of the scenario that it belongs to. */
-export interface Subject {
+export interface EditedFile {
   scenario: string;
   file: string;
   text: EditorText;
@@ -33,23 +33,23 @@ interface Completions {
   choices: { text: string; kind: string; detail: string; help: string }[];
 }
 
-export function assists(subject: () => Subject | undefined): Extension {
+export function assists(edited: () => EditedFile | undefined): Extension {
   return [
-    hoverTooltip((_view, position) => hover(subject(), position), { hoverTime: 250, hideOnChange: true }),
-    autocompletion({ override: [(context) => complete(subject(), context)], icons: false }),
+    hoverTooltip((_view, position) => hover(edited(), position), { hoverTime: 250, hideOnChange: true }),
+    autocompletion({ override: [(context) => complete(edited(), context)], icons: false }),
   ];
 }
 
-async function ask<T>(method: string, { scenario, file, text }: Subject, position: number): Promise<T | undefined> {
+async function ask<T>(method: string, { scenario, file, text }: EditedFile, position: number): Promise<T | undefined> {
   // A failure needs no notice here: the render of the same scenario reports it.
   const answer = callEngine(method, method, [scenario, file, text.offsetOf(position)]).catch(() => undefined);
   return (await answer) as T | undefined;
 }
 
-async function hover(subject: Subject | undefined, position: number): Promise<Tooltip | null> {
-  const found = subject && (await ask<Hover>("hover", subject, position));
-  if (!subject || !found) return null;
-  const [pos, end] = [subject.text.positionOf(found.place.start), subject.text.positionOf(found.place.end)];
+async function hover(edited: EditedFile | undefined, position: number): Promise<Tooltip | null> {
+  const found = edited && (await ask<Hover>("hover", edited, position));
+  if (!edited || !found) return null;
+  const [pos, end] = [edited.text.positionOf(found.place.start), edited.text.positionOf(found.place.end)];
   return { pos, end, create: () => ({ dom: describe(found) }) };
 }
 
@@ -64,13 +64,13 @@ function describe({ function: called, stages }: Hover): HTMLElement {
   return tip;
 }
 
-async function complete(subject: Subject | undefined, context: CompletionContext): Promise<CompletionResult | null> {
+async function complete(edited: EditedFile | undefined, context: CompletionContext): Promise<CompletionResult | null> {
   // Unasked, the list opens only where a name is being typed, so that Enter after a space still ends the line.
   if (!context.explicit && !context.matchBefore(/[\p{L}\d_.$/]|[ (]\\?"/u)) return null;
-  const found = subject && (await ask<Completions>("complete", subject, context.pos));
-  if (!subject || !found?.choices.length) return null;
+  const found = edited && (await ask<Completions>("complete", edited, context.pos));
+  if (!edited || !found?.choices.length) return null;
   // The choices are matched against what stands before the cursor, but one that is taken replaces the whole word.
-  const rest = Math.max(0, subject.text.positionOf(found.end) - context.pos);
+  const rest = Math.max(0, edited.text.positionOf(found.end) - context.pos);
   const apply = (view: EditorView, choice: Completion, from: number, to: number): void => {
     const replacement = insertCompletionText(view.state, choice.label, from, Math.min(to + rest, view.state.doc.length));
     view.dispatch({ ...replacement, annotations: pickedCompletion.of(choice) });
@@ -82,5 +82,5 @@ async function complete(subject: Subject | undefined, context: CompletionContext
     apply,
     info: help ? () => prose(help) : undefined,
   }));
-  return { from: subject.text.positionOf(found.start), options };
+  return { from: edited.text.positionOf(found.start), options };
 }

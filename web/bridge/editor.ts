@@ -37,7 +37,7 @@ export class Editor {
   private readonly stopWaiting: () => void;
   private text = new EditorText("");
   private crlf = false;
-  private subject: { scenario: string; file: string } | undefined;
+  private edited: { scenario: string; file: string } | undefined;
   private pointed: number | undefined;
 
   /** `onPoint` gets the offset under the mouse or the cursor, or `undefined` when there is none any more. */
@@ -49,11 +49,11 @@ export class Editor {
     this.view = new EditorView({ parent, extensions: this.extensions() });
     this.stopWaiting = whenAidsArrive(
       ({ aids }) => {
-        const subject = () => this.subject && { ...this.subject, text: this.text };
-        this.view.dispatch({ effects: StateEffect.appendConfig.of(aids(subject)) });
+        const edited = () => this.edited && { ...this.edited, text: this.text };
+        this.view.dispatch({ effects: StateEffect.appendConfig.of(aids(edited)) });
         parent.dataset.aided = "";
       },
-      (notice) => this.subject && parent.prepend(notice),
+      (notice) => this.edited && parent.prepend(notice),
     );
   }
 
@@ -81,8 +81,8 @@ export class Editor {
   }
 
   /** Turns on hover and completion. */
-  setSubject(scenario: string, file: string): void {
-    this.subject = { scenario, file };
+  setEditedFile(scenario: string, file: string): void {
+    this.edited = { scenario, file };
   }
 
   setProblems(problems: Problem[]): void {

@@ -73,8 +73,8 @@ extern "C" {
     #[wasm_bindgen(method, js_name = setText)]
     pub(crate) fn set_text(this: &Editor, text: &str);
 
-    #[wasm_bindgen(method, js_name = setSubject)]
-    pub(crate) fn set_subject(this: &Editor, scenario: &JsString, file: &str);
+    #[wasm_bindgen(method, js_name = setEditedFile)]
+    pub(crate) fn set_edited_file(this: &Editor, scenario: &JsString, file: &str);
 
     #[wasm_bindgen(method, js_name = setProblems)]
     pub(crate) fn set_problems(this: &Editor, problems: JsValue);

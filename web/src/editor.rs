@@ -71,7 +71,7 @@ pub(crate) struct EditorProps {
     pub(crate) never_ran: Option<Vec<ByteRange>>,
     /// The scenario and the file to ask about, for hover and completion.
     #[prop_or_default]
-    pub(crate) subject: Option<(Shared<Snapshot>, AttrValue)>,
+    pub(crate) edited: Option<(Shared<Snapshot>, AttrValue)>,
     /// A place to select and focus.
     #[prop_or_default]
     pub(crate) target: Option<Shared<Target>>,
@@ -143,8 +143,8 @@ impl Editor {
         if new_text {
             view.set_text(&new.text);
         }
-        if let Some((snapshot, file)) = &new.subject {
-            view.set_subject(&snapshot.json, file);
+        if let Some((snapshot, file)) = &new.edited {
+            view.set_edited_file(&snapshot.json, file);
         }
         if let Some(underlines) = &new.underlines
             && old.is_none_or(|old| old.underlines != new.underlines)

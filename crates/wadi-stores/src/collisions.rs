@@ -1,6 +1,6 @@
 //! Entries that cannot both hold on a real server, so that one hides or alters the other.
 
-use std::collections::BTreeMap;
+use std::cmp::Ordering;
 
 use crate::{Consul, ConsulService, Entry, Mount, Nomad, Stores, Vault};
 
@@ -43,12 +43,13 @@ impl Stores {
 }
 
 fn in_consul(Consul { services, .. }: &Consul, found: &mut Vec<Collision>) {
-    let node =
-        |service: &ConsulService| format!("{}@{}", service.node().to_lowercase(), service.datacenter_or_default());
-    let nodes: Vec<_> = services.iter().map(node).collect();
-    let last_instance =
-        last_alike(services.iter().zip(&nodes).map(|(service, node)| (&**node, service.id())).collect());
-    let last_on_node = last_alike(nodes.iter().map(|node| (&**node, "")).collect());
+    let last_on_node = last_alike(services.len(), &|one, other| {
+        let (one, other) = (&services[one], &services[other]);
+        let names = if one.node == other.node { Ordering::Equal } else { folded(one.node()).cmp(folded(other.node())) };
+        names.then_with(|| one.datacenter_or_default().cmp(other.datacenter_or_default()))
+    });
+    let instance = |position: usize| (last_on_node[position], services[position].id());
+    let last_instance = last_alike(services.len(), &|one, other| instance(one).cmp(&instance(other)));
     for (position, service) in services.iter().enumerate() {
         let (twin, describer) = (last_instance[position], last_on_node[position]);
         let collision = if twin == position {
@@ -62,6 +63,10 @@ fn in_consul(Consul { services, .. }: &Consul, found: &mut Vec<Collision>) {
             by: Entry::ConsulService(by),
         }));
     }
+}
+
+fn folded(name: &str) -> impl Iterator<Item = char> {
+    name.chars().flat_map(char::to_lowercase)
 }
 
 /// An instance that says nothing of its node loses nothing, unless the node's address stands in for its own.
@@ -92,21 +97,28 @@ fn in_vault(vault: &Vault, found: &mut Vec<Collision>) {
 
 fn in_nomad(Nomad { variables, services, .. }: &Nomad, found: &mut Vec<Collision>) {
     let ids: Vec<_> = services.iter().enumerate().map(|(position, service)| service.id(position)).collect();
-    let mut add = |kind, entry: fn(usize) -> Entry, identities| {
-        let hidden = last_alike(identities).into_iter().enumerate().filter(|(position, last)| position != last);
+    let mut add = |kind, entry: fn(usize) -> Entry, last: Vec<usize>| {
+        let hidden = last.into_iter().enumerate().filter(|(position, last)| position != last);
         found.extend(hidden.map(|(position, last)| Collision { kind, hidden: entry(position), by: entry(last) }));
     };
-    let paths = variables.iter().map(|variable| (variable.namespace(), variable.path.as_str()));
-    add(CollisionKind::NomadVariable, Entry::NomadVariable, paths.collect());
-    let registrations = services.iter().zip(&ids).map(|(service, id)| (service.namespace(), id.as_str()));
-    add(CollisionKind::NomadService, Entry::NomadService, registrations.collect());
+    let path = |position: usize| (variables[position].namespace(), &variables[position].path);
+    let last_at_path = last_alike(variables.len(), &|one, other| path(one).cmp(&path(other)));
+    add(CollisionKind::NomadVariable, Entry::NomadVariable, last_at_path);
+    let id = |position: usize| (services[position].namespace(), &ids[position]);
+    let last_with_id = last_alike(services.len(), &|one, other| id(one).cmp(&id(other)));
+    add(CollisionKind::NomadService, Entry::NomadService, last_with_id);
 }
 
-/// For each identity, the position of the last one that equals it.
-fn last_alike(identities: Vec<(&str, &str)>) -> Vec<usize> {
-    let mut last = BTreeMap::new();
-    for (position, identity) in identities.iter().enumerate() {
-        last.insert(identity, position);
+/// For each of so many positions, the last one that compares equal to it.
+fn last_alike(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+    let mut order: Vec<_> = (0..count).collect();
+    // Exports come sorted, and the sort of a build for size does not notice that.
+    if !order.is_sorted_by(|one, other| compare(*one, *other).is_le()) {
+        order.sort_by(|one, other| compare(*one, *other));
     }
-    identities.iter().map(|identity| last[identity]).collect()
+    let mut last = vec![0; count];
+    for alike in order.chunk_by(|one, other| compare(*one, *other).is_eq()) {
+        alike.iter().for_each(|position| last[*position] = alike[alike.len() - 1]);
+    }
+    last
 }

@@ -91,7 +91,7 @@ pub(crate) fn SourcePane(props: &SourceProps) -> Html {
                 <div class="main">
                     <Editor key={file.as_str()} {text} {settings} {underlines} {never_ran} {target} {onchange} {onpoint}
                         traced={props.trace.in_source(file)} follow={props.trace.origin == Some(Pane::Output)}
-                        subject={(props.snapshot.clone(), file.clone())} />
+                        edited={(props.snapshot.clone(), file.clone())} />
                 </div>
             </div>
         </>

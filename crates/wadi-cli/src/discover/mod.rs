@@ -9,7 +9,7 @@ use std::path::Path;
 
 pub(crate) use self::expanders::Neighbours;
 pub(crate) use self::recognize::{Recognized, Unfit, recognize};
-pub(crate) use self::search::{Skipped, Survey};
+pub(crate) use self::search::{Skipped, Survey, entries_under};
 use crate::arguments::Kind;
 use crate::disk;
 
@@ -30,6 +30,15 @@ fn kind_by_extension(path: &Path) -> Option<Kind> {
         "json" => Some(Kind::Scenario),
         _ => None,
     }
+}
+
+fn kind_by_name(path: &Path) -> Option<Kind> {
+    if recognize::is_named_as_jobspec(path) { Some(Kind::Job) } else { kind_by_extension(path) }
+}
+
+/// Whether a file has a name that jobspecs have.
+pub(crate) fn may_be_job(path: &Path) -> bool {
+    kind_by_name(path) == Some(Kind::Job)
 }
 
 fn has_job_block(text: &str) -> bool {

@@ -7,7 +7,7 @@ use wadi_scenario::{Diagnostic, Report, Status};
 
 use super::expanders::{self, Neighbours};
 use super::layers::{Layers, first_word};
-use super::{has_scenario_fields, kind_by_extension};
+use super::{has_scenario_fields, kind_by_name};
 use crate::arguments::Kind;
 
 pub(crate) enum Recognized {
@@ -78,7 +78,7 @@ pub(super) fn is_named_as_jobspec(path: &Path) -> bool {
 }
 
 pub(crate) fn recognize(path: &Path, text: &str, neighbours: &mut Neighbours) -> Recognized {
-    let kind = if is_named_as_jobspec(path) { Some(Kind::Job) } else { kind_by_extension(path) };
+    let kind = kind_by_name(path);
     if kind == Some(Kind::Scenario) {
         return of_json(path, text);
     } else if text.trim_start_matches('\u{feff}').trim().is_empty() {

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, anyhow};
 use wadi_scenario::Scenario;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, FilterEntry, WalkDir};
 
 use super::recognize::{Recognized, Unfit, is_named_as_jobspec, opens_job, recognize};
-use super::{is_pack, kind_by_extension};
+use super::{is_pack, kind_by_name, may_be_job};
 use crate::arguments::Kind;
 use crate::loader::Loader;
 use crate::side_files::is_hidden;
@@ -16,6 +16,13 @@ use crate::{disk, mock_file};
 
 /// Folders of other tools, which hold no templates of the person's.
 const SKIPPED_FOLDERS: [&str; 2] = ["node_modules", "target"];
+
+/// What a search looks at, in order.
+pub(crate) fn entries_under(folder: &Path) -> FilterEntry<walkdir::IntoIter, fn(&DirEntry) -> bool> {
+    WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(|entry| {
+        !is_hidden(entry) && (entry.depth() == 0 || !SKIPPED_FOLDERS.iter().any(|name| entry.file_name() == *name))
+    })
+}
 
 #[derive(Default)]
 pub(crate) struct Survey {
@@ -69,9 +76,7 @@ struct Search<'a, 's> {
 
 impl Search<'_, '_> {
     fn walk(&mut self, folder: &Path) -> Result<()> {
-        let mut entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(|entry| {
-            !is_hidden(entry) && (entry.depth() == 0 || !SKIPPED_FOLDERS.iter().any(|name| entry.file_name() == *name))
-        });
+        let mut entries = entries_under(folder);
         while let Some(entry) = entries.next() {
             let entry = match entry.with_context(|| format!("cannot search {}", disk::label(folder))) {
                 Ok(entry) => entry,
@@ -104,7 +109,7 @@ impl Search<'_, '_> {
     }
 
     fn look_at(&mut self, path: &Path) {
-        let kind = if is_named_as_jobspec(path) { Some(Kind::Job) } else { kind_by_extension(path) };
+        let kind = kind_by_name(path);
         let mentions_job = |text: &str| text.lines().any(|line| opens_job(line.trim_start()) && line.contains('"'));
         if kind.is_none() && !mentions_job(&disk::beginning(path)) {
             return;
@@ -148,10 +153,8 @@ impl Search<'_, '_> {
     /// Leaves out the files that a jobspec reads: they are checked there, with their own settings, or not at all.
     fn without_parts(mut self) -> Result<Vec<PathBuf>> {
         let with_text = |skipped: &Skipped| {
-            let may_be_job = skipped.is_unexpanded
-                || kind_by_extension(&skipped.path) == Some(Kind::Job)
-                || is_named_as_jobspec(&skipped.path);
-            Some((skipped.path.clone(), may_be_job.then(|| disk::read_text(&skipped.path).ok())??))
+            let is_read = skipped.is_unexpanded || may_be_job(&skipped.path);
+            Some((skipped.path.clone(), is_read.then(|| disk::read_text(&skipped.path).ok())??))
         };
         let skipped_jobspecs: Vec<_> = self.survey.skipped.iter().filter_map(with_text).collect();
         let (checked, unchecked) = (parts_of(&self.jobspecs, self.loader)?, parts_of(&skipped_jobspecs, self.loader)?);

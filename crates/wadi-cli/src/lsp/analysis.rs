@@ -1,12 +1,10 @@
 //! Finds the job, pack or template that a document is a part of, and loads it as `wadi check` would.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use lsp_types::{Range, Uri};
 use wadi_scenario::Report;
-use walkdir::WalkDir;
 
 use super::positions::{self, Lines};
 use super::session::{Session, Snapshot};
@@ -16,7 +14,7 @@ use crate::discover::{self, Recognized};
 use crate::input::Input;
 use crate::loader::Loader;
 use crate::project::PROJECT_FILE;
-use crate::{disk, shown, side_files, working_folder};
+use crate::{disk, shown, working_folder};
 
 /// The search for the job that reads a file looks at no more entries than this.
 const MAX_SEARCHED: usize = 20_000;
@@ -44,7 +42,7 @@ impl<'s> Workspace<'s> {
         }
         let text = self.loader.buffers.get(document)?.clone();
         let recognized = discover::recognize(document, &text, &mut self.loader.neighbours);
-        if matches!(recognized, Recognized::Input(Kind::Job)) || is_named_as_job(document) {
+        if matches!(recognized, Recognized::Input(Kind::Job)) || discover::may_be_job(document) {
             return Some(document.to_owned());
         }
         let root = project.map(|project| project.root.clone()).filter(|root| document.starts_with(root));
@@ -54,13 +52,8 @@ impl<'s> Workspace<'s> {
 
     fn job_that_reads(&mut self, file: &Path, root: &Path) -> Option<PathBuf> {
         let name = file.file_name()?.to_str()?;
-        let is_searched = |entry: &walkdir::DirEntry| {
-            entry.depth() == 0
-                || !side_files::is_hidden(entry)
-                    && !["node_modules", "target"].map(OsStr::new).contains(&entry.file_name())
-        };
-        let entries = WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_searched).flatten();
-        let jobs = entries.take(MAX_SEARCHED).map(walkdir::DirEntry::into_path).filter(|path| is_named_as_job(path));
+        let entries = discover::entries_under(root).flatten().take(MAX_SEARCHED);
+        let jobs = entries.map(walkdir::DirEntry::into_path).filter(|path| discover::may_be_job(path));
         for job in jobs {
             let text = self.loader.buffers.read_text(&job).unwrap_or_default();
             // A computed name is looked for only by a job whose folder holds the file.
@@ -129,10 +122,6 @@ pub(super) fn report_of(input: &mut Input) -> Report {
 /// The file on disk and the range in it, for some bytes of one of the scenario's files.
 pub(super) fn locate(input: &Input, file: &str, start: usize, end: usize) -> Option<(PathBuf, Range)> {
     Some((disk::absolute(input.paths.get(file)?), Lines::of(input.scenario.files.get(file)?).range(start, end)))
-}
-
-fn is_named_as_job(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ["nomad", "hcl", "job"].map(OsStr::new).contains(&ending))
 }
 
 fn name_in(input: &Input, file: &Path) -> Option<String> {

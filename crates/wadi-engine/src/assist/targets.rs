@@ -15,21 +15,21 @@ const MAX_REASONS: usize = 3;
 
 /// A verdict with the rendered bytes. The words of an error do not count.
 #[derive(Default, PartialEq)]
-struct Outcome {
+struct TargetResult {
     status: Status,
     files: BTreeMap<String, Content>,
 }
 
-impl Outcome {
+impl TargetResult {
     /// The files of a pack's jobs are named after their job, and the first job that does not render gives the verdict.
     fn of(report: Report) -> Self {
-        let mut outcome = Self { status: report.status, files: report.files };
+        let mut result = Self { status: report.status, files: report.files };
         for (name, job) in report.jobs {
             let job = Self::of(job);
-            outcome.status = if outcome.status == Status::Rendered { job.status } else { outcome.status };
-            outcome.files.extend(job.files.into_iter().map(|(key, content)| (format!("{name}: {key}"), content)));
+            result.status = if result.status == Status::Rendered { job.status } else { result.status };
+            result.files.extend(job.files.into_iter().map(|(key, content)| (format!("{name}: {key}"), content)));
         }
-        outcome
+        result
     }
 
     fn on(target: Target, assumed: &Assumed<'_>, budget: &mut Budget) -> Self {
@@ -41,7 +41,7 @@ impl Outcome {
 /// A scenario on one target.
 struct Trial {
     target: Target,
-    outcome: Outcome,
+    result: TargetResult,
     /// The titles of its errors.
     errors: Vec<String>,
 }
@@ -53,7 +53,7 @@ impl Trial {
         let report = crate::render(&scenario);
         let all = report.diagnostics.iter().chain(report.jobs.values().flat_map(|job| &job.diagnostics));
         let errors = all.filter(|found| found.severity == Severity::Error).map(|found| found.title.clone()).collect();
-        Self { target, outcome: Outcome::of(report), errors }
+        Self { target, result: TargetResult::of(report), errors }
     }
 
     fn errors_beyond<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = String> {
@@ -72,12 +72,12 @@ pub fn compare_targets(scenario: &Scenario, targets: &[Target]) -> Vec<TargetDif
     let (own, mut budget) = (Trial::new(&scenario, own), Budget::default());
     let can_run = |target: &&Target| scenario.mode == Mode::Template || !target.is_vault_agent();
     let others = targets.iter().filter(can_run).filter(|target| **target != own.target);
-    let trials = others.map(|target| Trial::new(&scenario, *target)).filter(|other| other.outcome != own.outcome);
+    let trials = others.map(|target| Trial::new(&scenario, *target)).filter(|other| other.result != own.result);
     trials.map(|other| difference(&scenario, &own, &other, &mut budget)).collect()
 }
 
 fn difference(scenario: &Scenario, own: &Trial, other: &Trial, budget: &mut Budget) -> TargetDifference {
-    let (ours, theirs) = (&own.outcome.files, &other.outcome.files);
+    let (ours, theirs) = (&own.result.files, &other.result.files);
     let files: BTreeSet<_> =
         ours.keys().chain(theirs.keys()).filter(|key| ours.get(*key) != theirs.get(*key)).collect();
     let mut reasons: Vec<_> = other.errors_beyond(own).chain(own.errors_beyond(other)).collect();
@@ -91,18 +91,18 @@ fn difference(scenario: &Scenario, own: &Trial, other: &Trial, budget: &mut Budg
         reasons.push("The two give a template other environment variables.".into());
     }
     let mut difference = TargetDifference::default();
-    (difference.own_status, difference.status) = (own.outcome.status, other.outcome.status);
+    (difference.own_status, difference.status) = (own.result.status, other.result.status);
     (difference.target, difference.files) = (other.target.name().into(), files.into_iter().cloned().collect());
     difference.reasons = reasons;
     difference
 }
 
-/// Goes from one target to another a change at a time, and finds by halving the changes at which the outcome turns.
+/// Goes from one target to another a change at a time, and finds by halving the changes at which the result turns.
 fn deciding_changes(assumed: &Assumed<'_>, start: Target, end: Target, budget: &mut Budget) -> Vec<Change> {
     let between: Vec<_> = Change::ALL.iter().copied().filter(|change| start.has(*change) != end.has(*change)).collect();
     let mut after = |count: usize| {
-        let outcome = Outcome::on(between[..count].iter().copied().fold(start, Target::toggling), assumed, budget);
-        (budget.remaining() > 0).then_some(outcome)
+        let result = TargetResult::on(between[..count].iter().copied().fold(start, Target::toggling), assumed, budget);
+        (budget.remaining() > 0).then_some(result)
     };
     let (mut deciding, mut passed) = (Vec::new(), 0);
     let last = after(between.len());
@@ -112,8 +112,8 @@ fn deciding_changes(assumed: &Assumed<'_>, start: Target, end: Target, budget: &
         let mut turned = between.len();
         while turned - passed > 1 {
             let middle = passed.midpoint(turned);
-            let Some(outcome) = after(middle) else { return deciding };
-            *(if outcome == present { &mut passed } else { &mut turned }) = middle;
+            let Some(result) = after(middle) else { return deciding };
+            *(if result == present { &mut passed } else { &mut turned }) = middle;
         }
         deciding.push(between[passed]);
         passed = turned;

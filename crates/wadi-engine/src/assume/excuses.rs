@@ -5,6 +5,7 @@ use wadi_scenario::{Diagnostic, Severity};
 use wadi_stores::Entry;
 
 use super::Assumed;
+use super::variables::speaks_of;
 use crate::explain::Explanation;
 use crate::explain::problem::problems;
 use crate::explain::problem::words::listed;
@@ -144,11 +145,6 @@ impl Assumed<'_> {
     }
 
     fn is_of_unfit_variable(&self, error: &Diagnostic) -> bool {
-        let line =
-            error.place.as_ref().and_then(|place| self.scenario.files.get(&place.file)?.lines().nth(place.line - 1));
-        let is_named = |name: &String| {
-            [line, error.pointer.as_deref()].into_iter().flatten().any(|text| text.contains(name.as_str()))
-        };
-        self.unfit_variables.iter().any(is_named)
+        self.unfit_variables.iter().any(|name| speaks_of(&self.scenario, error, name))
     }
 }

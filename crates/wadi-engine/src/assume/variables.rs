@@ -25,18 +25,13 @@ pub(super) fn refit(
     if add_named_file(working, assumed, error).is_some() {
         return true;
     }
-    let line = line_of(working, error);
     let mut names: Vec<_> =
         working.vars.keys().filter(|name| !assumed.original.vars.contains_key(*name)).cloned().collect();
-    let is_named = |name: &String| {
-        line.contains(name.as_str()) || error.pointer.as_ref().is_some_and(|it| it.ends_with(name.as_str()))
-    };
-    if names.iter().any(is_named) {
-        names.retain(is_named);
-    }
+    let names_one = names.iter().any(|name| speaks_of(working, error, name));
+    names.retain(|name| !names_one || speaks_of(working, error, name));
     assumed.unfit_variables.clear();
     for name in names.into_iter().take(MAX_VARIABLES_TRIED) {
-        let (mut trial, mut matters) = (working.clone(), error.code == VALUE.0 && is_named(&name));
+        let (mut trial, mut matters) = (working.clone(), error.code == VALUE.0 && names_one);
         for text in own_texts(working, &name).into_iter().chain(KINDS.map(String::from)) {
             trial.vars.insert(name.clone(), text.clone());
             let (_, after) = survey(&trial, budget);
@@ -90,9 +85,10 @@ fn is_progress(before: &[Diagnostic], after: &[Diagnostic]) -> bool {
     reached(after) > reached(before) || errors(after).count() < errors(before).count() && errors(after).all(is_old)
 }
 
-fn line_of(scenario: &Scenario, error: &Diagnostic) -> String {
+/// Whether an error points at a variable, or lies on a line that names it.
+pub(super) fn speaks_of(scenario: &Scenario, error: &Diagnostic, variable: &str) -> bool {
     let line = error.place.as_ref().and_then(|place| scenario.files.get(&place.file)?.lines().nth(place.line - 1));
-    line.unwrap_or_default().to_owned()
+    line.is_some_and(|line| line.contains(variable)) || error.pointer.as_ref().is_some_and(|it| it.ends_with(variable))
 }
 
 /// The quoted texts in the `condition` lines that speak of the variable.

@@ -15,7 +15,7 @@ const VAULT_LAGS: &str = " Nomad reads a Vault secret again only as its lease ru
 /// The worst first. `job` is the position of the one job whose tasks are wanted.
 pub(crate) fn of_step(step: &StepRun, job: Option<usize>) -> Vec<Effect> {
     let mut effects: Vec<Effect> = Vec::new();
-    let own = || step.tasks.iter().filter(|(task, _)| job.is_none() || job == task.id.position.map(|(job, _)| job));
+    let own = || step.tasks_of(job);
     // The task that fails is told of before those that it takes with it.
     let is_bystander = |(_, change): &&(LiveTask, TaskChange)| change.fate == Fate::EndsWithGroup;
     for (task, change) in own().filter(|task| !is_bystander(task)).chain(own().filter(is_bystander)) {

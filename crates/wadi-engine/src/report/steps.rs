@@ -23,8 +23,7 @@ pub(super) fn add(report: &mut Report, step: &StepRun, scope: Scope, diagnostics
     let (files, env) = report.steps.last().map_or((&report.files, &report.env), |last| (&last.files, &last.env));
     (drawn.title, drawn.files, drawn.env) = (step.title.clone(), files.clone(), env.clone());
     let job = if let Scope::Job(job) = scope { job } else { None };
-    let own = || step.tasks.iter().filter(|(task, _)| job.is_none() || job == task.id.position.map(|(job, _)| job));
-    for (task, change) in own() {
+    for (task, change) in step.tasks_of(job) {
         if scope != Scope::Pack {
             add_outputs(&mut drawn, task, change);
         }
@@ -37,7 +36,8 @@ pub(super) fn add(report: &mut Report, step: &StepRun, scope: Scope, diagnostics
         }
     }
     let result = TaskResult::of_all(
-        own().filter_map(|(_, change)| if let Fate::Ends(result) = &change.fate { Some(result.clone()) } else { None }),
+        step.tasks_of(job)
+            .filter_map(|(_, change)| if let Fate::Ends(result) = &change.fate { Some(result.clone()) } else { None }),
     );
     (drawn.status, drawn.message) = (result.status(), result.message(dialect));
     if let Some(fault) = &step.fault {

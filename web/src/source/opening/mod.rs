@@ -61,7 +61,7 @@ fn choice(arrival: &Arrival, openables: &[Openable], onclose: Callback<()>) -> H
     };
     html! {
         <Dialog title="Which one do you want to open?" onclose={&onclose}>
-            <ul class="subjects">{for openables.iter().map(row)}</ul>
+            <ul class="openables">{for openables.iter().map(row)}</ul>
         </Dialog>
     }
 }

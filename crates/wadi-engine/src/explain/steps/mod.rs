@@ -44,7 +44,7 @@ pub(super) fn fault(step: &StepRun, index: usize, dialect: &Dialect) -> Option<D
 
 /// The problems of the tasks of one job, which is given with its position, or of template mode's task.
 pub(super) fn of_tasks(explainer: Explainer<'_>, step: &StepRun, job: Option<(usize, &JobRun)>) -> Vec<Diagnostic> {
-    let own = step.tasks.iter().filter(|(task, _)| task.id.position.map(|(job, _)| job) == job.map(|(job, _)| job));
+    let own = step.tasks_of(job.map(|(position, _)| position));
     own.flat_map(|(task, change)| of_task(explainer, task, change, job.map(|(_, job)| job))).collect()
 }
 

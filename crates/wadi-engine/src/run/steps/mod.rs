@@ -66,6 +66,11 @@ impl StepRun {
         Self { title: String::new(), stores: scenario.stores.clone(), tasks, fault: None }
     }
 
+    /// The tasks of the job at a position, or all of them.
+    pub(crate) fn tasks_of(&self, job: Option<usize>) -> impl Iterator<Item = &(LiveTask, TaskChange)> {
+        self.tasks.iter().filter(move |(task, _)| job.is_none() || job == task.id.position.map(|(job, _)| job))
+    }
+
     /// The step after this one. `number` counts from 1.
     pub(crate) fn then(&self, runner: &mut Runner<'_>, scenario: &Scenario, step: &Step, number: usize) -> Self {
         let mut next = Self { title: step.title.clone(), stores: self.stores.clone(), tasks: Vec::new(), fault: None };
