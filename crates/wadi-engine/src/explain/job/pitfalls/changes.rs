@@ -1,5 +1,6 @@
 //! What will go wrong once the data changes, as far as that shows without a step.
 
+use bstr::ByteSlice;
 use wadi_reads::Dependency;
 
 use super::task::PlacedTask;
@@ -30,9 +31,11 @@ problems! {
         job_task(&format!("vault {{}}\n{}", block("secrets/a", "wait {\nmin = \"800h\"\nmax = \"800h\"\n}", r#"{{ with secret "kv/app" }}{{ .Data.user }}{{ end }}"#)));
 }
 
-/// Functions that give another result at each call. All that begin with `sprig_gen` do too.
+/// Functions that give another result at each call.
 const UNSTEADY: [&str; 7] =
     ["timestamp", "sprig_ago", "sprig_randInt", "sprig_shuffle", "sprig_bcrypt", "sprig_htpasswd", "sprig_encryptAES"];
+/// So do all whose names begin with this.
+const GENERATORS: &str = "sprig_gen";
 const MAX_MOUNTS: usize = 100;
 
 pub(super) fn check(placed: PlacedTask<'_>) -> Vec<Finding> {
@@ -57,7 +60,8 @@ pub(super) fn check(placed: PlacedTask<'_>) -> Vec<Finding> {
 pub(crate) fn new_each_time(run: &TemplateRun, mode: &ChangeMode) -> Option<Finding> {
     let text = &run.block.source.text;
     let effect = match mode {
-        _ if !text.contains("timestamp") && !text.contains("sprig_") => return None,
+        // Reading the tags again would take a quarter of a small render.
+        _ if !UNSTEADY.iter().chain([&GENERATORS]).any(|name| text.as_bytes().contains_str(name)) => return None,
         ChangeMode::Restart => "restarts",
         ChangeMode::Signal(_) => "gets its signal",
         ChangeMode::Script => "runs its script",
@@ -69,7 +73,7 @@ pub(crate) fn new_each_time(run: &TemplateRun, mode: &ChangeMode) -> Option<Find
         let is_coarse =
             inside.contains("timestamp \"") && !["04", "05", "unix"].iter().any(|part| inside.contains(part));
         let name =
-            loose::names(inside).into_iter().find(|name| UNSTEADY.contains(name) || name.starts_with("sprig_gen"))?;
+            loose::names(inside).into_iter().find(|name| UNSTEADY.contains(name) || name.starts_with(GENERATORS))?;
         (!is_coarse && !inside.trim_start().starts_with("/*")).then_some((tag.inside, name))
     })?;
     let help = format!(
