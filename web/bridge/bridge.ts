@@ -5,5 +5,6 @@ export { callEngine } from "./engine";
 export { readChosenFiles, readDroppedFiles, saveFile } from "./files";
 export { joinHost } from "./host";
 export { recall, remember } from "./memory";
+export { loadTransfer } from "./modules";
 export { prepareOffline } from "./offline";
 export { hostNotices, keepCurrentInView } from "./view";

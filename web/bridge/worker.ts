@@ -1,15 +1,8 @@
 // Runs the engine and the transfer module off the page's thread.
+import { type Module, load, loadTransfer } from "./modules";
 import type { Call, Reply } from "./protocol";
 
-type Module = Record<string, ((...args: unknown[]) => unknown) | undefined>;
-
 const TRANSFER = "transfer.";
-
-async function load(script: string): Promise<Module> {
-  const module = await import(new URL(script, import.meta.url).href);
-  await module.default();
-  return module;
-}
 
 function send(reply: Reply): void {
   postMessage(reply);
@@ -18,7 +11,6 @@ function send(reply: Reply): void {
 /** Keys, certificates, time zones and the like, which are fetched when the engine first asks for them. */
 let rare: Module | undefined;
 let lacksRare = false;
-let transfer: Promise<Module> | undefined;
 
 const engine = load("wadi.js").then((module) => {
   module.connectRare?.((request: Uint8Array) => {
@@ -30,7 +22,7 @@ const engine = load("wadi.js").then((module) => {
 
 /** The module that has a method, and the method's name there. */
 async function find(method: string): Promise<[Module, string]> {
-  if (method.startsWith(TRANSFER)) return [await (transfer ??= load("transfer.js")), method.slice(TRANSFER.length)];
+  if (method.startsWith(TRANSFER)) return [await loadTransfer(), method.slice(TRANSFER.length)];
   return [await engine, method];
 }
 

@@ -44,6 +44,24 @@ extern "C" {
 
     pub(crate) fn remember(key: &str, text: &str);
 
+    /// Gives a [`Transfer`].
+    #[wasm_bindgen(js_name = loadTransfer)]
+    pub(crate) fn load_transfer() -> Promise;
+
+    #[derive(Clone, PartialEq)]
+    pub(crate) type Transfer;
+
+    #[wasm_bindgen(method, catch)]
+    pub(crate) fn replies(this: &Transfer, scenario: &str) -> Result<Replies, JsValue>;
+
+    pub(crate) type Replies;
+
+    #[wasm_bindgen(method)]
+    pub(crate) fn of(this: &Replies, pointer: &str) -> Option<Vec<String>>;
+
+    #[wasm_bindgen(method)]
+    pub(crate) fn free(this: &Replies);
+
     pub(crate) type Draft;
 
     #[wasm_bindgen(constructor)]

@@ -55,13 +55,10 @@ pub(crate) async fn functions((mode, target): (Mode, Target)) -> Answer<Vec<Func
 
 pub(crate) async fn example_scenario(function: &str, (mode, target): (Mode, Target)) -> Answer<Scenario> {
     // A scenario can be read from JSON text alone.
-    let example = call::<serde_json::Value>(
-        "example",
-        "exampleScenario",
-        &[&function.into(), &to_js(&mode), &target.name().into()],
-    )
-    .await?;
-    example.map(|json| Scenario::from_json(&json.to_string()).map_err(|error| error.to_string())).transpose()
+    let arguments = [&function.into(), &to_js(&mode), &target.name().into()];
+    let example = call::<serde_json::Value>("example", "exampleScenario", &arguments).await?;
+    let text = example.and_then(|json| serde_json::to_string(&json).ok());
+    text.map(|text| Scenario::from_json(&text).map_err(|error| error.to_string())).transpose()
 }
 
 pub(crate) async fn call<T: DeserializeOwned>(lane: &str, method: &str, arguments: &[&JsValue]) -> Answer<T> {

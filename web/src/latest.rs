@@ -28,9 +28,13 @@ impl<T> Latest<T> {
         match self.answer.as_deref() {
             None => ui::note("Working…"),
             Some(Ok(value)) => draw(value),
-            Some(Err(reason)) => ui::note(&format!("That did not work: {reason}.")),
+            Some(Err(reason)) => failure(reason),
         }
     }
+}
+
+pub(crate) fn failure(reason: &str) -> Html {
+    ui::note(&format!("That did not work: {reason}."))
 }
 
 #[hook]

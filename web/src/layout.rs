@@ -31,7 +31,7 @@ impl Pane {
 /// A pane's landmark. `head` follows its title.
 pub(crate) fn pane(pane: Pane, head: Html, body: Html) -> Html {
     html! {
-        <section class={classes!("pane", pane.name().to_lowercase())} aria-label={pane.name()}>
+        <section class={classes!("pane", pane.name().to_ascii_lowercase())} aria-label={pane.name()}>
             <div class="pane-head"><h2>{pane.name()}</h2>{head}</div>
             {body}
         </section>

@@ -1,8 +1,12 @@
 //! The exports of the transfer module. Scenarios cross as JSON text, and `src/transfer.rs` is the other side.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde_wasm_bindgen::from_value;
 use wadi_scenario::Scenario;
+use wadi_stores::wire::WireView;
+use wadi_stores::{Entry, Stores};
 use wadi_transfer::data;
 use wadi_transfer::sharing::{self, Rendering};
 use wasm_bindgen::prelude::*;
@@ -48,6 +52,24 @@ pub fn preview(scenario: &str, sources: JsValue) -> Answer {
 #[wasm_bindgen]
 pub fn rewire(scenario: &str, pointer: &str, text: &str) -> Answer {
     answer(data::rewire(Scenario::from_json(scenario)?, pointer, text))
+}
+
+/// A scenario's stores, read once to answer for many entries.
+#[wasm_bindgen]
+pub struct Replies(Arc<Stores>);
+
+#[wasm_bindgen]
+impl Replies {
+    /// The request and the reply for an entry, if its store serves it.
+    pub fn of(&self, pointer: &str) -> Option<Vec<String>> {
+        let WireView { request, body } = self.0.wire_view(&Entry::from_pointer(pointer)?)?;
+        Some(vec![request, body])
+    }
+}
+
+#[wasm_bindgen]
+pub fn replies(scenario: &str) -> Result<Replies, JsError> {
+    Ok(Replies(Scenario::from_json(scenario)?.stores))
 }
 
 #[wasm_bindgen]

@@ -42,7 +42,7 @@ fn datacenters(consul: &Part<Consul>) -> Html {
 fn on_a_node_of_its_own(others: &[ConsulService]) -> ConsulService {
     let mut service = ConsulService { name: "new-service".to_owned(), port: 8080, ..ConsulService::default() };
     let mut taken = BTreeSet::new();
-    taken.extend(others.iter().flat_map(|other| [other.node().to_lowercase(), other.node_address().to_owned()]));
+    taken.extend(others.iter().flat_map(|other| [other.node().to_ascii_lowercase(), other.node_address().to_owned()]));
     for number in 2_usize.. {
         if !taken.contains(service.node()) && !taken.contains(service.node_address()) {
             break;

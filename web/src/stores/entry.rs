@@ -3,7 +3,8 @@
 use yew::prelude::*;
 
 use super::StoresProps;
-use super::views::{AsTemplateSeesIt, on_the_wire};
+use super::replies::Replies;
+use super::samples::AsTemplateSeesIt;
 use crate::engine::Snapshot;
 use crate::pointers::touches;
 use crate::shared::Shared;
@@ -31,6 +32,7 @@ pub(super) struct Entries<'a> {
     pub(super) view: View,
     /// Present in the view that asks the engine.
     pub(super) snapshot: Option<Shared<Snapshot>>,
+    pub(super) replies: &'a Replies,
 }
 
 pub(super) struct Entry<'a> {
@@ -47,7 +49,7 @@ impl Entries<'_> {
         let view = match (self.view, &self.snapshot) {
             (View::Edit, _) => None,
             (_, Some(snapshot)) => Some(html! { <AsTemplateSeesIt snapshot={snapshot.clone()} {pointer} /> }),
-            (_, None) => Some(on_the_wire(self.session, &self.props.inputs, pointer)),
+            (_, None) => Some(self.replies.draw(self.session, &self.props.inputs, pointer)),
         };
         let (head, body) = view.map_or((head, body), |view| (html! { <code class="entry-name">{name}</code> }, view));
         let mark = match self.marks {

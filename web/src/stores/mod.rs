@@ -8,12 +8,13 @@ mod mesh;
 mod missing;
 mod nomad;
 mod reads;
+mod replies;
 mod reveal;
+mod samples;
 mod settings;
 mod tabs;
 mod variables;
 mod vault;
-mod views;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -84,13 +85,14 @@ pub(crate) fn StoresPane(props: &StoresProps) -> Html {
     let snapshot = use_memo((*view == View::Template).then(|| scenario.clone()), |wanted| {
         wanted.clone().map(|scenario| Shared::new(Snapshot::new(scenario)))
     });
+    let replies = &replies::use_replies(scenario, *view == View::Wire);
 
     let touched = marks.map(|marks| marks.words.keys().chain(marks.deleted.iter().map(|(pointer, _)| pointer)));
     let tabs = tabs(scenario, &touched.into_iter().flatten().chain(&props.traced).cloned().collect());
     let Some(&Tab { name: tab, count, .. }) = tabs.iter().find(|tab| tab.name == *chosen).or(tabs.first()) else {
         return Html::default();
     };
-    let entries = Entries { props, marks, session: &form.session, view: *view, snapshot: (*snapshot).clone() };
+    let entries = Entries { props, marks, session: &form.session, view: *view, snapshot: (*snapshot).clone(), replies };
     let content = tab_form(tab, &form.root(scenario), &entries);
 
     let set_query = query.setter();

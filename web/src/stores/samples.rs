@@ -1,31 +1,12 @@
-//! An entry as its store sends it, and as a template gets it.
+//! An entry as a template gets it.
 
-use wadi_scenario::Scenario;
 use wadi_scenario::assist::{EntryView, Sample};
-use wadi_stores::Entry;
-use wadi_stores::wire::WireView;
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
-use crate::data::WireEditor;
 use crate::engine::Snapshot;
 use crate::shared::Shared;
-use crate::state::Session;
 use crate::ui::{self, CopyButton};
-
-pub(super) fn on_the_wire(session: &Session, scenario: &Shared<Scenario>, pointer: &AttrValue) -> Html {
-    let stores = &scenario.stores;
-    let Some(WireView { request, body }) = Entry::from_pointer(pointer).and_then(|entry| stores.wire_view(&entry))
-    else {
-        return ui::note("The store does not serve this entry.");
-    };
-    html! {
-        <div class="view">
-            <div class="view-head">{ui::code(&request)}<CopyButton label="Copy the reply" text={Shared::new(body.clone())} /></div>
-            <WireEditor session={session.clone()} scenario={scenario.clone()} {pointer} {body} />
-        </div>
-    }
-}
 
 #[derive(PartialEq, Properties)]
 pub(super) struct AsTemplateSeesItProps {
