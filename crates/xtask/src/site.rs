@@ -53,8 +53,13 @@ pub(crate) fn build_site(build: Build) -> Result<()> {
 
 fn write_site(profile: Profile) -> Result<()> {
     empty_folder(Path::new("dist"))?;
-    let modules = [ENGINE, RARE, PAGE, TRANSFER].map(|module| [module.script(profile), module.binary(profile)]);
-    copy_into(Path::new(ASSETS), modules.into_iter().flatten().chain(["web/icon.svg".into()]))?;
+    let modules = [ENGINE, RARE, PAGE, TRANSFER];
+    copy_into(Path::new(ASSETS), modules.iter().map(|module| module.binary(profile)).chain(["web/icon.svg".into()]))?;
+    let scripts = modules.map(|module| module.script(profile).display().to_string()).join(" ");
+    bundle(
+        &format!("{scripts} --format=esm --external:./bridge.js --log-override:duplicate-object-key=silent"),
+        ASSETS,
+    )?;
     copy_into(Path::new("dist"), files_under(Path::new("web/pages"))?)?;
     // The editor's aids are split off. Whatever else scripts have in common is too small to be worth a request.
     bundle("web/bridge/bridge.ts --format=esm --splitting --chunk-names=[name]", ASSETS)?;

@@ -12,21 +12,11 @@ use crate::tools::{WASM_TARGET, WasmTools};
 /// What the compiler emits, which wasm-opt must be told of.
 const WASM_FEATURES: &str = "--enable-bulk-memory --enable-multivalue --enable-mutable-globals \
     --enable-nontrapping-float-to-int --enable-reference-types --enable-sign-ext --enable-simd";
-/// Like functions side by side compress best. None is merged into its caller, since a browser compiles a function
-/// whole at its first call.
-const SHRINKING: &str = "--low-memory-unused -Oz --one-caller-inline-max-function-size=0 --reorder-functions-by-name";
-/// The standard library is compiled too, with its smaller sorts and without the messages of panics, which nobody
-/// sees in a browser. Cargo still calls these options unstable.
-const SMALLER_STD: &str = "-Zbuild-std=std,panic_abort -Zbuild-std-features=optimize_for_size";
-/// Merging a function that has a large frame into its caller, or moving work out of a loop for registers that
-/// WebAssembly does not have, makes the download larger and nothing faster.
-const SMALLER_CODE: [&str; 5] = [
-    "-Zunstable-options",
-    "-Cpanic=immediate-abort",
-    "-Cllvm-args=--inline-max-stacksize=128",
-    "-Cllvm-args=--disable-machine-licm",
-    "-Cllvm-args=--disable-lsr",
-];
+/// No function is merged into its caller, since a browser compiles a function whole at its first call. The skipped passes
+/// make a module shorter but less regular, and so larger once compressed. `wadi-bindgen` has named the functions for sorting.
+const SHRINKING: &str = "--low-memory-unused --one-caller-inline-max-function-size=0 \
+    --skip-pass=code-folding --skip-pass=local-cse --skip-pass=merge-similar-functions --skip-pass=simplify-locals \
+    --flatten --rereloop -Oz -Oz --reorder-functions-by-name";
 /// All are always named, so that their dependencies get the same features and are compiled once.
 const PACKAGES: &str = "--package wadi-web --package wadi-wasm --package wadi-rare";
 
@@ -68,8 +58,7 @@ impl Profile {
         let mut cargo =
             tools.command(&format!("cargo build {PACKAGES} {targets} --target {WASM_TARGET} --profile {name}"));
         if self == Self::Site {
-            cargo.args(SMALLER_STD.split(' ')).env("RUSTC_BOOTSTRAP", "1");
-            cargo.arg("--config").arg(format!("target.{WASM_TARGET}.rustflags={SMALLER_CODE:?}"));
+            cargo.args(["--config", ".cargo/for-size.toml"]).env("RUSTC_BOOTSTRAP", "1");
         }
         cargo
     }
@@ -118,7 +107,8 @@ impl Module {
         if modified(&binary) > modified(&compiled) {
             return Ok(());
         }
-        run(command("target/debug/wadi-bindgen").arg(compiled).arg(&bound).arg(self.name))?;
+        let sorting = (profile == Profile::Site && self.passes == SHRINKING).then_some("--sortable");
+        run(command("target/debug/wadi-bindgen").arg(compiled).arg(&bound).arg(self.name).args(sorting))?;
         let in_bound = |path: &Path| bound.join(path.file_name().unwrap_or_default());
         fs::rename(in_bound(&self.script(profile)), self.script(profile))?;
         match profile {
