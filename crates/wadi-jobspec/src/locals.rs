@@ -1,6 +1,8 @@
 //! `locals` blocks, whose values may use one another in any order.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+use std::mem::take;
 use std::rc::Rc;
 
 use wadi_hcl::{Attribute, Content, Error, ErrorKind, Scope, Value};
@@ -46,23 +48,26 @@ pub(crate) fn evaluate(top: &Content, scope: &Scope) -> Result<Value, Rejection>
     for block in top.blocks_named("locals") {
         locals.extend(block.body.attributes()?.into_iter().map(Local::new));
     }
-    let (mut known, mut stuck) = (Values::new(), BTreeSet::new());
-    let mut turns: BTreeSet<_> = (0..locals.len()).map(|position| (0, position)).collect();
+    let (mut known, mut stuck) = (Values::new(), vec![false; locals.len()]);
+    let mut turns: BinaryHeap<_> = (0..locals.len()).map(|position| Reverse((0, position))).collect();
     // The positions of those that wait for a name, or for any.
     let mut waiting: BTreeMap<Option<&str>, Vec<usize>> = BTreeMap::new();
-    while let Some((round, position)) = turns.pop_first() {
+    while let Some(Reverse((round, position))) = turns.pop() {
         let local = &locals[position];
         match local.attempt(&known, scope) {
             Ok(value) => {
                 let name = local.attribute.name.as_str();
                 known.insert(name.to_owned(), value);
-                let woken = [Some(name), None].into_iter().flat_map(|key| waiting.remove(&key)).flatten();
-                let retried = woken.filter(|other| stuck.remove(other));
-                turns.extend(retried.map(|other| (round + usize::from(other < position), other)));
+                for key in [Some(name), None] {
+                    let woken = waiting.get_mut(&key).map(take).unwrap_or_default();
+                    for other in woken.into_iter().filter(|other| take(&mut stuck[*other])) {
+                        turns.push(Reverse((round + usize::from(other < position), other)));
+                    }
+                }
             }
             Err(error) if error.is_limit() => return Err(error.into()),
             Err(_) => {
-                stuck.insert(position);
+                stuck[position] = true;
                 let mut wait_for = |key| waiting.entry(key).or_default().push(position);
                 match &local.needs {
                     Some(names) => names.iter().for_each(|name| wait_for(Some(name.as_str()))),
@@ -71,10 +76,10 @@ pub(crate) fn evaluate(top: &Content, scope: &Scope) -> Result<Value, Rejection>
             }
         }
     }
+    let stuck: Vec<_> = locals.iter().zip(stuck).filter(|(_, is)| *is).map(|(local, _)| &local.attribute).collect();
     if stuck.is_empty() {
         return Ok(Value::mapping(None, known));
     }
-    let stuck: Vec<_> = stuck.into_iter().map(|position| &locals[position].attribute).collect();
     Err(explain(&stuck, known, scope))
 }
 

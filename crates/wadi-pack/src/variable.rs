@@ -123,7 +123,7 @@ pub(crate) fn declare(source: &Source, scope: &Scope, errors: &mut Vec<Error>) -
     for block in content.blocks_named("variable") {
         match decode(block, scope) {
             Ok(variable) => {
-                let replaces = declared.remove(&variable.name).map(|earlier| earlier.header);
+                let replaces = declared.get(&variable.name).map(|earlier| earlier.header.clone());
                 declared.insert(variable.name.clone(), Variable { replaces, ..variable });
             }
             Err(error) => errors.push(error),

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::PatchOperation;
+
 /// One problem in a scenario.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -121,22 +123,4 @@ pub struct Edit {
     pub start: usize,
     pub end: usize,
     pub text: String,
-}
-
-/// One step of a JSON Patch (RFC 6902).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(tag = "op", rename_all = "lowercase")]
-pub enum PatchOperation {
-    Add { path: String, value: serde_json::Value },
-    Replace { path: String, value: serde_json::Value },
-    Remove { path: String },
-}
-
-impl PatchOperation {
-    /// The JSON Pointer that it changes.
-    pub fn path(&self) -> &str {
-        let (Self::Add { path, .. } | Self::Replace { path, .. } | Self::Remove { path }) = self;
-        path
-    }
 }

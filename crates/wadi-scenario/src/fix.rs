@@ -69,14 +69,15 @@ pub(crate) fn patched(
     prepare: fn(&mut Json, &PatchOperation) -> Option<()>,
 ) -> Result<Scenario, FixError> {
     let parse = |text: String| text.parse::<Json>().map_err(|error| FixError::Scenario(error.into()));
+    let exact = |value| parse(serde_json::to_string(value).unwrap_or_default());
     let mut document = parse(scenario.to_json())?;
     for operation in patch {
         prepare(&mut document, operation).ok_or_else(|| FixError::Path(operation.path().into()))?;
         let (path, done) = match operation {
-            PatchOperation::Add { path, value } => (path, add(&mut document, path, parse(value.to_string())?)),
+            PatchOperation::Add { path, value } => (path, add(&mut document, path, exact(value)?)),
             PatchOperation::Remove { path } => (path, remove(&mut document, path)),
             PatchOperation::Replace { path, value } => {
-                let value = parse(value.to_string())?;
+                let value = exact(value)?;
                 // A field that has its default is not in the document, so there may be nothing to remove.
                 remove(&mut document, path);
                 (path, add(&mut document, path, value))

@@ -8,6 +8,7 @@ mod fix;
 mod job;
 mod mask;
 mod pack;
+mod patch;
 pub mod permalink;
 mod placeholder;
 mod placement;
@@ -19,11 +20,12 @@ mod target;
 mod unread;
 
 pub use bug_report::bug_report;
-pub use diagnostic::{Diagnostic, Edit, Fix, PatchOperation, Place, Related, Severity, TypeMismatch};
+pub use diagnostic::{Diagnostic, Edit, Fix, Place, Related, Severity, TypeMismatch};
 pub use fix::FixError;
 pub use job::{EnvOrigin, EnvVariable, JobReport, JobVariable, TaskPath, TaskReport, TemplateReport};
 pub use mask::{Masking, Placeholder};
 pub use pack::{Layer, LayerKind, PackReport, PackVariable, SourceReport};
+pub use patch::PatchOperation;
 pub use placement::Placement;
 pub use report::{Content, Report, Status};
 pub use scenario::{

@@ -115,11 +115,23 @@ impl Entry {
 impl Stores {
     /// Every entry, store by store.
     pub fn entries(&self) -> Vec<Entry> {
-        let mut entries = Vec::new();
-        self.clone().retain(&mut |entry| {
-            entries.push(entry);
-            true
-        });
+        let Self { consul, vault, nomad, .. } = self;
+        let mut entries: Vec<_> = consul.kv.keys().cloned().map(Entry::ConsulKey).collect();
+        entries.extend((0..consul.services.len()).map(Entry::ConsulService));
+        entries.extend(consul.ca_roots.is_some().then_some(Entry::CaRoots));
+        entries.extend(consul.ca_leaves.keys().cloned().map(Entry::CaLeaf));
+        entries.extend(consul.partitions.is_some().then_some(Entry::Partitions));
+        entries.extend(consul.peerings.is_some().then_some(Entry::Peerings));
+        entries.extend(consul.exported_services.is_some().then_some(Entry::ExportedServices));
+        entries.extend(consul.imported_services.is_some().then_some(Entry::ImportedServices));
+        for (name, mount) in &vault.mounts {
+            entries.extend(
+                mount.secrets.keys().map(|path| Entry::VaultSecret { mount: name.clone(), path: path.clone() }),
+            );
+        }
+        entries.extend(vault.replies.keys().cloned().map(Entry::VaultReply));
+        entries.extend((0..nomad.variables.len()).map(Entry::NomadVariable));
+        entries.extend((0..nomad.services.len()).map(Entry::NomadService));
         entries
     }
 

@@ -99,7 +99,9 @@ fn in_task(dialect: &Dialect, function: &str, example: String) -> Option<Scenari
     let reads = loose::names(&example).into_iter().filter_map(|name| dialect.find(name)).any(reads_store);
     let mut scenario =
         if reads { Scenario::from_json(wadi_reads::EXAMPLE_SCENARIO).ok()? } else { Scenario::default() };
-    scenario.files.retain(|_, _| function == "file");
+    if function != "file" {
+        scenario.files.clear();
+    }
     scenario.files.insert(TEMPLATE_FILE.into(), example);
     scenario.options.function_denylist = dialect.denylist.denies(function).then(|| dialect.denylist.without(function));
     match function {

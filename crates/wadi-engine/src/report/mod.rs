@@ -56,7 +56,7 @@ pub(crate) fn draw(assumed: &Assumed<'_>, mut evaluation: Evaluation, explanatio
                     of_job,
                     step,
                     Scope::Job(Some(position)),
-                    found.jobs.remove(&job.name).unwrap_or_default(),
+                    found.jobs.get_mut(&job.name).map(std::mem::take).unwrap_or_default(),
                     dialect,
                 );
             }

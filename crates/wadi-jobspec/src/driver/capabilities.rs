@@ -22,8 +22,8 @@ fn beyond(config: &Section, list: &str, known: &[&str]) -> String {
             name => drop(names.insert(name.to_owned())),
         }
     }
-    names.retain(|name| !known.iter().any(|known| known.split(' ').any(|known| known == name)));
-    Vec::from_iter(names).join(", ")
+    let is_beyond = |name: &String| !known.iter().any(|known| known.split(' ').any(|known| known == name));
+    Vec::from_iter(names.into_iter().filter(is_beyond)).join(", ")
 }
 
 pub(super) fn check_exist(review: &mut Review, config: &Section) {

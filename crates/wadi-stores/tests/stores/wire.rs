@@ -69,6 +69,21 @@ fn exports_are_what_the_servers_send() {
 }
 
 #[test]
+fn every_entry_that_is_listed_can_be_left_out() {
+    let mut stores = recorded_stores();
+    let mesh = r#"{"ca_roots": [], "ca_leaves": {"web": {}}, "partitions": [], "peerings": [], "exported_services": [],
+        "imported_services": []}"#;
+    let consul = std::mem::replace(&mut stores.consul, serde_json::from_str(mesh).unwrap());
+    (stores.consul.kv, stores.consul.services) = (consul.kv, consul.services);
+    let (listed, mut offered) = (stores.entries(), Vec::new());
+    stores.retain(&mut |entry| {
+        offered.push(entry);
+        false
+    });
+    assert_eq!((listed.len(), &listed, stores.entries()), (19, &offered, Vec::new()));
+}
+
+#[test]
 fn an_unedited_view_changes_nothing() {
     let original = recorded_stores();
     assert_eq!(original.entries().len(), 13);

@@ -92,7 +92,7 @@ fn with_namespace(mut entry: Json, namespace: &str) -> Json {
 fn variable(path: &str, namespace: &str, mut shape: Shape) -> PatchOperation {
     let mut items = shape.take("ItemsMap");
     shape.fields.retain(|name, _| !["Keys", "Values", "Tuples", "Metadata", "Parent"].contains(&name.as_str()));
-    items.fields.append(&mut shape.fields);
+    items.fields.extend(shape.fields);
     let entry = json!({ "path": path, "items": items.object(|shape, name| shape.text(name).into()) });
     add("/stores/nomad/variables/-".into(), with_namespace(entry, namespace))
 }
