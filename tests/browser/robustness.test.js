@@ -75,6 +75,16 @@ test("a failure to fetch the rare functions is said, and the next edit tries aga
   await becomes(wadi.outputText, "true!");
 });
 
+test("a failure to fetch the wire view is said, and choosing it again tries again", async (t) => {
+  const wadi = await open(t, template('{{ key "app/key0" }}', { stores: { consul: { kv: manyKeys(1) } } }));
+  await wadi.page.context().route("**/transfer_bg.wasm", (route) => route.abort(), { times: 1 });
+  await wadi.click("On the wire");
+  await becomes(() => wadi.stores.innerText(), /That did not work/);
+  await wadi.stores.getByText("Edit", { exact: true }).click();
+  await wadi.click("On the wire");
+  await becomes(() => wadi.stores.innerText(), /GET \/v1\/kv\/app\/key0/);
+});
+
 test("10,000 entries and 5 MB of output are drawn in part, filtered and edited", async (t) => {
   const text = `{{ key "app/key9876" }}\n{{ range ls "app" }}{{ .Key }} ${"x".repeat(500)}\n{{ end }}`;
   const wadi = await open(t, template(text, { stores: { consul: { kv: manyKeys(10_000) } } }));

@@ -1,7 +1,7 @@
 // The package as a user gets it: packed, installed outside the checkout, and used from JavaScript and TypeScript.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -26,6 +26,11 @@ test("it renders in Node with no set-up but `init()`", () => {
   const scenario = { version: 1, mode: "template", files: { "main.tpl": '{{ sprig_genPrivateKey "ecdsa" | len | lt 0 }}' } };
   const program = `import init, { render } from "wadi"; await init(); console.log(render(${JSON.stringify(scenario)}).files.out);`;
   assert.equal(run("node", "--input-type=module", "--eval", program), "true\n");
+});
+
+test("its script names no file that it lacks, which would stop a bundler", () => {
+  const script = readFileSync(join(project, "node_modules/wadi/wadi.js"), "utf8");
+  assert.deepEqual(script.match(/\w+\.(wasm|js)(?=["'])/g), ["wadi_bg.wasm"]);
 });
 
 test("`init` takes the one module in any of its forms, and every function then works", () => {

@@ -2,7 +2,7 @@
 import { findHub } from "./hub-finder";
 import start from "./page.js";
 
-start({ module_or_path: findHub()?.page }).catch((error: unknown) => {
+start({ module_or_path: findHub()?.page ?? new URL("page_bg.wasm", import.meta.url) }).catch((error: unknown) => {
   const splash = document.querySelector(".splash");
   if (splash) splash.textContent = `Wadi could not start (${String(error)}). Reload the page to try again.`;
 });

@@ -1,1 +1,1 @@
-export default function start(options: { module_or_path: Promise<WebAssembly.Module> | undefined }): Promise<unknown>;
+export default function start(options: { module_or_path: Promise<WebAssembly.Module> | URL }): Promise<unknown>;

@@ -12,7 +12,7 @@ function send(reply: Reply): void {
 let rare: Module | undefined;
 let lacksRare = false;
 
-const engine = load("wadi.js").then((module) => {
+const engine = load("wadi").then((module) => {
   module.connectRare?.((request: Uint8Array) => {
     lacksRare = !rare;
     return rare?.answer?.(request) ?? new Uint8Array();
@@ -34,7 +34,7 @@ async function answer(call: Call): Promise<unknown> {
   const value = exported(...call.args);
   if (!lacksRare) return value;
   send({ kind: "loading" });
-  rare = await load("rare.js");
+  rare = await load("rare");
   lacksRare = false;
   return answer(call);
 }

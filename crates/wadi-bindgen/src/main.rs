@@ -13,7 +13,8 @@ fn main() -> Result<()> {
         bail!("usage: wadi-bindgen MODULE FOLDER NAME [--sortable]")
     };
     let mut bindgen = Bindgen::new();
-    bindgen.input_path(module).out_name(name).web(true)?.omit_default_module_path(false).typescript(false);
+    // A bundler looks for every file that a script names, and the npm package has its modules under another name.
+    bindgen.input_path(module).out_name(name).web(true)?.omit_default_module_path(true).typescript(false);
     let mut output = bindgen.generate_output()?;
     if is_sortable {
         make_sortable(&mut output);

@@ -16,12 +16,12 @@ async function compile(source) {
 
 async function start(source) {
   const module = await compile(await source);
-  const [rare] = WebAssembly.Module.customSections(module, "rare");
+  const rareBytes = () => WebAssembly.Module.customSections(module, "rare")[0];
   // A browser's main thread may not compile on the spot, as Node may once a template needs it.
-  if (!files) await loadRare({ module_or_path: rare });
+  let rare = files ? undefined : await loadRare({ module_or_path: rareBytes() });
   const engine = files ? startEngine({ module }) : await loadEngine({ module_or_path: module });
   connectRare((request) => {
-    startRare({ module: rare });
+    rare ??= startRare({ module: rareBytes() });
     return answer(request);
   });
   return engine;

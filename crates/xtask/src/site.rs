@@ -80,8 +80,12 @@ pub(crate) fn build_package(build: Build) -> Result<()> {
     copy_into(package, files_under(Path::new("crates/wadi-wasm/package"))?)?;
     copy_into(package, ["LICENSE-APACHE", "LICENSE-MIT", "crates/wadi-scenario/scenario.schema.json"].map(Into::into))?;
     run(&mut command("node crates/wadi-wasm/types.mjs pkg/types.d.ts"))?;
-    fs::copy(PACKAGE_ENGINE.script(Profile::Site), package.join("bindings.js"))?;
-    fs::copy(RARE.script(Profile::Site), package.join("rare.js"))?;
+    // One script loads faster than three.
+    let bindings = [package.join("bindings.js"), package.join("rare.js")];
+    fs::copy(PACKAGE_ENGINE.script(Profile::Site), &bindings[0])?;
+    fs::copy(RARE.script(Profile::Site), &bindings[1])?;
+    bundle("pkg/wadi.js --format=esm --allow-overwrite", "pkg")?;
+    bindings.iter().try_for_each(fs::remove_file)?;
     // A program hands `init` one file, so that file carries the other module.
     let [mut engine, rare] = [fs::read(PACKAGE_ENGINE.binary(Profile::Site))?, fs::read(RARE.binary(Profile::Site))?];
     engine.extend(custom_section("rare", &rare)?);

@@ -126,7 +126,7 @@ fn changed_text(text: &str) -> String {
     match (text.parse::<Json>(), text.rfind(|it: char| it.is_ascii_digit())) {
         (Ok(mut inner @ (Json::Object(_) | Json::Array(_) | Json::Bool(_) | Json::String(_))), _) => {
             change(&mut inner);
-            inner.to_string()
+            serde_json::to_string(&inner).unwrap_or_default()
         }
         (Err(_), _) if is_base64 => format!("bmV3{text}"),
         (_, Some(at)) => {

@@ -121,8 +121,8 @@ fn identity(operation: &PatchOperation) -> String {
     match operation {
         PatchOperation::Add { path, value } if path.ends_with("/-") => {
             let instance = &value[if path.contains("/consul/") { "id" } else { "tags" }];
-            let names = ["namespace", "datacenter", "path", "name"].map(|field| value[field].to_string());
-            format!("{path} {} {instance} {}", names.join(" "), value.as_str().unwrap_or_default())
+            let names = ["namespace", "datacenter", "path", "name"].map(|field| &value[field]);
+            serde_json::to_string(&(path, names.as_slice(), instance, value.as_str())).unwrap_or_default()
         }
         // A secret gets more versions when a later read asks for them.
         PatchOperation::Add { path, value } if value.is_array() => {

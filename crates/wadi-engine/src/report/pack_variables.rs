@@ -60,7 +60,7 @@ fn layer(loaded: LoadedPack<'_>, variable: &Variable, offer: &Offer) -> Layer {
     let wire = match &offer.origin {
         Origin::Store(_, Entry::ConsulKey(_)) => offer.text.clone().map(|bytes| ConsulValue(bytes).to_base64()),
         Origin::Store(_, entry) => match &text {
-            Some(text) => Some(serde_json::Value::from(text.as_ref()).to_string()),
+            Some(text) => serde_json::to_string(text.as_ref()).ok(),
             None => loaded.vault_field(entry, &variable.name).map(ToString::to_string),
         },
         _ => None,

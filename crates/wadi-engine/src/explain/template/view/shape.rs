@@ -97,7 +97,7 @@ impl Shape {
             {
                 "{}".into()
             }
-            (_, Some(parsed), _) => parsed.json(name).to_string(),
+            (_, Some(parsed), _) => serde_json::to_string(&parsed.json(name)).unwrap_or_default(),
             (.., Some(sample)) => sample.into(),
             _ if let Some((separator, list)) = &self.pieces => {
                 let piece = list.elements.as_ref().map_or_else(|| "example".into(), |element| element.text(name));
@@ -115,7 +115,8 @@ impl Shape {
 
     /// The text that makes its comparison true.
     pub(super) fn compared(&self) -> Option<String> {
-        self.literal.as_ref().map(|literal| literal.as_str().map_or_else(|| literal.to_string(), String::from))
+        let literal = self.literal.as_ref()?;
+        literal.as_str().map(String::from).or_else(|| serde_json::to_string(literal).ok())
     }
 
     /// What is asked of one instance in a list of them.
