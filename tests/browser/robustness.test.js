@@ -6,13 +6,11 @@ import { Wadi, becomes, link, manyKeys, newContext, open, template } from "./har
 /** Opens the site with an engine whose `render` runs some code when the scenario holds the word `trouble`. */
 async function openTroubled(t, code) {
   const context = await newContext(t);
-  await context.route("**/wadi.js", async (route) => {
-    const response = await route.fetch();
-    const body = `${await response.text()}
-      const sound = render;
-      render = (scenario) => { if (scenario.includes("trouble")) { ${code} } return sound(scenario); };`;
-    await route.fulfill({ response, body });
-  });
+  const body = `import { render as sound } from "./wadi.js?sound";
+    export * from "./wadi.js?sound";
+    export { default } from "./wadi.js?sound";
+    export function render(scenario) { if (scenario.includes("trouble")) { ${code} } return sound(scenario); }`;
+  await context.route("**/wadi.js", (route) => route.fulfill({ contentType: "text/javascript", body }));
   const wadi = new Wadi(await context.newPage());
   await wadi.page.goto(link(template("fine")));
   await becomes(wadi.outputText, "fine");

@@ -30,7 +30,7 @@ test("it renders in Node with no set-up but `init()`", () => {
 
 test("its script names no file that it lacks, which would stop a bundler", () => {
   const script = readFileSync(join(project, "node_modules/wadi/wadi.js"), "utf8");
-  assert.deepEqual(script.match(/\w+\.(wasm|js)(?=["'])/g), ["wadi_bg.wasm"]);
+  assert.deepEqual(script.match(/(?<=(URL\(|from ?|import\()["'])[^"']+/g), ["wadi_bg.wasm"]);
 });
 
 test("`init` takes the one module in any of its forms, and every function then works", () => {

@@ -137,8 +137,9 @@ pub(crate) fn python_linter(line: &str) -> Result<Command> {
     Ok(linter)
 }
 
+/// The build without a window's code comes first, since it runs the tests with a third less work.
 pub(crate) fn chromium() -> Result<PathBuf> {
-    browser("CHROMIUM", &["chromium", "chromium-browser", "google-chrome"])
+    browser("CHROMIUM", &["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"])
 }
 
 pub(crate) fn firefox() -> Result<PathBuf> {
@@ -150,8 +151,7 @@ fn browser(variable: &str, programs: &[&str]) -> Result<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let on_path = |name| env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file());
     let found = env::var_os(variable).map(PathBuf::from).or_else(|| programs.iter().find_map(on_path));
-    found
-        .with_context(|| format!("the browser tests need `{}`; put it on PATH, or its path in {variable}", programs[0]))
+    found.with_context(|| format!("the browser tests need one of {programs:?} on PATH, or its path in {variable}"))
 }
 
 fn is_installed(program: &str) -> bool {
