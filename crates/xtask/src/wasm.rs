@@ -17,8 +17,8 @@ const WASM_FEATURES: &str = "--enable-bulk-memory --enable-multivalue --enable-m
 const SHRINKING: &str = "--low-memory-unused --one-caller-inline-max-function-size=0 \
     --skip-pass=code-folding --skip-pass=local-cse --skip-pass=merge-similar-functions --skip-pass=simplify-locals \
     --flatten --rereloop -Oz -Oz --reorder-functions-by-name";
-/// All are always named, so that their dependencies get the same features and are compiled once.
-const PACKAGES: &str = "--package wadi-web --package wadi-wasm --package wadi-rare";
+/// Both are always named, so that their dependencies get the same features and are compiled once.
+const PACKAGES: &str = "--package wadi-web --package wadi-wasm";
 
 /// A module, by the file that cargo writes and by its name in the site.
 pub(crate) struct Module {
@@ -70,8 +70,9 @@ impl Profile {
             tools.install_std_source()?;
         }
         let targets = if keeps_engine && RARE.binary(self).exists() { "--bins" } else { "--bins --lib" };
+        let targets = format!("--package wadi-rare {targets}");
         side_by_side(
-            || run(&mut self.cargo(&tools, targets)),
+            || run(&mut self.cargo(&tools, &targets)),
             || {
                 run(&mut command("cargo build --quiet --package wadi-bindgen"))?;
                 if self == Self::Site { tools.install_binaryen() } else { Ok(()) }
