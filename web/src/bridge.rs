@@ -52,7 +52,7 @@ extern "C" {
     pub(crate) type Transfer;
 
     #[wasm_bindgen(method, catch)]
-    pub(crate) fn replies(this: &Transfer, scenario: &str) -> Result<Replies, JsValue>;
+    pub(crate) fn replies(this: &Transfer, scenario: &JsString) -> Result<Replies, JsValue>;
 
     pub(crate) type Replies;
 

@@ -30,7 +30,7 @@ pub(super) struct Entries<'a> {
     pub(super) marks: Option<&'a Marks>,
     pub(super) session: &'a Session,
     pub(super) view: View,
-    /// Present in the view that asks the engine.
+    /// Present in every view but the forms.
     pub(super) snapshot: Option<Shared<Snapshot>>,
     pub(super) replies: &'a Replies,
 }
@@ -47,9 +47,11 @@ pub(super) struct Entry<'a> {
 impl Entries<'_> {
     pub(super) fn draw(&self, Entry { pointer, name, head, delete, body }: Entry) -> Html {
         let view = match (self.view, &self.snapshot) {
-            (View::Edit, _) => None,
-            (_, Some(snapshot)) => Some(html! { <AsTemplateSeesIt snapshot={snapshot.clone()} {pointer} /> }),
-            (_, None) => Some(self.replies.draw(self.session, &self.props.inputs, pointer)),
+            (View::Edit, _) | (_, None) => None,
+            (View::Wire, Some(snapshot)) => Some(self.replies.draw(self.session, &snapshot.scenario, pointer)),
+            (View::Template, Some(snapshot)) => {
+                Some(html! { <AsTemplateSeesIt snapshot={snapshot.clone()} {pointer} /> })
+            }
         };
         let (head, body) = view.map_or((head, body), |view| (html! { <code class="entry-name">{name}</code> }, view));
         let mark = match self.marks {

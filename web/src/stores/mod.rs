@@ -82,10 +82,10 @@ pub(crate) fn StoresPane(props: &StoresProps) -> Html {
         set_tab.set(tab_of_pointer(pointer));
         set_view.set(View::Edit);
     });
-    let snapshot = use_memo((*view == View::Template).then(|| scenario.clone()), |wanted| {
+    let snapshot = use_memo((*view != View::Edit).then(|| scenario.clone()), |wanted| {
         wanted.clone().map(|scenario| Shared::new(Snapshot::new(scenario)))
     });
-    let replies = &replies::use_replies(scenario, *view == View::Wire);
+    let replies = &replies::use_replies(Option::as_ref(&snapshot).filter(|_| *view == View::Wire));
 
     let touched = marks.map(|marks| marks.words.keys().chain(marks.deleted.iter().map(|(pointer, _)| pointer)));
     let tabs = tabs(scenario, &touched.into_iter().flatten().chain(&props.traced).cloned().collect());

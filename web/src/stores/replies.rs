@@ -12,6 +12,7 @@ use yew::prelude::*;
 
 use crate::bridge::{self, Transfer};
 use crate::data::WireEditor;
+use crate::engine::Snapshot;
 use crate::latest::{failure, use_latest};
 use crate::shared::Shared;
 use crate::state::Session;
@@ -23,19 +24,20 @@ pub(super) enum Replies {
     Absent(Html),
 }
 
+/// `shown` is absent while another view is chosen.
 #[hook]
-pub(super) fn use_replies(scenario: &Shared<Scenario>, are_shown: bool) -> Rc<Replies> {
-    let loading = use_latest(are_shown, |is_wanted| async move {
+pub(super) fn use_replies(shown: Option<&Shared<Snapshot>>) -> Rc<Replies> {
+    let loading = use_latest(shown.is_some(), |is_wanted| async move {
         if !is_wanted {
             return Ok(None);
         }
         let module = JsFuture::from(bridge::load_transfer()).await.map_err(bridge::reason)?;
         Ok(Some(module.unchecked_into::<Transfer>()))
     });
-    let module = loading.value().filter(|_| are_shown).cloned().ok_or_else(|| loading.draw(|_| Html::default()));
-    use_memo((module, scenario.clone()), |(module, scenario)| match module {
-        Ok(module) => module
-            .replies(&scenario.to_json())
+    let ready = loading.value().cloned().zip(shown.cloned()).ok_or_else(|| loading.draw(|_| Html::default()));
+    use_memo(ready, |ready| match ready {
+        Ok((module, snapshot)) => module
+            .replies(&snapshot.json)
             .map_or_else(|error| Replies::Absent(failure(&bridge::reason(error))), Replies::Ready),
         Err(note) => Replies::Absent(note.clone()),
     })
