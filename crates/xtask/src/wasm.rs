@@ -70,9 +70,8 @@ impl Profile {
             tools.install_std_source()?;
         }
         let targets = if keeps_engine && RARE.binary(self).exists() { "--bins" } else { "--bins --lib" };
-        let targets = format!("--package wadi-rare {targets}");
         side_by_side(
-            || run(&mut self.cargo(&tools, &targets)),
+            || run(self.cargo(&tools, targets).args(["--package", "wadi-rare"])),
             || {
                 run(&mut command("cargo build --quiet --package wadi-bindgen"))?;
                 if self == Self::Site { tools.install_binaryen() } else { Ok(()) }
@@ -108,7 +107,7 @@ impl Module {
         if modified(&binary) > modified(&compiled) {
             return Ok(());
         }
-        let sorting = (profile == Profile::Site && self.passes == SHRINKING).then_some("--sortable");
+        let sorting = (profile == Profile::Site).then_some("--sortable");
         run(command("target/debug/wadi-bindgen").arg(compiled).arg(&bound).arg(self.name).args(sorting))?;
         let in_bound = |path: &Path| bound.join(path.file_name().unwrap_or_default());
         fs::rename(in_bound(&self.script(profile)), self.script(profile))?;
