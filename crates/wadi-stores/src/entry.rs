@@ -115,6 +115,7 @@ impl Entry {
 impl Stores {
     /// Every entry, store by store.
     pub fn entries(&self) -> Vec<Entry> {
+        // `retain` walks the same entries, but needs a copy of the stores and links the code that removes from each map.
         let Self { consul, vault, nomad, .. } = self;
         let mut entries: Vec<_> = consul.kv.keys().cloned().map(Entry::ConsulKey).collect();
         entries.extend((0..consul.services.len()).map(Entry::ConsulService));

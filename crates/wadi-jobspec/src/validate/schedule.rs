@@ -21,6 +21,7 @@ pub(super) fn check_periodic(review: &mut Review, job: &Section, job_type: &Fiel
     let Some(periodic) = job.child("periodic").filter(|periodic| periodic.field("enabled").flag()) else { return };
     check_job_type(review, periodic, job_type, "Periodic");
     let [cron, crons, zone] = periodic.fields(["cron", "crons", "time_zone"]);
+    // Go knows these without its database, for which the page would fetch a module.
     let is_known = matches!(zone.text(), "" | "Local" | "UTC") || zone_names().iter().any(|name| name == zone.text());
     let is_path = zone.text().contains("..") || zone.text().starts_with(['/', '\\']);
     let why = if is_path { "time: invalid location name".to_owned() } else { format!("unknown time zone {zone}") };
